@@ -1,0 +1,26 @@
+# How the project's own code is compiled. None of it reaches a user's targets.
+
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+# Warnings and floating-point rules for any target of ours.
+function(sinter_compile_options target)
+  target_compile_features(${target} PRIVATE cxx_std_20)
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-psabi -ffp-contract=off
+                         -fno-math-errno $<$<BOOL:${SINTER_WERROR}>:-Werror>)
+endfunction()
+
+# sinter_component(NAME) makes the object library sinter_NAME from this folder's sources.
+function(sinter_component name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_library(sinter_${name} OBJECT ${sources})
+  sinter_compile_options(sinter_${name})
+  target_compile_options(sinter_${name} PRIVATE -fno-semantic-interposition)
+  target_include_directories(sinter_${name} PUBLIC ${PROJECT_SOURCE_DIR}/include
+                                                   ${PROJECT_SOURCE_DIR}/src)
+  set_target_properties(sinter_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON
+                        CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  set_property(GLOBAL APPEND PROPERTY SINTER_COMPONENTS sinter_${name})
+endfunction()

@@ -1,0 +1,64 @@
+// From C++ operands to an expression. Templates only size the result; the library does the rest.
+#pragma once
+
+#include <concepts>
+#include <type_traits>
+#include <utility>
+
+#include "../tensor_like.hpp"
+
+namespace sinter {
+
+template <int N>
+class Expression;
+
+namespace detail {
+
+template <class T>
+concept Array = std::is_base_of_v<TensorLike, std::remove_cvref_t<T>> ||
+                std::same_as<std::remove_cvref_t<T>, TensorArg>;
+
+template <class T>
+concept Number =
+    std::is_arithmetic_v<std::remove_cvref_t<T>> || ComplexNumber<std::remove_cvref_t<T>> ||
+    std::same_as<std::remove_cvref_t<T>, Scalar>;
+
+template <class T>
+concept Operand = Array<T> || Number<T> || std::same_as<std::remove_cvref_t<T>, TensorOrScalar>;
+
+/// Numbers alone are left to <cmath>.
+template <int arity, class... T>
+concept Operands = sizeof...(T) == arity && (Operand<T> && ...) && (!Number<T> || ...);
+
+/// The most steps that an operand of this type can bring.
+template <class T>
+inline constexpr int kStepsOf = 1;
+template <int N>
+inline constexpr int kStepsOf<Expression<N>> = N;
+template <>
+inline constexpr int kStepsOf<TensorLike> = kMaxSteps;
+template <>
+inline constexpr int kStepsOf<TensorArg> = kMaxSteps;
+template <>
+inline constexpr int kStepsOf<TensorOrScalar> = kMaxSteps;
+
+constexpr int capped_steps(int steps) { return steps < kMaxSteps ? steps : kMaxSteps; }
+
+template <class... T>
+using ExpressionOf = Expression<capped_steps((kStepsOf<std::remove_cvref_t<T>> + ... + 1))>;
+
+template <class... T>
+ExpressionOf<T...> apply(Op op, T&&... operands) {
+  const TensorOrScalar list[] = {TensorOrScalar(std::forward<T>(operands))...};
+  return ExpressionOf<T...>(op, list, sizeof...(T));
+}
+
+// These work on the steps that `expression` has room for.
+SINTER_API void build(TensorLike& expression, int room, Op op, const TensorOrScalar* operands,
+                      int count);
+SINTER_API void build_conversion(TensorLike& expression, int room, TensorArg source, DType dtype);
+SINTER_API void adopt(TensorLike& expression, TensorArg source) noexcept;
+SINTER_API void release(TensorLike& expression) noexcept;
+
+}  // namespace detail
+}  // namespace sinter

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "detail/methods.hpp"
+
+namespace sinter {
+
+/// What an elementwise op returns: up to `N` steps on the stack, with nothing computed yet.
+///
+/// It owns its operands and keeps the values that they had, so it is safe in an `auto` variable.
+/// It converts to a `Tensor`, each time to a separate one.
+template <int N>
+class Expression : public detail::ElementwiseMethods<Expression<N>> {
+ public:
+  Expression(detail::Op op, const TensorOrScalar* operands, int count) {
+    this->steps_ = room_;
+    detail::build(*this, N, op, operands, count);
+  }
+  Expression(TensorArg source, DType dtype) {
+    this->steps_ = room_;
+    detail::build_conversion(*this, N, source, dtype);
+  }
+  Expression(const Expression& other) noexcept : detail::ElementwiseMethods<Expression>() {
+    this->steps_ = room_;
+    detail::adopt(*this, other);
+  }
+  Expression(Expression&& other) noexcept {
+    this->steps_ = room_;
+    detail::adopt(*this, std::move(other));
+  }
+  ~Expression() {
+    if (this->layout_) detail::release(*this);
+  }
+
+  template <class T>
+  void operator=(T&&) = delete;  // An expression is immutable: declare the variable as Tensor.
+
+  Expression<detail::capped_steps(N + 1)> to(DType dtype) const& { return {*this, dtype}; }
+  Expression<detail::capped_steps(N + 1)> to(DType dtype) && { return {std::move(*this), dtype}; }
+
+ private:
+  detail::Step room_[N];
+};
+
+}  // namespace sinter

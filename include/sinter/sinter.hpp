@@ -1,0 +1,12 @@
+// sinter: tensors that behave like eager PyTorch and run as fused native kernels.
+#pragma once
+
+#include "bundles.hpp"
+#include "engine.hpp"
+#include "error.hpp"
+#include "factories.hpp"
+#include "index.hpp"
+#include "io.hpp"
+#include "reductions.hpp"
+#include "structure.hpp"
+#include "tensor.hpp"

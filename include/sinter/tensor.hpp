@@ -1,0 +1,155 @@
+// Tensor, the handle that holds a value, and View, the one that cannot be rebound.
+#pragma once
+
+#include <initializer_list>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "expression.hpp"
+
+namespace sinter {
+
+/// A cheap handle to strided elements, which may not have been computed yet.
+///
+/// Copies alias, and `t = other` rebinds. As with a pointer, `const` protects the handle and not
+/// the elements, so the methods that write are `const`. They take effect before they return.
+class SINTER_API Tensor : public detail::ElementwiseMethods<Tensor> {
+ public:
+  Tensor() = default;
+  Tensor(const Tensor& other) noexcept;
+  Tensor(Tensor&& other) noexcept { swap(other); }
+  template <int N>
+  Tensor(const Expression<N>& expression) : Tensor(TensorArg(expression)) {}
+  template <int N>
+  Tensor(Expression<N>&& expression) : Tensor(TensorArg(std::move(expression))) {}
+  /// An alias of a tensor, or a new tensor with the value of an expression.
+  explicit Tensor(TensorArg value);
+  ~Tensor() {
+    if (body_) release();
+  }
+
+  Tensor& operator=(const Tensor& other) & noexcept { return *this = Tensor(other); }
+  Tensor& operator=(Tensor&& other) & noexcept {
+    Tensor(std::move(other)).swap(*this);
+    return *this;
+  }
+
+  void swap(Tensor& other) noexcept {
+    std::swap(layout_, other.layout_);
+    std::swap(body_, other.body_);
+    std::swap(dtype_, other.dtype_);
+  }
+
+  /// Whether the two share storage, whichever elements of it they cover.
+  bool is_alias_of(const Tensor& other) const;
+
+  /// The first element, writable. From here on the memory is exposed: an expression that reads it
+  /// is evaluated as soon as it becomes a `Tensor`. `write` avoids that.
+  template <class T>
+  T* mutable_data() const {
+    return static_cast<T*>(expose(expected_dtype<T>()));
+  }
+
+  /// Calls `fill` with a pointer to the first element, writable for that call only.
+  template <class T, class Fill>
+  const Tensor& write(Fill&& fill) const {
+    auto call = [&](void* first) { fill(static_cast<T*>(first)); };
+    lend(expected_dtype<T>(), &call,
+         [](void* callee, void* first) { (*static_cast<decltype(call)*>(callee))(first); });
+    return *this;
+  }
+
+  const Tensor& copy_(const TensorOrScalar& source) const;
+  const Tensor& fill_(const TensorOrScalar& value) const;
+  const Tensor& zero_() const;
+  const Tensor& add_(const TensorOrScalar& other) const;
+  const Tensor& add_(const TensorOrScalar& other, Scalar alpha) const;
+  const Tensor& sub_(const TensorOrScalar& other) const;
+  const Tensor& sub_(const TensorOrScalar& other, Scalar alpha) const;
+  const Tensor& mul_(const TensorOrScalar& other) const;
+  const Tensor& div_(const TensorOrScalar& other) const;
+  const Tensor& div_(const TensorOrScalar& other, Rounding rounding) const;
+  const Tensor& clamp_(const std::optional<TensorOrScalar>& lo,
+                       const std::optional<TensorOrScalar>& hi = {}) const;
+  const Tensor& masked_fill_(TensorArg mask, const TensorOrScalar& value) const;
+  const Tensor& index_put_(const std::vector<TensorIndex>& items, const TensorOrScalar& values,
+                           bool accumulate = false) const;
+  const Tensor& index_put_(std::initializer_list<TensorIndex> items, const TensorOrScalar& values,
+                           bool accumulate = false) const;
+  const Tensor& index_add_(int64_t dim, TensorArg index, TensorArg source, Scalar alpha = 1) const;
+
+  const Tensor& operator+=(const TensorOrScalar& other) const { return add_(other); }
+  const Tensor& operator-=(const TensorOrScalar& other) const { return sub_(other); }
+  const Tensor& operator*=(const TensorOrScalar& other) const { return mul_(other); }
+  const Tensor& operator/=(const TensorOrScalar& other) const { return div_(other); }
+  const Tensor& operator%=(const TensorOrScalar& other) const;
+  const Tensor& operator&=(const TensorOrScalar& other) const;
+  const Tensor& operator|=(const TensorOrScalar& other) const;
+  const Tensor& operator^=(const TensorOrScalar& other) const;
+  const Tensor& operator<<=(const TensorOrScalar& other) const;
+  const Tensor& operator>>=(const TensorOrScalar& other) const;
+
+ private:
+  void release() noexcept;
+  void* expose(std::optional<DType> expected) const;
+  void lend(std::optional<DType> expected, void* callee, void (*call)(void*, void*)) const;
+};
+
+/// What view methods and `from_blob` return. Assigning to a temporary one writes through it, as in
+/// `t[0] = x`. Assigning to a named one does not compile: PyTorch's users would expect it to
+/// rebind and Eigen's to write.
+class SINTER_API View : public Tensor {
+ public:
+  explicit View(Tensor tensor) noexcept : Tensor(std::move(tensor)) {}
+  View(const View&) = default;
+  View(View&&) = default;
+  ~View() = default;
+
+  void operator=(const TensorOrScalar& source) &&;
+  void operator=(const View& source) && { std::move(*this) = TensorOrScalar(source); }
+
+  template <class T>
+  void operator=(T&&) & = delete;  // Use view.copy_(x) to write; declare a Tensor to rebind.
+
+ private:
+  friend struct detail::Access;
+  // What `index` gathered with index tensors is a copy, so a write to it would be lost.
+  bool is_copy_ = false;
+};
+
+struct ValuesAndIndices {
+  Tensor values, indices;
+};
+
+/// One write of `assign`.
+struct Assignment {
+  Tensor destination;
+  Tensor source;
+};
+
+/// Writes several tensors at once, in shared kernels. Every source is read as before the call.
+SINTER_API void assign(std::vector<Assignment> writes);
+
+/// Evaluates tensors together, so that they share kernels.
+SINTER_API void eval(const std::vector<Tensor>& tensors);
+
+template <std::derived_from<Tensor>... T>
+void eval(const T&... tensors) {
+  eval(std::vector<Tensor>{tensors...});
+}
+
+/// A promise not to change a tensor's exposed memory from outside while the scope lives, so that
+/// expressions on it stay lazy. The scope's end settles those that are still pending.
+class SINTER_API StableScope {
+ public:
+  explicit StableScope(Tensor tensor);
+  ~StableScope();
+  StableScope(const StableScope&) = delete;
+  StableScope& operator=(const StableScope&) = delete;
+
+ private:
+  Tensor tensor_;
+};
+
+}  // namespace sinter

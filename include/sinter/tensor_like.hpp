@@ -1,0 +1,229 @@
+// What tensors and expressions have in common: every method that does not write.
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <iosfwd>
+#include <optional>
+#include <vector>
+
+#include "detail/step.hpp"
+#include "ints.hpp"
+#include "options.hpp"
+#include "scalar.hpp"
+
+namespace sinter {
+
+class Tensor;
+class View;
+class TensorArg;
+class TensorIndex;
+struct ValuesAndIndices;
+
+namespace detail {
+struct Access;
+}
+
+/// The base of `Tensor` and of every expression. A function that takes a `const TensorLike&`
+/// accepts both. Each method that has a free function of the same name is described there.
+class SINTER_API TensorLike {
+ public:
+  /// False for a default-constructed or moved-from tensor, on which every other method throws.
+  bool defined() const { return layout_ != nullptr; }
+
+  // Asking. None of these evaluates.
+  DType dtype() const;
+  int64_t dim() const;
+  int64_t numel() const;
+  int64_t size(int64_t dim) const;
+  int64_t stride(int64_t dim) const;
+  SharedInts sizes() const;
+  SharedInts strides() const;
+  int64_t storage_offset() const;
+  int64_t element_size() const { return sinter::element_size(dtype()); }
+  bool is_contiguous(MemoryFormat format = MemoryFormat::Contiguous) const;
+  /// The dimensions from outermost to innermost.
+  std::vector<int64_t> dim_order() const;
+  bool is_evaluated() const;
+
+  // Evaluating and reading.
+  Tensor eval() const;
+
+  /// The only element, converted to `T`.
+  template <detail::Element T>
+  T item() const {
+    T value;
+    read_item(dtype_of<T>, &value);
+    return value;
+  }
+
+  /// The elements in row-major order, converted to `T`.
+  template <detail::Element T>
+  std::vector<T> to_vector() const {
+    if constexpr (std::same_as<T, bool>) {
+      std::vector<uint8_t> bytes(count_to_read());
+      read_elements(DType::Bool, bytes.data());
+      return {bytes.begin(), bytes.end()};
+    } else {
+      std::vector<T> elements(count_to_read());
+      read_elements(dtype_of<T>, elements.data());
+      return elements;
+    }
+  }
+
+  /// The first element. `T` is the dtype's C++ type or `void`.
+  template <class T>
+  const T* data() const {
+    return static_cast<const T*>(readable(expected_dtype<T>()));
+  }
+
+  // Views. They alias their base, evaluated or not.
+  View view(const IntList& sizes) const;
+  /// A view if the strides allow one, else a copy.
+  View reshape(const IntList& sizes) const;
+  View permute(const IntList& dims) const;
+  View transpose(int64_t a, int64_t b) const;
+  View t() const;
+  View slice(int64_t dim = 0, std::optional<int64_t> start = {}, std::optional<int64_t> end = {},
+             int64_t step = 1) const;
+  View select(int64_t dim, int64_t index) const;
+  View narrow(int64_t dim, int64_t start, int64_t length) const;
+  View squeeze() const;
+  View squeeze(int64_t dim) const;
+  View unsqueeze(int64_t dim) const;
+  View expand(const IntList& sizes) const;
+  View flatten(int64_t first = 0, int64_t last = -1) const;
+  View diagonal(int64_t offset = 0, int64_t a = 0, int64_t b = 1) const;
+  View unfold(int64_t dim, int64_t size, int64_t step) const;
+  View as_strided(const IntList& sizes, const IntList& strides,
+                  std::optional<int64_t> offset = {}) const;
+  std::vector<Tensor> split(int64_t size, int64_t dim = 0) const;
+  std::vector<Tensor> chunk(int64_t chunks, int64_t dim = 0) const;
+  std::vector<Tensor> unbind(int64_t dim = 0) const;
+  View operator[](int64_t index) const;
+  /// As Python's `t[...]`: a view, unless an item is a tensor, which makes the result a copy.
+  View index(const std::vector<TensorIndex>& items) const;
+  View index(std::initializer_list<TensorIndex> items) const;
+  View real() const;
+  View imag() const;
+
+  // Copies.
+  Tensor clone(MemoryFormat format = MemoryFormat::Preserve) const;
+  /// This very tensor if it has the format already.
+  Tensor contiguous(MemoryFormat format = MemoryFormat::Contiguous) const;
+  /// This very tensor if it has the dtype already.
+  Tensor to(DType dtype) const;
+
+  // Reductions.
+  Tensor sum(const IntList& dims = {}, bool keepdim = false) const;
+  Tensor mean(const IntList& dims = {}, bool keepdim = false) const;
+  Tensor amax(const IntList& dims = {}, bool keepdim = false) const;
+  Tensor amin(const IntList& dims = {}, bool keepdim = false) const;
+  Tensor any(const IntList& dims = {}, bool keepdim = false) const;
+  Tensor all(const IntList& dims = {}, bool keepdim = false) const;
+  Tensor logsumexp(const IntList& dims = {}, bool keepdim = false) const;
+  Tensor prod(std::optional<int64_t> dim = {}, bool keepdim = false) const;
+  Tensor argmax(std::optional<int64_t> dim = {}, bool keepdim = false) const;
+  Tensor argmin(std::optional<int64_t> dim = {}, bool keepdim = false) const;
+  Tensor var(const IntList& dims = {}, Scalar correction = 1, bool keepdim = false) const;
+  Tensor stddev(const IntList& dims = {}, Scalar correction = 1, bool keepdim = false) const;
+  Tensor norm(Scalar p = 2, const IntList& dims = {}, bool keepdim = false) const;
+  Tensor max() const;
+  Tensor min() const;
+  ValuesAndIndices max(int64_t dim, bool keepdim = false) const;
+  ValuesAndIndices min(int64_t dim, bool keepdim = false) const;
+  Tensor softmax(int64_t dim) const;
+  Tensor log_softmax(int64_t dim) const;
+  Tensor cumsum(int64_t dim) const;
+  Tensor cumprod(int64_t dim) const;
+  Tensor dot(TensorArg other) const;
+  Tensor matmul(TensorArg other) const;
+
+  // Structure.
+  Tensor flip(const IntList& dims) const;
+  Tensor roll(const IntList& shifts, const IntList& dims = {}) const;
+  Tensor pad(const IntList& pads, Scalar value = 0) const;
+  Tensor pad(const IntList& pads, PadMode mode) const;
+  Tensor repeat(const IntList& counts) const;
+  Tensor diff(int64_t n = 1, int64_t dim = -1) const;
+  Tensor tril(int64_t diagonal = 0) const;
+  Tensor triu(int64_t diagonal = 0) const;
+  Tensor index_select(int64_t dim, TensorArg index) const;
+  Tensor gather(int64_t dim, TensorArg index) const;
+  Tensor take(TensorArg index) const;
+  Tensor masked_select(TensorArg mask) const;
+  Tensor nonzero() const;
+  ValuesAndIndices sort(int64_t dim = -1, bool descending = false) const;
+  Tensor argsort(int64_t dim = -1, bool descending = false) const;
+  ValuesAndIndices topk(int64_t k, int64_t dim = -1, bool largest = true, bool sorted = true) const;
+
+ protected:
+  TensorLike() = default;
+  TensorLike(const TensorLike&) = default;
+  TensorLike& operator=(const TensorLike&) = default;
+  ~TensorLike() = default;
+
+  template <class T>
+  static constexpr std::optional<DType> expected_dtype() {
+    if constexpr (std::is_void_v<T>)
+      return std::nullopt;
+    else
+      return dtype_of<T>;
+  }
+
+  const detail::Layout* layout_ = nullptr;
+  detail::Body* body_ = nullptr;   // of an expression: its value, once data() has asked for it
+  detail::Step* steps_ = nullptr;  // null in a tensor
+  DType dtype_ = DType::Float32;
+  uint8_t step_count_ = 0;
+  bool owns_layout_ = false;  // otherwise a body keeps it alive
+
+ private:
+  friend struct detail::Access;
+
+  const void* readable(std::optional<DType> expected) const;
+  size_t count_to_read() const;
+  void read_item(DType dtype, void* out) const;
+  void read_elements(DType dtype, void* out) const;
+};
+
+/// A tensor or an expression as an argument. A temporary is taken over, not copied.
+class TensorArg {
+ public:
+  TensorArg(const TensorLike& value) : value_(&value) {}
+  TensorArg(TensorLike&& value) : value_(&value), expiring_(true) {}
+
+  const TensorLike& operator*() const { return *value_; }
+  const TensorLike* operator->() const { return value_; }
+
+ protected:
+  friend struct detail::Access;
+  TensorArg() = default;
+
+  const TensorLike* value_ = nullptr;
+  bool expiring_ = false;
+};
+
+/// A tensor, an expression or a C++ number as an argument.
+class TensorOrScalar : public TensorArg {
+ public:
+  TensorOrScalar(const TensorLike& value) : TensorArg(value) {}
+  TensorOrScalar(TensorLike&& value) : TensorArg(std::move(value)) {}
+  TensorOrScalar(TensorArg value) : TensorArg(value) {}
+  template <std::convertible_to<Scalar> Number>
+  TensorOrScalar(const Number& number) : number_(number) {}
+
+  bool is_number() const { return value_ == nullptr; }
+  const Scalar& number() const { return number_; }
+
+ private:
+  Scalar number_;
+};
+
+/// The dtype that an arithmetic op on the two would compute in.
+SINTER_API DType result_type(const TensorOrScalar& a, const TensorOrScalar& b);
+
+/// Prints as PyTorch does.
+SINTER_API std::ostream& operator<<(std::ostream& out, const TensorLike& t);
+
+}  // namespace sinter

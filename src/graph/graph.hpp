@@ -1,0 +1,91 @@
+// What the tensor functions are built from. These check nothing that is not said here: the caller
+// has applied PyTorch's rules. `op` names the user's call in errors and must be a literal.
+#pragma once
+
+#include <functional>
+#include <sinter/tensor.hpp>
+#include <span>
+#include <vector>
+
+#include "kernel/program.hpp"
+#include "rules/layout.hpp"
+
+namespace sinter::graph {
+
+/// Throws, naming `op`, if `t` is not defined.
+const Layout& layout_of(const char* op, const TensorLike& t);
+
+/// The elements of `t`'s dtype that its storage holds.
+int64_t storage_size(const Tensor& t);
+bool is_writable(const Tensor& t);
+
+/// Marks `view` as a copy, so that assigning to it throws instead of being lost.
+void mark_as_copy(View& view);
+
+/// New, uninitialized memory. Every tensor's storage is made here, at once or when it is computed.
+Tensor allocate(const char* op, LayoutRef layout, DType dtype);
+
+struct Borrowed {
+  void* first;
+  bool writable;
+  bool exposed;                   ///< whether it can change unseen
+  std::function<void()> release;  ///< called once, when nothing needs the memory; may be empty
+};
+Tensor borrow(Borrowed memory, LayoutRef layout, DType dtype);
+
+/// Other metadata over the storage of `base`; `offset` counts elements of `dtype` from the
+/// storage's start. `dtype` is the base's own or that of a complex base's parts.
+Tensor alias(const Tensor& base, LayoutRef layout, int64_t offset, DType dtype);
+
+/// A result that reads exposed memory is evaluated as it becomes a Tensor. While a Composite lives
+/// on this thread that waits, so that an op made of other ops is still one kernel.
+class Composite {
+ public:
+  Composite();
+  ~Composite();
+  Composite(const Composite&) = delete;
+  Composite& operator=(const Composite&) = delete;
+
+  /// Passes the op's result on; the outermost Composite evaluates it if it reads exposed memory.
+  Tensor finish(Tensor result) const;
+  void finish(const std::vector<Tensor>& results) const;
+};
+
+// The functions from here to `lookup` compute nothing. A `layout` is the result's, and is dense.
+// Those that take a TensorArg leave a temporary undefined, so ask it for its metadata first.
+
+/// `source`, broadcast to the layout's sizes and converted to `dtype`.
+Tensor copy(const TensorOrScalar& source, LayoutRef layout, DType dtype);
+
+/// Int64, and each element is its own offset in the storage. It takes no memory in a kernel.
+Tensor positions(LayoutRef layout);
+
+/// Combines the dimensions whose bits are set in `dims`; none of them is empty, but there may be
+/// none. The result is contiguous, keeps them with size 1, and has the dtype of `x`, which is not a
+/// half type. Complex has only sums, and Bool only Min and Max.
+Tensor reduce(const Tensor& x, kernel::Combine combine, uint64_t dims);
+
+/// The running result along `dim`, in order and in the dtype of `x`, under the same limits.
+Tensor scan(const Tensor& x, kernel::Combine combine, size_t dim, LayoutRef layout);
+
+/// `parts` have one dtype and the result's sizes, except along `dim`. Past kMaxFusedParts they are
+/// copied at once.
+inline constexpr size_t kMaxFusedParts = 16;
+Tensor concatenate(const std::vector<Tensor>& parts, size_t dim, LayoutRef layout);
+
+/// Where a lookup takes one of its source's coordinates from.
+struct Coordinate {
+  size_t dim = 0;  ///< this dimension of the result, which is no longer than the source's,
+  Tensor index;    ///< unless this is defined: integers that broadcast to the result's sizes
+};
+/// One Coordinate for each dimension of `source`, which has elements if the result has. An index
+/// out of range is an IndexError kept with the result. With `wrap`, negative ones count from the
+/// end.
+Tensor lookup(const char* op, const Tensor& source, std::span<const Coordinate> coordinates,
+              bool wrap, LayoutRef layout);
+
+/// Writes `source`, converted to the destination's dtype. Throws if it does not broadcast to the
+/// destination, or if that is read-only or overlaps itself. On any error nothing is written.
+void write(const char* op, const Tensor& destination, const TensorOrScalar& source);
+
+}  // namespace sinter::graph

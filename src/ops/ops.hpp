@@ -1,0 +1,47 @@
+// What the op table (ops.def) says about an op before anything is computed.
+#pragma once
+
+#include <cstdint>
+#include <sinter/detail/step.hpp>
+#include <sinter/scalar.hpp>
+#include <span>
+
+#include "rules/layout.hpp"
+
+namespace sinter::ops {
+
+using detail::Op;
+using detail::StepCode;
+
+struct Argument {
+  DType dtype;           ///< of a tensor
+  const Layout* layout;  ///< null for a number
+  const Scalar* number;
+};
+
+/// The name that users know it by.
+const char* name_of(Op op);
+
+/// Roughly the vector instructions that it takes for one real element.
+int cost_of(Op op);
+
+/// Whether, on tensors that are all Float32 or all Float64 and on any finite or infinite real
+/// numbers, `resolve` would keep the op, take and give that dtype, and find no fault.
+bool keeps_floats(Op op);
+
+/// The step for `op` on these arguments; throws if PyTorch would. It may be a cheaper op that takes
+/// only the leading arguments, as `pow(x, 2)` is `square(x)`. Unused `takes` are zero.
+StepCode resolve(Op op, std::span<const Argument> arguments);
+
+/// The sizes and strides of the result; throws if the sizes do not broadcast. It depends on the
+/// numbers only through `resolved`.
+LayoutRef result_layout(Op op, std::span<const Argument> arguments, const StepCode& resolved);
+
+/// The layout of `x.to(dtype)`, `x.clone()` and `empty_like(x)`.
+LayoutRef preserved_layout(const Layout& layout);
+
+/// Converts `number` to `dtype` and gives the bits of its parts, in the type that `dtype` computes
+/// in.
+void number_bits(const Scalar& number, DType dtype, uint64_t (&bits)[2]);
+
+}  // namespace sinter::ops

@@ -1,0 +1,28 @@
+// Throwing errors. The arguments of a message are formatted only when it is thrown.
+#pragma once
+
+#include <sinter/error.hpp>
+
+#include "support/format.hpp"
+
+namespace sinter {
+
+template <class Kind, class... Values>
+[[noreturn, gnu::cold, gnu::noinline]] void fail(std::string_view pattern,
+                                                 const Values&... values) {
+  throw Kind(format(pattern, values...));
+}
+
+}  // namespace sinter
+
+/// For the caller's mistakes: SINTER_CHECK(n > 0, ValueError, "chunk: {} chunks; ask for 1 or
+/// more", n).
+#define SINTER_CHECK(condition, Kind, ...)         \
+  do {                                             \
+    if (!(condition)) [[unlikely]]                 \
+      ::sinter::fail<::sinter::Kind>(__VA_ARGS__); \
+  } while (false)
+
+/// For our own.
+#define SINTER_ASSERT(condition) \
+  SINTER_CHECK(condition, InternalError, "a bug in sinter: {} fails in {}", #condition, __func__)

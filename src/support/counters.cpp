@@ -1,0 +1,49 @@
+#include "support/counters.hpp"
+
+#include <sinter/engine.hpp>
+
+#include "support/per_thread.hpp"
+
+namespace sinter {
+namespace {
+
+constexpr int kCounters = static_cast<int>(Counter::BuffersAllocated) + 1;
+
+// Each thread counts for itself, so that launches share no cache line.
+struct Counts {
+  std::atomic<uint64_t> of[kCounters]{};
+};
+
+std::atomic<uint64_t> at_last_reset[kCounters];
+
+uint64_t total(int counter) {
+  uint64_t sum = 0;
+  PerThread<Counts>::for_each([&](const Counts& counts) { sum += counts.of[counter].load(); });
+  return sum;
+}
+
+uint64_t since_reset(Counter counter) {
+  const int i = static_cast<int>(counter);
+  const uint64_t before = at_last_reset[i];
+  return total(i) - before;
+}
+
+}  // namespace
+
+void count(Counter counter) {
+  std::atomic<uint64_t>& n = PerThread<Counts>::mine().of[static_cast<int>(counter)];
+  n.store(n.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+}
+
+Stats stats() {
+  using enum Counter;
+  return {since_reset(JitLaunches),     since_reset(InterpreterLaunches),
+          since_reset(KernelsCompiled), since_reset(DiskCacheHits),
+          since_reset(BundleHits),      since_reset(BuffersAllocated)};
+}
+
+void reset_stats() {
+  for (int i = 0; i < kCounters; ++i) at_last_reset[i] = total(i);
+}
+
+}  // namespace sinter
