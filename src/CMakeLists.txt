@@ -6,12 +6,31 @@ foreach(folder support kernel math interpreter cache runtime rules ops plan grap
 endforeach()
 get_property(components GLOBAL PROPERTY SINTER_COMPONENTS)
 
-add_library(sinter SHARED)
+if(SINTER_SHARED)
+  add_library(sinter SHARED)
+  set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  # Before 1.0, each minor version may change the ABI.
+  set_target_properties(sinter PROPERTIES VERSION ${PROJECT_VERSION} LINK_DEPENDS ${exports}
+                        SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  # nodelete: threads that outlive a dlclose still run the destructors of our per-thread state.
+  target_link_options(sinter PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,nodelete
+                      LINKER:--version-script=${exports})
+else()
+  add_library(sinter STATIC)
+endif()
 add_library(sinter::sinter ALIAS sinter)
-target_link_libraries(sinter PRIVATE ${components})
-target_link_options(sinter PRIVATE -Wl,-Bsymbolic-functions)
+foreach(component ${components})
+  target_link_libraries(sinter PRIVATE $<BUILD_INTERFACE:${component}>)
+endforeach()
+target_link_libraries(sinter PRIVATE Threads::Threads ${CMAKE_DL_LIBS}
+                      $<$<BOOL:${TBB_FOUND}>:TBB::tbb>)
 target_compile_features(sinter PUBLIC cxx_std_20)
 target_include_directories(sinter PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+if(NOT PROJECT_IS_TOP_LEVEL)
+  # As for an installed package, the parent's warning flags do not apply to our headers.
+  target_include_directories(sinter SYSTEM INTERFACE
+                             $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+endif()
 
 # The same objects with their internals in reach, for tests and tools.
 add_library(sinter_internal STATIC EXCLUDE_FROM_ALL)
