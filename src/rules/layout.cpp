@@ -1,0 +1,158 @@
+#include "rules/layout.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "support/check.hpp"
+#include "support/per_thread.hpp"
+
+namespace sinter {
+namespace {
+
+// So many of the widest elements still have a byte count that fits an int64_t.
+constexpr int64_t kMaxExtent = INT64_MAX / 16;
+
+uint64_t hash_of(const IntList& sizes, const int64_t* strides) {
+  constexpr uint64_t kOdd = 0x9e3779b97f4a7c15;
+  uint64_t hash = sizes.size();
+  for (size_t dim = 0; dim < sizes.size(); ++dim) {
+    const uint64_t both =
+        static_cast<uint64_t>(sizes[dim]) + std::rotl(static_cast<uint64_t>(strides[dim]), 24);
+    hash = (std::rotl(hash, 29) ^ both) * kOdd;
+  }
+  return hash;
+}
+
+bool matches(const Layout& layout, const IntList& sizes, const int64_t* strides) {
+  if (layout.rank() != sizes.size()) return false;
+  for (size_t dim = 0; dim < sizes.size(); ++dim)
+    if (layout.sizes[dim] != sizes[dim] || layout.strides[dim] != strides[dim]) return false;
+  return true;
+}
+
+// Sizes of 0 count as 1 against the limit, since the strides of the other dimensions still grow.
+int64_t count_elements(const char* op, const IntList& sizes) {
+  for (const int64_t size : sizes)
+    SINTER_CHECK(size >= 0, ShapeError, "{}: sizes {} hold a negative one", op, sizes);
+  int64_t count = 1;
+  for (const int64_t size : sizes) {
+    const bool overflows = __builtin_mul_overflow(count, std::max<int64_t>(size, 1), &count);
+    SINTER_CHECK(!overflows && count <= kMaxExtent, LimitError,
+                 "{}: sizes {} are too large; their product can be at most {}", op, sizes,
+                 kMaxExtent);
+  }
+  return std::ranges::count(sizes, 0) == 0 ? count : 0;
+}
+
+void measure_span(const char* op, Layout& layout) {
+  layout.lowest = layout.highest = 0;
+  for (size_t dim = 0; layout.numel > 0 && dim < layout.rank(); ++dim) {
+    int64_t reach = 0;
+    int64_t& end = layout.strides[dim] < 0 ? layout.lowest : layout.highest;
+    const bool overflows =
+        __builtin_mul_overflow(layout.sizes[dim] - 1, layout.strides[dim], &reach) ||
+        __builtin_add_overflow(end, reach, &end);
+    SINTER_CHECK(!overflows && end > -kMaxExtent && end < kMaxExtent, LimitError,
+                 "{}: sizes {} with strides {} span more than the {} elements that a tensor can",
+                 op, layout.sizes, layout.strides, kMaxExtent);
+  }
+}
+
+bool is_row_major(const Layout& layout) {
+  int64_t expected = 1;
+  for (size_t dim = layout.rank(); dim-- > 0; expected *= layout.sizes[dim])
+    if (layout.sizes[dim] != 1 && layout.strides[dim] != expected) return false;
+  return true;
+}
+
+// Each step finds the dimension that continues where the ones so far end.
+bool is_dense(const Layout& layout) {
+  for (int64_t covered = 1; covered < layout.numel;) {
+    size_t dim = 0;
+    while (dim < layout.rank() && (layout.sizes[dim] == 1 || layout.strides[dim] != covered)) ++dim;
+    if (dim == layout.rank()) return false;
+    covered *= layout.sizes[dim];
+  }
+  return true;
+}
+
+LayoutRef create(const char* op, const IntList& sizes, const int64_t* strides, uint64_t hash) {
+  auto* layout = new Layout;
+  LayoutRef owner = LayoutRef::adopt(layout);
+  layout->sizes = sizes;
+  for (size_t dim = 0; dim < sizes.size(); ++dim) layout->strides.push_back(strides[dim]);
+  layout->hash = hash;
+  layout->numel = count_elements(op, sizes);
+  measure_span(op, *layout);
+  layout->contiguous = layout->numel == 0 || is_row_major(*layout);
+  layout->dense = layout->contiguous || is_dense(*layout);
+  layout->plain = layout->dense && std::ranges::all_of(sizes, [](int64_t n) { return n > 1; });
+  return owner;
+}
+
+/// The layouts that a thread used last. Each set keeps its most recent one first.
+class RecentLayouts {
+ public:
+  LayoutRef get(const char* op, const IntList& sizes, const int64_t* strides) {
+    const uint64_t hash = hash_of(sizes, strides);
+    Set& set = sets_[hash >> (64 - kSetBits)];
+    for (size_t way = 0; way < kWays; ++way) {
+      const Layout* layout = set[way].get();
+      if (layout && layout->hash == hash && matches(*layout, sizes, strides))
+        return bring_forward(set, way);
+    }
+    set.back() = create(op, sizes, strides, hash);
+    return bring_forward(set, kWays - 1);
+  }
+
+ private:
+  static constexpr size_t kSetBits = 8, kWays = 4;
+  using Set = std::array<LayoutRef, kWays>;
+
+  static const LayoutRef& bring_forward(Set& set, size_t way) {
+    for (; way > 0; --way) std::swap(set[way], set[way - 1]);
+    return set[0];
+  }
+
+  std::array<Set, size_t{1} << kSetBits> sets_;
+};
+
+void check_rank(const char* op, size_t rank) {
+  SINTER_CHECK(rank <= kMaxRank, LimitError, "{}: {} dimensions are more than the limit of {}", op,
+               rank, kMaxRank);
+}
+
+}  // namespace
+
+void detail::destroy(const Layout* layout) { delete layout; }
+
+LayoutRef make_layout(const char* op, const IntList& sizes, const IntList& strides) {
+  check_rank(op, sizes.size());
+  SINTER_CHECK(sizes.size() == strides.size(), ShapeError,
+               "{}: sizes {} and strides {} differ in length", op, sizes, strides);
+  return PerThread<RecentLayouts>::mine().get(op, sizes, strides.data());
+}
+
+// A product that overflows wraps here, and `create` then refuses the sizes.
+LayoutRef make_layout(const char* op, const IntList& sizes) {
+  check_rank(op, sizes.size());
+  int64_t strides[kMaxRank];
+  uint64_t stride = 1;
+  for (size_t dim = sizes.size(); dim-- > 0;) {
+    strides[dim] = static_cast<int64_t>(stride);
+    stride *= static_cast<uint64_t>(std::max<int64_t>(sizes[dim], 1));
+  }
+  return PerThread<RecentLayouts>::mine().get(op, sizes, strides);
+}
+
+SharedInts::SharedInts(const Layout& owner, const IntList& items) noexcept
+    : owner_(&owner), items_(&items) {
+  owner.retain();
+}
+
+SharedInts::~SharedInts() {
+  if (owner_->drop()) destroy(owner_);
+}
+
+}  // namespace sinter
