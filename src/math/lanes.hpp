@@ -25,15 +25,22 @@
 //                                      the two must give the same bits.
 //   call_helper(Helper, a, b)          a precompiled scalar function (helpers.hpp) on each lane;
 //                                      only inside careful()
+//   call_helper(Helper, a, b, c)       the same, with c in the helper's `out` array beforehand
 //
 // functions.hpp offers `math::apply<kernel::Function::name>(V...)` for each row of functions.def.
 // emulate.hpp offers `emulated_fma(a, b, c)`, `emulated_from_half(bits)` and `emulated_to_half(x)`,
 // whose bits are in 32-bit unsigned lanes, for CPUs that lack those instructions.
 #pragma once
 
+// A call would pass a pack of registers through memory.
+#define SINTER_LANEWISE [[gnu::always_inline]] inline
+
 namespace sinter::math {
 
 template <class V>
 concept Lanes = requires { typename V::Element; };
+
+template <class U, Lanes V>
+using As = typename V::template As<U>;
 
 }  // namespace sinter::math

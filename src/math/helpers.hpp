@@ -1,0 +1,21 @@
+// Precompiled scalar functions for rare slow cases. They give the same bits on every CPU and libc.
+#pragma once
+
+#include <cstdint>
+
+namespace sinter::math {
+
+/// Native code stores these numbers, so new ones go at the end. The suffix is the elements' width.
+enum class Helper : uint8_t {
+  Fma64,  ///< a * b + out
+  Fmod32,
+  Fmod64,
+};
+
+/// Works on arrays of `count` elements.
+using HelperFunction = void (*)(void* out, const void* a, const void* b, int64_t count);
+
+/// A HelperFunction for each Helper.
+const void* const* helper_table();
+
+}  // namespace sinter::math
