@@ -1,1 +1,32 @@
+// Native code without a compiler: bundles and the disk cache.
 #pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "export.hpp"
+
+namespace sinter {
+
+/// Adds the kernels of a file that `sinter bundle` made. Throws IoError if it is missing or
+/// damaged. A bundle holds machine code, so trust it as you would a shared library.
+SINTER_API void load_bundle(const std::filesystem::path& path);
+/// The same from memory, which need not outlive the call.
+SINTER_API void load_bundle(const void* data, size_t size);
+
+struct BundleMiss {
+  std::string kernel;   ///< its name in SINTER_LOG and for `sinter show`
+  std::string program;  ///< as text
+};
+
+/// The first 1,000 kernels that were looked for in the loaded bundles and are not there.
+SINTER_API std::vector<BundleMiss> bundle_misses();
+
+/// Moves the disk cache, overriding SINTER_CACHE_DIR. An empty path, or "off", turns it off.
+SINTER_API void set_cache_dir(const std::filesystem::path& path);
+/// Empty if the disk cache is off.
+SINTER_API std::filesystem::path cache_dir();
+
+}  // namespace sinter

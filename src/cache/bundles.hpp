@@ -1,0 +1,18 @@
+// The bundles that this process has loaded.
+#pragma once
+
+#include <optional>
+
+#include "cache/formats.hpp"
+
+namespace sinter::cache {
+
+/// Loads SINTER_BUNDLE unless that has been tried, so a bad file throws only once.
+void load_environment_bundle();
+
+bool has_bundles();
+/// The best code for `program` that runs on `machine`. It stays valid for good. Finding none counts
+/// for bundle_misses().
+std::optional<CodeView> bundled_code(ByteSpan program, Isa machine);
+
+}  // namespace sinter::cache

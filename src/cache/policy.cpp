@@ -1,0 +1,52 @@
+#include "cache/policy.hpp"
+
+#include "cache/process.hpp"
+#include "support/check.hpp"
+
+namespace sinter {
+namespace cache {
+namespace {
+
+Backend backend_from_environment() {
+  const std::string name = environment("SINTER_BACKEND");
+  if (name.empty() || name == "auto") return Backend::Auto;
+  if (name == "jit") return Backend::Jit;
+  if (name == "interpreter") return Backend::Interpreter;
+  SINTER_CHECK(name == "precompiled", ValueError,
+               "SINTER_BACKEND: '{}' is unknown; use auto, jit, interpreter or precompiled", name);
+  return Backend::Precompiled;
+}
+
+// Revisions are odd, so that they never wrap around to 0.
+Policy following(Policy policy, Backend backend) { return {backend, (policy.revision + 1) | 1}; }
+
+}  // namespace
+
+Policy settled_policy() {
+  Policy policy = current_policy.load();
+  if (policy.revision == 0)
+    current_policy.compare_exchange_strong(policy, following(policy, backend_from_environment()));
+  return current_policy.load();
+}
+
+void renew_policy() {
+  Policy policy = current_policy.load();
+  while (policy.revision != 0 &&
+         !current_policy.compare_exchange_weak(policy, following(policy, policy.backend))) {
+  }
+}
+
+}  // namespace cache
+
+void set_backend(Backend backend) {
+  SINTER_CHECK(backend >= Backend::Auto && backend <= Backend::Precompiled, ValueError,
+               "set_backend: {} is not a Backend", static_cast<int>(backend));
+  cache::Policy policy = cache::current_policy.load();
+  while ((policy.revision == 0 || policy.backend != backend) &&
+         !cache::current_policy.compare_exchange_weak(policy, cache::following(policy, backend))) {
+  }
+}
+
+Backend backend() { return cache::settled_policy().backend; }
+
+}  // namespace sinter
