@@ -3,9 +3,11 @@
 
 #include <initializer_list>
 #include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
+#include "accessor.hpp"
 #include "expression.hpp"
 
 namespace sinter {
@@ -60,6 +62,25 @@ class SINTER_API Tensor : public detail::ElementwiseMethods<Tensor> {
     return *this;
   }
 
+  /// The elements by index. A const `T` reads as `data` does; any other exposes the memory as
+  /// `mutable_data` does.
+  template <class T, int Rank>
+  Accessor<T, Rank> accessor() const& {
+    detail::require_rank("accessor", *this, Rank);
+    return {first_element<T>(), sizes().data(), strides().data()};
+  }
+  template <class T, int Rank>
+  void accessor() const&& = delete;  // Keep the Tensor in a variable: an accessor does not own it.
+
+  /// The elements of a contiguous tensor, with `T` as for `accessor`.
+  template <class T>
+  std::span<T> span() const& {
+    detail::require_contiguous("span", *this);
+    return {first_element<T>(), static_cast<size_t>(numel())};
+  }
+  template <class T>
+  void span() const&& = delete;  // Keep the Tensor in a variable: a span does not own it.
+
   const Tensor& copy_(const TensorOrScalar& source) const;
   const Tensor& fill_(const TensorOrScalar& value) const;
   const Tensor& zero_() const;
@@ -91,6 +112,14 @@ class SINTER_API Tensor : public detail::ElementwiseMethods<Tensor> {
   const Tensor& operator>>=(const TensorOrScalar& other) const;
 
  private:
+  template <class T>
+  T* first_element() const {
+    if constexpr (std::is_const_v<T>)
+      return data<std::remove_const_t<T>>();
+    else
+      return mutable_data<T>();
+  }
+
   void release() noexcept;
   void* expose(std::optional<DType> expected) const;
   void lend(std::optional<DType> expected, void* callee, void (*call)(void*, void*)) const;
