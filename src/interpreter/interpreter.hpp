@@ -10,6 +10,8 @@
 
 namespace sinter::interpreter {
 
+struct Code;
+
 /// A program made ready to run. Any number of threads may run one at once.
 class Routine {
  public:
@@ -20,7 +22,6 @@ class Routine {
   uint64_t run(const kernel::Call& call) const;
 
  private:
-  struct Code;
   std::unique_ptr<const Code> code_;
 };
 

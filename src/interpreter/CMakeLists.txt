@@ -1,0 +1,2 @@
+sinter_component(interpreter)
+add_subdirectory(loops)

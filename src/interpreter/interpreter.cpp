@@ -1,0 +1,98 @@
+#include "interpreter/interpreter.hpp"
+
+#include <algorithm>
+
+#include "interpreter/code.hpp"
+#include "support/per_thread.hpp"
+
+namespace sinter::interpreter {
+
+#if defined(__x86_64__)
+namespace x86_v2 {
+extern const Loops kLoops;
+}
+namespace x86_v3 {
+extern const Loops kLoops;
+}
+namespace x86_v4 {
+extern const Loops kLoops;
+}
+#endif
+// Every aarch64 has NEON, so this level is that one too.
+namespace portable {
+extern const Loops kLoops;
+}
+
+namespace {
+
+// A thread's memory for registers and cells. It is left uninitialized, so that a short run touches
+// few of its pages.
+class Workspace {
+ public:
+  uint64_t* reserve(size_t words) {
+    if (words > capacity_) [[unlikely]] {
+      const size_t capacity = std::max(2 * words, kUsualWords);
+      lines_.reset(new Line[capacity / kLineWords + 1]);
+      capacity_ = capacity;
+    }
+    return reinterpret_cast<uint64_t*>(lines_.get());
+  }
+
+ private:
+  static constexpr size_t kUsualWords = 8 << 10, kLineWords = kWidestVector / sizeof(uint64_t);
+  struct alignas(kWidestVector) Line {
+    uint64_t words[kLineWords];
+  };
+
+  std::unique_ptr<Line[]> lines_;
+  size_t capacity_ = 0;
+};
+
+void fill_cells(uint64_t* cells, const Code& code, const kernel::Call& call, uint64_t registers) {
+  const Arguments& at = code.arguments;
+  std::copy_n(call.bases, at.scalars, cells);
+  std::copy_n(call.scalars, at.extents - at.scalars, cells + at.scalars);
+  std::copy_n(call.extents, at.strides - at.extents, cells + at.extents);
+  std::copy_n(call.strides, at.end - at.strides, cells + at.strides);
+  std::ranges::copy(code.image, cells + at.end);
+  for (const Cell cell : code.registers) cells[cell] += registers;
+}
+
+}  // namespace
+
+const Loops& loops_for([[maybe_unused]] Isa isa) {
+#if defined(__x86_64__)
+  if (isa == Isa::X86V4) return x86_v4::kLoops;
+  if (isa == Isa::X86V3) return x86_v3::kLoops;
+  if (isa == Isa::X86V2) return x86_v2::kLoops;
+#endif
+  return portable::kLoops;
+}
+
+Routine::Routine(const kernel::Program& program, Isa isa)
+    : code_(std::make_unique<Code>(lower(program, loops_for(isa)))) {}
+
+Routine::~Routine() = default;
+
+uint64_t Routine::run(const kernel::Call& call) const {
+  const Code& code = *code_;
+  const size_t register_words = code.register_bytes / sizeof(uint64_t);
+  uint64_t* memory =
+      PerThread<Workspace>::mine().reserve(register_words + code.arguments.end + code.image.size());
+  Frame frame{.cells = memory + register_words,
+              .count = 0,
+              .code = &code,
+              .hints = call.hints,
+              .faults = 0,
+              .fault_values = call.fault_values};
+  fill_cells(frame.cells, code, call, reinterpret_cast<uint64_t>(memory));
+  for (const Step* step = code.steps.data(); step;) step = step->run(step, frame);
+  return frame.faults;
+}
+
+void transpose(int element_size, const void* from, int64_t from_stride, void* to, int64_t to_stride,
+               int64_t rows, int64_t columns) {
+  loops_for(active_isa()).transpose(element_size, from, from_stride, to, to_stride, rows, columns);
+}
+
+}  // namespace sinter::interpreter

@@ -1,0 +1,57 @@
+// The precompiled steps. The sources in loops/ are compiled once for each instruction set.
+#pragma once
+
+#include <cstdint>
+
+#include "interpreter/step.hpp"
+#include "kernel/program.hpp"
+#include "support/isa.hpp"
+
+namespace sinter::interpreter {
+
+/// Bit i is set if `in[i]` varies. With none set, the result does not vary either.
+using Form = unsigned;
+
+/// What the second of two fused float operations does with the first one's result t and with c.
+enum class Then : uint8_t { Add, Multiply, Subtract, SubtractFrom, Square };
+
+/// Steps that only move elements. Loads and stores have the address in `in[0]`, the stride between
+/// lanes in `in[1]`, a load's predicate or a store's value in `in[2]`, and offsets in `in[3]`.
+enum class Move : uint8_t {
+  Splat,  ///< `in[0]` into every lane
+  LoadOne,
+  Load,          ///< the predicate does not vary
+  MaskedLoad,    ///< it does
+  Gather,        ///< with varying offsets and no predicate
+  MaskedGather,  ///< both vary
+  StoreOne,
+  Store,
+};
+
+/// Steps on the kAccumulators lanes in `out` (in `in[0]` for Fold), with the identity in `in[1]`.
+enum class Reduce : uint8_t { Reset, Accumulate, Fold };
+
+struct Loops {
+  /// A primitive from Add to Convert, but Fma. Null if the form has no loop of its own; the forms
+  /// in which all operands vary, or none, always have one.
+  StepFunction (*arithmetic)(kernel::Prim, kernel::Type result, kernel::Type operand, Form);
+  /// Fma, FromHalf, ToHalf or Call, in any form, which goes in `detail`.
+  StepFunction (*function)(const kernel::Instruction&);
+  /// An Add, Sub or Mul of `in[0]` and `in[1]`, then another operation, each rounded. `in[0]`
+  /// varies, unless the first is a Sub of a varying `in[1]`.
+  StepFunction (*pair)(kernel::Type, kernel::Prim first, Then, Form);
+  /// Combine::Min or Max of two floats, which both vary or both do not.
+  StepFunction (*extreme)(kernel::Combine, kernel::Type, Form);
+  StepFunction (*reduce)(Reduce, kernel::Combine, kernel::Type);
+  StepFunction (*move)(Move, int element_size);
+  /// Between the lanes of 2 to 4 channels in `in`, and interleaved memory at `out`.
+  StepFunction (*channels)(bool store, int count, int element_size);
+  /// The I64 `in[0] + lane * in[1]`.
+  StepFunction ramp;
+  void (*transpose)(int element_size, const void* from, int64_t from_stride, void* to,
+                    int64_t to_stride, int64_t rows, int64_t columns);
+};
+
+const Loops& loops_for(Isa isa);
+
+}  // namespace sinter::interpreter

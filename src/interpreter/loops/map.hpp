@@ -1,0 +1,67 @@
+// Makes steps from an operation on one lane. The compiler vectorizes them.
+#pragma once
+
+#include <utility>
+
+#include "interpreter/loops/level.hpp"
+
+namespace sinter::interpreter::SINTER_LEVEL {
+
+/// An operand that does not vary, indexed as one that does.
+template <class T>
+struct Repeated {
+  T value;
+  T operator[](uint64_t) const { return value; }
+};
+
+template <class T, bool kVaries>
+auto source(const Frame& frame, Cell cell) {
+  if constexpr (kVaries)
+    return lanes_in<const T>(frame, cell);
+  else
+    return Repeated<T>{value_in<T>(frame, cell)};
+}
+
+/// The steps that apply `Op` to operands of the types `In`.
+template <class Op, class... In>
+class Map {
+ public:
+  /// The step for `form`, if all operands vary, or none, or it is among `kMixed`; else null.
+  template <Form... kMixed>
+  static StepFunction step(Form form) {
+    return only<0, (1u << sizeof...(In)) - 1, kMixed...>(form);
+  }
+
+  template <Form... kForms>
+  static StepFunction only(Form form) {
+    StepFunction found = nullptr;
+    ((found = form == kForms ? run<kForms> : found), ...);
+    return found;
+  }
+
+ private:
+  using Out = decltype(Op::apply(In{}...));
+
+  template <Form kForm>
+  [[gnu::flatten]] static const Step* run(const Step* step, Frame& frame) {
+    apply<kForm>(*step, frame, std::index_sequence_for<In...>{});
+    return step + 1;
+  }
+
+  template <Form kForm, size_t... kIndex>
+  static void apply(const Step& step, Frame& frame, std::index_sequence<kIndex...>) {
+    if constexpr (kForm == 0)
+      frame.cells[step.out] = bits_of(Op::apply(value_in<In>(frame, step.in[kIndex])...));
+    else
+      each_lane(lanes_in<Out>(frame, step.out), padded_count<Out, In...>(frame), source < In,
+                (kForm >> kIndex & 1) != 0 > (frame, step.in[kIndex])...);
+  }
+
+  template <class... Source>
+  static void each_lane(Out* out, uint64_t count, Source... in) {
+    SINTER_INDEPENDENT SINTER_UNROLLED for (uint64_t i = 0; i < count; ++i) out[i] =
+        Op::apply(in[i]...);
+  }
+};
+
+}  // namespace sinter::interpreter::SINTER_LEVEL

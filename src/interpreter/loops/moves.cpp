@@ -1,0 +1,172 @@
+// Loads and stores. Unlike arithmetic, they touch exactly the block's lanes of an operand's memory.
+#include "interpreter/loops/level.hpp"
+
+namespace sinter::interpreter::SINTER_LEVEL {
+namespace {
+
+template <class T>
+const Step* splat(const Step* step, Frame& frame) {
+  T* out = lanes_in<T>(frame, step->out);
+  const T value = value_in<T>(frame, step->in[0]);
+  const uint64_t count = padded_count<T>(frame);
+  for (uint64_t i = 0; i < count; ++i) out[i] = value;
+  return step + 1;
+}
+
+// A load's register, with zeros after the last lane: what was left there could be subnormal, and
+// slow down each operation that follows.
+template <class T>
+T* cleared(const Frame& frame, Cell cell) {
+  constexpr uint64_t kLanes = kVectorBytes / sizeof(T);
+  T* out = lanes_in<T>(frame, cell);
+  const auto count = static_cast<uint64_t>(frame.count);
+  if (count % kLanes != 0) __builtin_memset(out + count / kLanes * kLanes, 0, kVectorBytes);
+  return out;
+}
+
+// Where the predicate is false an address may be anything, so it is no pointer until it is used.
+template <class T>
+T element(uint64_t address, uint64_t index) {
+  return *reinterpret_cast<const T*>(address + index * sizeof(T));
+}
+
+template <class T>
+const Step* load_one(const Step* step, Frame& frame) {
+  const bool wanted = value_in<Bool>(frame, step->in[2]);
+  frame.cells[step->out] = wanted ? *lanes_in<T>(frame, step->in[0]) : T{0};
+  return step + 1;
+}
+
+template <class T>
+const Step* load(const Step* step, Frame& frame) {
+  T* __restrict out = cleared<T>(frame, step->out);
+  const T* from = lanes_in<T>(frame, step->in[0]);
+  const int64_t count = frame.count, stride = value_in<int64_t>(frame, step->in[1]);
+  if (!value_in<Bool>(frame, step->in[2])) {
+    __builtin_memset(out, 0, count * sizeof(T));
+  } else if (stride == 1) {
+    __builtin_memcpy(out, from, count * sizeof(T));
+  } else if (stride == -1) {
+    SINTER_INDEPENDENT
+    for (int64_t i = 0; i < count; ++i) out[i] = from[-i];
+  } else {
+    SINTER_INDEPENDENT
+    for (int64_t i = 0; i < count; ++i) out[i] = from[i * stride];
+  }
+  return step + 1;
+}
+
+// Padding and concatenation make long runs of one predicate, which are copied or cleared whole.
+template <class T>
+const Step* masked_load(const Step* step, Frame& frame) {
+  T* out = cleared<T>(frame, step->out);
+  const uint64_t address = frame.cells[step->in[0]], stride = frame.cells[step->in[1]];
+  const Bool* wanted = lanes_in<Bool>(frame, step->in[2]);
+  const auto count = static_cast<uint64_t>(frame.count);
+  for (uint64_t i = 0, end = 0; i < count; i = end) {
+    const auto* change =
+        static_cast<const Bool*>(__builtin_memchr(wanted + i, !wanted[i], count - i));
+    end = change ? change - wanted : count;
+    if (!wanted[i])
+      __builtin_memset(out + i, 0, (end - i) * sizeof(T));
+    else if (stride == 1)
+      __builtin_memcpy(out + i, reinterpret_cast<const T*>(address + i * sizeof(T)),
+                       (end - i) * sizeof(T));
+    else
+      for (; i < end; ++i) out[i] = element<T>(address, i * stride);
+  }
+  return step + 1;
+}
+
+template <class T, bool kMasked>
+const Step* gather(const Step* step, Frame& frame) {
+  T* out = cleared<T>(frame, step->out);
+  const uint64_t address = frame.cells[step->in[0]], stride = frame.cells[step->in[1]];
+  const Bool* wanted = lanes_in<Bool>(frame, step->in[2]);
+  const uint64_t* offsets = lanes_in<uint64_t>(frame, step->in[3]);
+  const auto count = static_cast<uint64_t>(frame.count);
+  for (uint64_t i = 0; i < count; ++i)
+    out[i] = !kMasked || wanted[i] ? element<T>(address, i * stride + offsets[i]) : T{0};
+  return step + 1;
+}
+
+template <class T>
+const Step* store_one(const Step* step, Frame& frame) {
+  *lanes_in<T>(frame, step->in[0]) = value_in<T>(frame, step->in[2]);
+  return step + 1;
+}
+
+template <class T>
+const Step* store(const Step* step, Frame& frame) {
+  T* to = lanes_in<T>(frame, step->in[0]);
+  const T* values = lanes_in<T>(frame, step->in[2]);
+  const int64_t count = frame.count, stride = value_in<int64_t>(frame, step->in[1]);
+  if (stride == 1)
+    __builtin_memmove(to, values, count * sizeof(T));
+  else
+    for (int64_t i = 0; i < count; ++i) to[i * stride] = values[i];
+  return step + 1;
+}
+
+template <class T, int kChannels, bool kStore>
+const Step* channels(const Step* step, Frame& frame) {
+  T* memory = lanes_in<T>(frame, step->out);
+  T* lanes[kChannels];
+#pragma GCC unroll 4
+  for (int c = 0; c < kChannels; ++c)
+    lanes[c] = kStore ? lanes_in<T>(frame, step->in[c]) : cleared<T>(frame, step->in[c]);
+  const int64_t count = frame.count;
+  SINTER_INDEPENDENT
+  for (int64_t i = 0; i < count; ++i) {
+#pragma GCC unroll 4
+    for (int c = 0; c < kChannels; ++c) {
+      if constexpr (kStore)
+        memory[i * kChannels + c] = lanes[c][i];
+      else
+        lanes[c][i] = memory[i * kChannels + c];
+    }
+  }
+  return step + 1;
+}
+
+template <class Pick>
+StepFunction with_size(int size, Pick pick) {
+  if (size <= 2) return size == 1 ? pick(uint8_t{}) : pick(uint16_t{});
+  return size == 4 ? pick(uint32_t{}) : pick(uint64_t{});
+}
+
+}  // namespace
+
+StepFunction move_step(Move move, int element_size) {
+  return with_size(element_size, [move]<class T>(T) -> StepFunction {
+    switch (move) {
+      case Move::Splat: return splat<T>;
+      case Move::LoadOne: return load_one<T>;
+      case Move::Load: return load<T>;
+      case Move::MaskedLoad: return masked_load<T>;
+      case Move::Gather: return gather<T, false>;
+      case Move::MaskedGather: return gather<T, true>;
+      case Move::StoreOne: return store_one<T>;
+      case Move::Store: return store<T>;
+    }
+    return nullptr;
+  });
+}
+
+StepFunction channels_step(bool store, int count, int element_size) {
+  return with_size(element_size, [=]<class T>(T) -> StepFunction {
+    if (count == 2) return store ? channels<T, 2, true> : channels<T, 2, false>;
+    if (count == 3) return store ? channels<T, 3, true> : channels<T, 3, false>;
+    return store ? channels<T, 4, true> : channels<T, 4, false>;
+  });
+}
+
+const Step* ramp(const Step* step, Frame& frame) {
+  uint64_t* out = lanes_in<uint64_t>(frame, step->out);
+  const uint64_t count = padded_count<uint64_t>(frame), stride = frame.cells[step->in[1]];
+  uint64_t value = frame.cells[step->in[0]];
+  for (uint64_t i = 0; i < count; ++i, value += stride) out[i] = value;
+  return step + 1;
+}
+
+}  // namespace sinter::interpreter::SINTER_LEVEL

@@ -1,0 +1,77 @@
+// Accumulating across the lanes of a VectorLoop, in the order that Prim::Accumulate lays down.
+#include "interpreter/loops/operations.hpp"
+
+namespace sinter::interpreter::SINTER_LEVEL {
+namespace {
+
+using kernel::kAccumulators;
+
+template <class T>
+const Step* reset(const Step* step, Frame& frame) {
+  T* totals = lanes_in<T>(frame, step->out);
+  const T identity = value_in<T>(frame, step->in[1]);
+  for (int k = 0; k < kAccumulators; ++k) totals[k] = identity;
+  return step + 1;
+}
+
+// Every block but the last holds a multiple of kAccumulators lanes. Past its count the last one is
+// read, as its register allows, but the identity stands in.
+template <class Op, class T>
+[[gnu::flatten]] const Step* accumulate(const Step* step, Frame& frame) {
+  const T* terms = lanes_in<T>(frame, step->in[0]);
+  const T identity = value_in<T>(frame, step->in[1]);
+  T totals[kAccumulators];
+  __builtin_memcpy(totals, lanes_in<T>(frame, step->out), sizeof totals);
+  int64_t left = frame.count;
+  for (; left >= kAccumulators; left -= kAccumulators, terms += kAccumulators)
+    for (int k = 0; k < kAccumulators; ++k) totals[k] = Op::apply(totals[k], terms[k]);
+  if (left > 0) {
+    for (int k = 0; k < kAccumulators; ++k) {
+      const T term = terms[k];
+      totals[k] = Op::apply(totals[k], k < static_cast<int>(left) ? term : identity);
+    }
+  }
+  __builtin_memcpy(lanes_in<T>(frame, step->out), totals, sizeof totals);
+  return step + 1;
+}
+
+template <class Op, int kCount, class T>
+T folded(const T* totals) {
+  if constexpr (kCount == 1) {
+    return totals[0];
+  } else {
+    T halves[kCount / 2];
+#pragma GCC unroll 1  // unrolled first, it would not be vectorized
+    for (int k = 0; k < kCount / 2; ++k) halves[k] = Op::apply(totals[k], totals[k + kCount / 2]);
+    return folded<Op, kCount / 2>(halves);
+  }
+}
+
+template <class Op, class T>
+[[gnu::flatten]] const Step* fold(const Step* step, Frame& frame) {
+  frame.cells[step->out] = bits_of(folded<Op, kAccumulators>(lanes_in<T>(frame, step->in[0])));
+  return step + 1;
+}
+
+template <class Op, class T>
+StepFunction step_of(Reduce reduce) {
+  if (reduce == Reduce::Reset) return reset<Bits<T>>;
+  return reduce == Reduce::Accumulate ? accumulate<Op, T> : fold<Op, T>;
+}
+
+}  // namespace
+
+StepFunction reduce_step(Reduce reduce, Combine combine, Type type) {
+  return with_type(type, [=]<class T>(T) {
+    constexpr bool kFloat = std::is_floating_point_v<T>;
+    switch (combine) {
+      case Combine::Sum: return step_of<op::Add, Signless<T>>(reduce);
+      case Combine::Product: return step_of<op::Mul, Signless<T>>(reduce);
+      case Combine::Min: return step_of<std::conditional_t<kFloat, op::Least, op::Min>, T>(reduce);
+      case Combine::Max: break;
+    }
+    return step_of<std::conditional_t<kFloat, op::Greatest, op::Max>, T>(reduce);
+  });
+}
+
+}  // namespace sinter::interpreter::SINTER_LEVEL

@@ -1,0 +1,391 @@
+// Turns a program into steps.
+#include <algorithm>
+#include <utility>
+
+#include "interpreter/code.hpp"
+#include "interpreter/registers.hpp"
+#include "interpreter/schedule.hpp"
+#include "support/check.hpp"
+
+namespace sinter::interpreter {
+namespace {
+
+using namespace kernel;
+
+bool commutes(Prim prim, Type type) {
+  switch (prim) {
+    case Prim::Add:
+    case Prim::Mul:
+    case Prim::And:
+    case Prim::Or:
+    case Prim::Xor:
+    case Prim::Eq:
+    case Prim::Ne: return true;
+    case Prim::Min:
+    case Prim::Max: return !is_float(type);
+    default: return false;
+  }
+}
+
+Combine combine_of(const Instruction& in) { return static_cast<Combine>(in.immediate); }
+
+class Lowering {
+ public:
+  Lowering(const Program& program, const Loops& loops, Code& code)
+      : program_(program),
+        in_(program.code),
+        loops_(loops),
+        places_(schedule(program)),
+        code_(code),
+        registers_(code),
+        cells_(program.code.size()),
+        nests_(program.code.size()) {}
+
+  void run() {
+    zero_ = registers_.new_cell(0);
+    one_ = registers_.new_cell(1);
+    code_.steps.reserve(2 * in_.size());
+    lower_range(0, static_cast<Id>(in_.size()));
+    emit({finish});
+  }
+
+ private:
+  void lower_range(Id first, Id end) {
+    for (Id id = first; id < end; ++id) {
+      now_ = id;
+      if (places_[id].home == id && places_[id].host == id) lower(id);
+      if (places_[id].end != kNone) id = places_[id].end;
+    }
+  }
+
+  void lower(Id id) {
+    const Instruction& in = in_[id];
+    switch (in.prim) {
+      case Prim::Constant: cells_[id] = registers_.new_cell(in.immediate); break;
+      case Prim::Scalar: return lower_scalar(id);
+      case Prim::Extent: cells_[id] = code_.arguments.extents + in.slot; break;
+      case Prim::Loop: return lower_loop(id);
+      case Prim::VectorLoop: return lower_vector_loop(id);
+      case Prim::Load: return places_[id].guests[0] == kNone ? lower_load(id) : load_channels(id);
+      case Prim::Store:
+        return places_[id].guests[0] == kNone ? lower_store(id) : store_channels(id);
+      case Prim::Position: return lower_position(id);
+      case Prim::Fault: return lower_fault(in);
+      case Prim::Accumulate: return lower_accumulate(id);
+      case Prim::Total: return emit_reduce(Reduce::Fold, in.a, result(id), cells_[in.a]);
+      default: return lower_arithmetic(id, in.a, in.b, in.c);
+    }
+  }
+
+  // Values.
+
+  void emit(const Step& step) { code_.steps.push_back(step); }
+  uint32_t next_step() const { return static_cast<uint32_t>(code_.steps.size()); }
+  bool varies(Id id) const { return id != kNone && in_[id].varying; }
+  int size(Id id) const { return size_of(in_[id].type); }
+  Cell cell(Id id) const { return id == kNone ? zero_ : cells_[places_[id].home]; }
+  Form form(Id a, Id b, Id c) const { return varies(a) | varies(b) << 1 | varies(c) << 2; }
+  bool in_place(Id id) const { return !ragged_ && places_[id].memory != kNone; }
+
+  // A place for the value that none of the current step's operands shares.
+  Cell fresh_result(Id id) { return new_value(id, now_); }
+
+  // A place for the value, which may be that of an operand that is read for the last time.
+  Cell result(Id id) {
+    if (in_[id].prim == Prim::Accumulate) return cells_[id];
+    if (in_place(id)) return cells_[id] = address(places_[id].memory);
+    return new_value(id, now_ + 1);
+  }
+
+  Cell new_value(Id id, Id from) {
+    return cells_[id] = varies(id) ? registers_.take(size(id), from, places_[id].last_use)
+                                   : registers_.new_cell();
+  }
+
+  void emit_splat(Cell out, Cell value, int element_size) {
+    emit({loops_.move(Move::Splat, element_size), out, {value}});
+  }
+
+  // The value in every lane, for the current step only.
+  Cell lanes(Id id) {
+    if (id == kNone || varies(id)) return cell(id);
+    const Cell copies = registers_.take(size(id), now_, now_);
+    emit_splat(copies, cell(id), size(id));
+    return copies;
+  }
+
+  void lower_scalar(Id id) {
+    const Cell bits = cells_[id] = code_.arguments.scalars + static_cast<Cell>(in_[id].immediate);
+    if (in_[id].type == Type::Bool)
+      emit({loops_.arithmetic(Prim::And, Type::Bool, Type::Bool, 0), result(id), {bits, one_}});
+  }
+
+  // Arithmetic.
+
+  void lower_arithmetic(Id id, Id a, Id b, Id c) {
+    if (places_[id].guests[0] != kNone) return lower_pair(id, a, b);
+    const Instruction& in = in_[id];
+    const Prim prim = arithmetic_of(in);
+    if (prim == Prim::Fma || prim >= Prim::FromHalf)
+      return emit({loops_.function(in), result(id), {cell(a), cell(b), cell(c)}, form(a, b, c)});
+
+    const Type operand = in_[a].type;
+    if (commutes(prim, operand) && !varies(a)) std::swap(a, b);
+    Step step{
+        loops_.arithmetic(prim, in.type, operand, form(a, b, c)), 0, {cell(a), cell(b), cell(c)}};
+    if (!step.run) {
+      const Form all = c == kNone ? 0b11 : 0b111;
+      step = {loops_.arithmetic(prim, in.type, operand, all), 0, {lanes(a), lanes(b), lanes(c)}};
+    }
+    SINTER_ASSERT(step.run);
+    step.out = result(id);
+    emit(step);
+  }
+
+  void lower_pair(Id id, Id left, Id right) {
+    const Id inner = places_[id].guests[0];
+    const Instruction& first = in_[inner];
+    Id a = first.a, b = first.b;
+    if (first.prim != Prim::Sub && !varies(a)) std::swap(a, b);
+    const Id c = left == right ? kNone : left == inner ? right : left;
+
+    const Prim second = arithmetic_of(in_[id]);
+    Then then = left == inner ? Then::Subtract : Then::SubtractFrom;
+    if (second == Prim::Add) then = Then::Add;
+    if (second == Prim::Mul) then = c == kNone ? Then::Square : Then::Multiply;
+    emit({loops_.pair(first.type, first.prim, then, form(a, b, c)),
+          result(id),
+          {cell(a), cell(b), cell(c)}});
+  }
+
+  void lower_fault(const Instruction& in) {
+    const auto bit = static_cast<uint32_t>(in.immediate);
+    if (varies(in.a) || varies(in.b))
+      emit({check_lanes, 0, {lanes(in.a), lanes(in.b)}, bit});
+    else
+      emit({check_one, 0, {cell(in.a), cell(in.b)}, bit});
+  }
+
+  // Accumulators.
+
+  Cell identity(Id accumulator) {
+    return registers_.new_cell(identity_of(combine_of(in_[accumulator]), in_[accumulator].type));
+  }
+
+  void emit_reduce(Reduce reduce, Id accumulator, Cell out, Cell from) {
+    const Instruction& in = in_[accumulator];
+    emit({loops_.reduce(reduce, combine_of(in), in.type), out, {from, identity(accumulator)}});
+  }
+
+  void reset_accumulators(Id loop) {
+    for (Id id = loop + 1; id < places_[loop].end; ++id) {
+      if (in_[id].prim != Prim::Accumulate || places_[id].loop != loop) continue;
+      if (in_[loop].prim == Prim::VectorLoop)
+        emit_reduce(Reduce::Reset, id, cells_[id] = registers_.take_accumulators(), zero_);
+      else if (varies(id))
+        emit_splat(fresh_result(id), identity(id), size(id));
+      else
+        emit({displace, fresh_result(id), {identity(id), zero_}});
+    }
+  }
+
+  void lower_accumulate(Id id) {
+    const Instruction& in = in_[id];
+    if (in_[places_[id].loop].prim == Prim::VectorLoop)
+      emit_reduce(Reduce::Accumulate, id, cells_[id], lanes(in.a));
+    else if (is_float(in.type) && combine_of(in) >= Combine::Min)
+      emit({loops_.extreme(combine_of(in), in.type, form(id, in.a, kNone)),
+            cells_[id],
+            {cells_[id], cell(in.a)}});
+    else
+      lower_arithmetic(id, id, in.a, kNone);
+  }
+
+  // Loops.
+
+  Nest& nest(Id loop) { return code_.nests[nests_[loop]]; }
+
+  void enter(Id loop, StepFunction function) {
+    const Instruction& in = in_[loop];
+    reset_accumulators(loop);
+    Id outer = places_[loop].loop;
+    while (outer != kNone && in_[outer].slot != in.slot) outer = places_[outer].loop;
+    const Cell shadowed = outer == kNone ? zero_ : nest(outer).counter;
+    nests_[loop] = static_cast<uint32_t>(code_.nests.size());
+    code_.nests.push_back({.counter = cells_[loop] = registers_.new_cell(),
+                           .begin = cell(in.a),
+                           .end = cell(in.b),
+                           .increment = in.c == kNone ? one_ : cell(in.c),
+                           .shadowed = shadowed});
+    emit({.run = function, .detail = nests_[loop]});
+    nest(loop).body = next_step();
+  }
+
+  void lower_loop(Id loop) {
+    enter(loop, enter_loop);
+    lower_range(loop + 1, places_[loop].end);
+    emit({.run = repeat_loop, .detail = nests_[loop]});
+  }
+
+  void lower_vector_loop(Id loop) {
+    enter(loop, enter_vector_loop);
+    vector_loop_ = loop;
+    lower_block(loop, false);
+    nest(loop).ragged_body = next_step();
+    lower_block(loop, true);
+    nest(loop).exit = next_step();
+    nest(loop).block = registers_.lay_out();
+    nest(loop).granule = granule(loop);
+  }
+
+  void lower_block(Id loop, bool ragged) {
+    ragged_ = ragged;
+    now_ = loop;
+    registers_.release_all();
+    if (places_[loop].readers > 0)
+      emit({loops_.ramp, fresh_result(loop), {nest(loop).counter, one_}});
+    lower_range(loop + 1, places_[loop].end);
+    emit({.run = repeat_vector_loop, .detail = nests_[loop]});
+  }
+
+  // The count of which no step rounds a multiple up.
+  int64_t granule(Id loop) const {
+    int lanes = 1;
+    for (Id id = loop + 1; id < places_[loop].end; ++id) {
+      if (in_[id].prim == Prim::Accumulate && places_[id].loop == loop)
+        lanes = std::max(lanes, kAccumulators);
+      if (!varies(id)) continue;
+      lanes = std::max(lanes, kWidestVector / size(id));
+      if (in_[id].prim >= Prim::Add) lanes = std::max(lanes, kWidestVector / size(in_[id].a));
+    }
+    return lanes;
+  }
+
+  // Memory.
+
+  Cell stride(int slot, int axis) const {
+    return code_.arguments.strides + slot * program_.axis_count + axis;
+  }
+
+  Cell lane_stride(Id access) const {
+    if (places_[access].lane_stride == 0) return zero_;
+    return stride(in_[access].slot, in_[vector_loop_].slot);
+  }
+
+  // The cell with the operand's position inside `loop`. The outermost loop stands in if none moves
+  // the operand.
+  Cell cursor(Id loop, int slot, uint64_t channel) {
+    if (loop == kNone) return slot;
+    const Operand& operand = program_.operands[slot];
+    const uint16_t axis = in_[loop].slot;
+    if (places_[loop].loop != kNone && (axis == kNoAxis || operand.strides[axis] == 0))
+      return cursor(places_[loop].loop, slot, channel);
+    for (const Cursor& known : nest(loop).cursors)
+      if (known.stride == stride(slot, axis) && known.channel == channel) return known.out;
+    const Cursor made{.out = registers_.new_cell(),
+                      .outer = cursor(places_[loop].loop, slot, 0),
+                      .stride = stride(slot, axis),
+                      .size = operand.role == Operand::Role::Position
+                                  ? 1
+                                  : static_cast<uint32_t>(size_of(operand.type)),
+                      .channel = channel};
+    return nest(loop).cursors.emplace_back(made).out;
+  }
+
+  // Of the first lane, and without a varying offset.
+  Cell address(Id access) {
+    const Instruction& in = in_[access];
+    const Cell position = cursor(places_[access].loop, in.slot, in.immediate);
+    if (in.a == kNone || varies(in.a)) return position;
+    const Cell moved = registers_.new_cell();
+    emit({displace, moved, {position, cell(in.a)}, static_cast<uint32_t>(size(access))});
+    return moved;
+  }
+
+  void lower_position(Id id) {
+    if (varies(id))
+      emit({loops_.ramp, result(id), {address(id), lane_stride(id)}});
+    else
+      cells_[id] = address(id);
+  }
+
+  void lower_load(Id id) {
+    const Instruction& in = in_[id];
+    const Cell from = address(id);
+    if (in_place(id)) {
+      cells_[id] = from;
+    } else {
+      Move move = varies(in.b) ? Move::MaskedLoad : varies(id) ? Move::Load : Move::LoadOne;
+      if (varies(in.a)) move = in.b == kNone ? Move::Gather : Move::MaskedGather;
+      const Cell wanted = in.b == kNone ? one_ : varies(in.a) ? lanes(in.b) : cell(in.b);
+      emit({loops_.move(move, size(id)),
+            fresh_result(id),
+            {from, lane_stride(id), wanted, cell(in.a)}});
+    }
+    normalize(id);
+  }
+
+  // Makes a loaded Bool 0 or 1.
+  void normalize(Id load) {
+    if (in_[load].type != Type::Bool) return;
+    const Cell bytes = cells_[load];
+    emit({loops_.arithmetic(Prim::Convert, Type::Bool, Type::U8, varies(load)),
+          in_place(load) ? fresh_result(load) : bytes,
+          {bytes}});
+  }
+
+  void lower_store(Id id) {
+    const Instruction& in = in_[id];
+    const Id value = places_[in.b].home;
+    if (in_place(value) && places_[value].memory == id) return;
+    const Cell to = address(id);
+    if (!varies(id))
+      emit({loops_.move(Move::StoreOne, size(id)), 0, {to, zero_, cell(value)}});
+    else if (!varies(value) && !ragged_ && places_[id].lane_stride == 1)
+      emit_splat(to, cell(value), size(id));
+    else
+      emit({loops_.move(Move::Store, size(id)), 0, {to, lane_stride(id), lanes(value)}});
+  }
+
+  void load_channels(Id host) {
+    const Id* group = places_[host].guests;
+    const int count = places_[host].lane_stride;
+    Step step{loops_.channels(false, count, size(host)), address(group[0])};
+    for (int c = 0; c < count; ++c) step.in[c] = fresh_result(group[c]);
+    emit(step);
+    for (int c = 0; c < count; ++c) normalize(group[c]);
+  }
+
+  void store_channels(Id host) {
+    const Id* group = places_[host].guests;
+    const int count = places_[host].lane_stride;
+    Step step{loops_.channels(true, count, size(host)), address(group[0])};
+    for (int c = 0; c < count; ++c) step.in[c] = lanes(in_[group[c]].b);
+    emit(step);
+  }
+
+  const Program& program_;
+  const std::vector<Instruction>& in_;
+  const Loops& loops_;
+  const std::vector<Placement> places_;
+  Code& code_;
+  Registers registers_;
+  std::vector<Cell> cells_;
+  std::vector<uint32_t> nests_;
+  Cell zero_ = 0, one_ = 0;
+  Id now_ = 0, vector_loop_ = kNone;
+  bool ragged_ = false;
+};
+
+}  // namespace
+
+Code lower(const Program& program, const Loops& loops) {
+  const auto operands = static_cast<Cell>(program.operands.size());
+  const Cell extents = operands + program.scalar_count, strides = extents + program.axis_count;
+  Code code;
+  code.arguments = {operands, extents, strides, strides + operands * program.axis_count};
+  Lowering(program, loops, code).run();
+  return code;
+}
+
+}  // namespace sinter::interpreter

@@ -1,0 +1,201 @@
+#include "interpreter/schedule.hpp"
+
+#include <algorithm>
+
+namespace sinter::interpreter {
+namespace {
+
+using namespace kernel;
+
+bool is_access(Prim prim) { return prim == Prim::Load || prim == Prim::Store; }
+
+class Scheduler {
+ public:
+  explicit Scheduler(const Program& program) : program_(program), code_(program.code) {}
+
+  std::vector<Placement> run() && {
+    const auto size = static_cast<Id>(code_.size());
+    places_.reserve(size);
+    for (Id id = 0; id < size; ++id) survey(id);
+    for (Id id = 0; id < size; ++id) fuse_pair(id);
+    for (const Id id : accesses_) group_channels(id);
+    for (Id id = 0; id < size; ++id) extend_lives(id);
+    // Loads choose first, since one Store that is brought forward can cost many of them a copy.
+    for (const Id id : accesses_)
+      if (code_[id].prim == Prim::Load) read_in_place(id);
+    for (const Id id : accesses_)
+      if (code_[id].prim == Prim::Store) write_in_place(id);
+    return std::move(places_);
+  }
+
+ private:
+  void survey(Id id) {
+    const Instruction& in = code_[id];
+    if (in.prim == Prim::End) {
+      places_[in.a].end = id;
+      open_ = places_[in.a].loop;
+    }
+    places_.push_back({.loop = open_, .home = id, .host = id, .last_use = id});
+    if (in.prim == Prim::Loop || in.prim == Prim::VectorLoop) open_ = id;
+    if (is_access(in.prim)) accesses_.push_back(id);
+    if (is_access(in.prim) || in.prim == Prim::Position) places_[id].lane_stride = lane_stride(in);
+    if (keeps_bits(in)) places_[id].home = places_[in.a].home;
+    if (in.prim == Prim::End) return;
+    if (in.a != kNone) ++places_[in.a].readers;
+    if (in.b != kNone && in.b != in.a) ++places_[in.b].readers;
+    if (in.c != kNone) ++places_[in.c].readers;
+  }
+
+  Stride lane_stride(const Instruction& access) const {
+    Id vector = open_;
+    while (vector != kNone && code_[vector].prim != Prim::VectorLoop) vector = places_[vector].loop;
+    if (vector == kNone) return 0;
+    const uint16_t axis = code_[vector].slot;
+    for (Id inner = open_; inner != vector; inner = places_[inner].loop)
+      if (code_[inner].slot == axis) return 0;
+    return program_.operands[access.slot].strides[axis];
+  }
+
+  bool keeps_bits(const Instruction& in) const {
+    if (in.prim == Prim::Total) return !is_across_lanes(in.a);
+    if (in.prim != Prim::Convert) return in.prim == Prim::Bitcast;
+    const Type from = code_[in.a].type;
+    return from == in.type || (size_of(from) == size_of(in.type) && in.type != Type::Bool &&
+                               !is_float(from) && !is_float(in.type));
+  }
+
+  bool is_across_lanes(Id id) const {
+    return code_[id].prim == Prim::Accumulate && code_[places_[id].loop].prim == Prim::VectorLoop;
+  }
+
+  bool can_pair(Id id) const {
+    const Prim prim = arithmetic_of(code_[id]);
+    return code_[id].varying && is_float(code_[id].type) && !is_across_lanes(id) &&
+           (prim == Prim::Add || prim == Prim::Sub || prim == Prim::Mul);
+  }
+
+  void fuse_pair(Id second) {
+    if (!can_pair(second)) return;
+    const Instruction& in = code_[second];
+    if (in.a == in.b && in.prim != Prim::Mul) return;
+    for (const Id first : {in.b, in.a}) {
+      if (first == kNone || !can_pair(first) || code_[first].prim == Prim::Accumulate) continue;
+      Placement& place = places_[first];
+      if (place.readers > 1 || place.guests[0] != kNone || place.loop != places_[second].loop)
+        continue;
+      place.host = second;
+      places_[second].guests[0] = first;
+      return;
+    }
+  }
+
+  // Whether it has one address for each lane, at a stride that does not depend on the lane.
+  bool is_regular(Id access) const {
+    const Instruction& in = code_[access];
+    return (in.a == kNone || !code_[in.a].varying) && (in.prim == Prim::Store || in.b == kNone);
+  }
+
+  bool conflict(Id x, Id y) const {
+    const Instruction &a = code_[x], &b = code_[y];
+    if (a.prim == Prim::Load && b.prim == Prim::Load) return false;
+    return a.slot == b.slot || (program_.operands[a.slot].role != Operand::Role::Scratch &&
+                                program_.operands[b.slot].role != Operand::Role::Scratch);
+  }
+
+  // Whether an access that must keep its order with `access` runs strictly between the two points.
+  bool conflict_between(Id access, Id from, Id to) const {
+    return std::ranges::any_of(accesses_, [&](Id other) {
+      return places_[other].host > from && places_[other].host < to && conflict(access, other);
+    });
+  }
+
+  // Shuffling whole vectors touches every channel, so all must be named. `lowest` names the first.
+  void group_channels(Id lowest) {
+    const int count = places_[lowest].lane_stride;
+    if (count < 2 || count > kMaxChannels) return;
+    std::vector<Id> group;
+    for (int channel = 0; channel < count; ++channel) {
+      const auto found = std::ranges::find_if(
+          accesses_, [&](Id other) { return is_free_channel(other, lowest, channel); });
+      if (found == accesses_.end()) return;
+      group.push_back(*found);
+    }
+    const auto [first, last] = std::ranges::minmax(group);
+    for (const Id other : accesses_)
+      if (other > first && other < last && conflict(lowest, other) &&
+          std::ranges::count(group, other) == 0)
+        return;
+    const Id host = code_[lowest].prim == Prim::Load ? first : last;
+    for (const Id member : group) places_[member].host = host;
+    std::ranges::copy(group, places_[host].guests);
+  }
+
+  bool is_free_channel(Id id, Id lowest, int channel) const {
+    const Instruction &in = code_[id], &model = code_[lowest];
+    return in.prim == model.prim && in.slot == model.slot && in.a == model.a &&
+           in.immediate == model.immediate + channel && is_regular(id) &&
+           places_[id].loop == places_[lowest].loop && places_[id].host == id &&
+           places_[id].guests[0] == kNone;
+  }
+
+  void extend_lives(Id id) {
+    const Instruction& in = code_[id];
+    if (in.prim == Prim::End) return;
+    if (in.prim == Prim::Accumulate) places_[id].last_use = places_[places_[id].loop].end;
+    for (const Id operand : {in.a, in.b, in.c})
+      if (operand != kNone) keep_until(places_[operand].home, places_[id].host);
+  }
+
+  // A loop that opens after the value was made needs it again in each iteration.
+  void keep_until(Id value, Id reader) {
+    Id until = reader;
+    for (Id loop = places_[reader].loop; loop > value; loop = places_[loop].loop)
+      until = places_[loop].end;
+    places_[value].last_use = std::max(places_[value].last_use, until);
+  }
+
+  void read_in_place(Id load) {
+    Placement& place = places_[load];
+    if (place.lane_stride != 1 || !is_regular(load)) return;
+    // A Bool is read once, where it stands, to be made 0 or 1.
+    if (code_[load].type == Type::Bool || !conflict_between(load, load, place.last_use))
+      place.memory = load;
+  }
+
+  // Computing a value in its output moves the Store up to the computation, and leaves the value
+  // open to later Stores.
+  void write_in_place(Id store) {
+    const Instruction& in = code_[store];
+    const Id value = places_[in.b].home;
+    Placement& place = places_[value];
+    if (places_[store].lane_stride != 1 || in.a > value || code_[value].prim < Prim::Add ||
+        !code_[value].varying || place.loop != places_[store].loop || place.memory != kNone)
+      return;
+    if (conflict_between(store, value, store) || conflict_between(store, store, place.last_use))
+      return;
+    for (Id other = 0; other < value; ++other) {
+      const Placement& earlier = places_[other];
+      if (earlier.memory != kNone && earlier.last_use > value && conflict(store, earlier.memory))
+        return;
+    }
+    place.memory = store;
+  }
+
+  const Program& program_;
+  const std::vector<Instruction>& code_;
+  std::vector<Placement> places_;
+  std::vector<Id> accesses_;
+  Id open_ = kNone;
+};
+
+}  // namespace
+
+std::vector<Placement> schedule(const Program& program) { return Scheduler(program).run(); }
+
+Prim arithmetic_of(const Instruction& instruction) {
+  constexpr Prim kByCombine[] = {Prim::Add, Prim::Mul, Prim::Min, Prim::Max};
+  return instruction.prim == Prim::Accumulate ? kByCombine[instruction.immediate]
+                                              : instruction.prim;
+}
+
+}  // namespace sinter::interpreter

@@ -1,0 +1,37 @@
+// Decides which instructions share a step, how long each value lives, and which values need no
+// register because they can stay in an operand's memory.
+#pragma once
+
+#include <vector>
+
+#include "kernel/program.hpp"
+
+namespace sinter::interpreter {
+
+inline constexpr int kMaxChannels = 4;
+
+struct Placement {
+  kernel::Id loop = kernel::kNone;  ///< the loop that holds the instruction directly
+  kernel::Id end = kernel::kNone;   ///< a loop's End
+  /// The value that has the same bits, and so lends its cell; else the instruction itself.
+  kernel::Id home;
+  /// The instruction whose step does this one's work: the second of a fused pair, the first of a
+  /// group of channel Loads, the last of such Stores; else the instruction itself.
+  kernel::Id host;
+  /// In a host of channels, those of the group in memory order; in a pair's second, its first.
+  kernel::Id guests[kMaxChannels] = {kernel::kNone, kernel::kNone, kernel::kNone, kernel::kNone};
+  int readers = 0;
+  kernel::Id last_use;
+  /// The Load or Store whose memory holds the value, in blocks that are not ragged.
+  kernel::Id memory = kernel::kNone;
+  /// What an access knows of its stride from lane to lane.
+  kernel::Stride lane_stride = 0;
+};
+
+/// One placement for each instruction.
+std::vector<Placement> schedule(const kernel::Program& program);
+
+/// The primitive that an instruction computes with: for an Accumulate, that of its Combine.
+kernel::Prim arithmetic_of(const kernel::Instruction& instruction);
+
+}  // namespace sinter::interpreter

@@ -1,0 +1,40 @@
+// What the interpreter executes: a list of steps, each a precompiled function and its operands.
+#pragma once
+
+#include <cstdint>
+
+namespace sinter::interpreter {
+
+/// The number of a 64-bit word in the frame. A value that varies is the address of its lanes there;
+/// any other is its own bits, of which only the low ones count.
+using Cell = uint32_t;
+
+struct Code;
+struct Step;
+
+/// The state of one run.
+struct Frame {
+  uint64_t* cells;
+  int64_t count;  ///< the lanes of the current block
+  const Code* code;
+  uint64_t hints;
+  uint64_t faults;
+  int64_t* fault_values;
+};
+
+/// Returns the step to take next.
+using StepFunction = const Step* (*)(const Step*, Frame&);
+
+struct Step {
+  StepFunction run = nullptr;
+  Cell out = 0;
+  Cell in[4] = {};
+  uint32_t detail = 0;
+};
+
+/// Arithmetic has no tail: it rounds the count up until its narrowest type fills this many bytes at
+/// most. Registers have room for that, and an operand's memory is used in place only by blocks that
+/// need no rounding.
+inline constexpr int kWidestVector = 64;
+
+}  // namespace sinter::interpreter

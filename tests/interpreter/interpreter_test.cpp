@@ -1,0 +1,193 @@
+#include "interpreter/interpreter.hpp"
+
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+#include <cstring>
+
+#include "interpreter/code.hpp"
+#include "kernel/arithmetic.hpp"
+#include "kernel/serialize.hpp"
+#include "support/random_program.hpp"
+
+namespace sinter::test {
+namespace {
+
+using namespace kernel;
+using interpreter::Routine;
+using Role = Operand::Role;
+
+std::vector<Isa> levels() {
+  std::vector<Isa> found;
+  for (const Isa isa : {Isa::Portable, Isa::X86V2, Isa::X86V3, Isa::X86V4, Isa::Neon})
+    if (runs_on(isa, hardware_isa())) found.push_back(isa);
+  return found;
+}
+
+void expect_agreement(Launch launch) {
+  const Trial trial(std::move(launch));
+  ASSERT_NO_THROW(verify(trial.program())) << trial.text();
+  for (const Isa isa : levels()) {
+    const Routine routine(trial.program(), isa);
+    ASSERT_EQ(trial.disagreement([&](const Call& call) { return routine.run(call); }), "")
+        << isa_name(isa) << ", " << trial.text();
+  }
+}
+
+// One row of `length` lanes, with unit strides.
+class Row {
+ public:
+  explicit Row(int64_t length) : length_(length) {
+    builder.begin_loop(0, index(0), builder.extent(0));
+    builder.begin_vector_loop(1, index(0), builder.extent(1));
+  }
+
+  Value index(int number) { return builder.constant(Type::I64, number); }
+  Value input(Type type) { return builder.load(builder.add_operand({Role::Input, type, {0, 1}})); }
+  Value scalar(Type type) { return builder.scalar(type, scalars_++); }
+  Value operand(Type type, bool varying) { return varying ? input(type) : scalar(type); }
+  void output(Value value) {
+    builder.store(builder.add_operand({Role::Output, value.type(), {0, 1}}), value);
+  }
+
+  Launch finish() {
+    builder.end_loop();
+    builder.end_loop();
+    Launch launch{.program = builder.finish(), .extents = {1, length_}, .strides = {}};
+    for (const Operand& operand : launch.program.operands)
+      launch.strides.insert(launch.strides.end(), operand.strides.begin(), operand.strides.end());
+    Random random(length_);
+    launch.scalars.resize(scalars_);
+    for (const Instruction& in : launch.program.code)
+      if (in.prim == Prim::Scalar)
+        launch.scalars[in.immediate] = random_number(random, in.type, false);
+    return launch;
+  }
+
+  Builder builder{2};
+
+ private:
+  int64_t length_;
+  int scalars_ = 0;
+};
+
+std::vector<Type> types(Type first, Type last) {
+  std::vector<Type> all;
+  for (int type = static_cast<int>(first); type <= static_cast<int>(last); ++type)
+    all.push_back(static_cast<Type>(type));
+  return all;
+}
+
+TEST(Interpreter, AgreesWithTheReferenceOnRandomPrograms) {
+  const char* asked = std::getenv("SINTER_TEST_PROGRAMS");
+  const int count = asked ? std::atoi(asked) : 1500;
+  for (int seed = 0; seed < count && !HasFailure(); ++seed) expect_agreement(random_program(seed));
+}
+
+TEST(Interpreter, ConvertsBetweenAllTypes) {
+  for (const Type from : types(Type::Bool, Type::F64)) {
+    Row row(3000);
+    for (const Value value : {row.input(from), row.scalar(from)})
+      for (const Type to : types(Type::Bool, Type::F64)) row.output(convert(value, to));
+    expect_agreement(row.finish());
+  }
+}
+
+TEST(Interpreter, ComputesBinaryPrimitivesInEveryForm) {
+  for (const Type type : types(Type::I8, Type::F64)) {
+    for (int form = 0; form < 4; ++form) {
+      Row row(1500 + form);
+      const Value a = row.operand(type, form & 1), b = row.operand(type, form & 2);
+      for (const Value result : {a + b, a - b, a * b, a / b, min(a, b), max(a, b), a == b, a != b,
+                                 a < b, a <= b, select(a < b, b, a), -a, abs(a)})
+        row.output(result);
+      if (is_float(type))
+        for (const Value result : {sqrt(a), floor(a), ceil(a), trunc(a), round(a), fma(a, b, a)})
+          row.output(result);
+      else
+        for (const Value result : {a & b, a | b, a ^ b, a << b, a >> b}) row.output(result);
+      expect_agreement(row.finish());
+    }
+  }
+}
+
+TEST(Interpreter, RoundsBothOperationsOfAFusedPair) {
+  constexpr Prim kPrims[] = {Prim::Add, Prim::Sub, Prim::Mul};
+  for (const Type type : {Type::F32, Type::F64}) {
+    for (int form = 0; form < 8; ++form) {
+      Row row(200);
+      for (const Prim first : kPrims) {
+        const auto inner = [&] {
+          return row.builder.compute(first, type, row.operand(type, form & 1),
+                                     row.operand(type, form & 2));
+        };
+        const Value c = row.operand(type, form & 4), t = inner();
+        for (const Value result : {inner() + c, c * inner(), inner() - c, c - inner(), t * t})
+          row.output(result);
+      }
+      expect_agreement(row.finish());
+    }
+  }
+}
+
+TEST(Interpreter, ConvertsHalves) {
+  Row row(20000);
+  const Value x = row.input(Type::F32);
+  row.output(row.builder.compute(Prim::ToHalf, Type::U16, select(x == x, x, 0)));
+  row.output(row.builder.compute(Prim::FromHalf, Type::F32, row.input(Type::U16)));
+  expect_agreement(row.finish());
+}
+
+TEST(Interpreter, AnInnerLoopTakesOverItsAxis) {
+  Row row(5);
+  const int input = row.builder.add_operand({Role::Input, Type::F32, {0, 1}});
+  const Value own = row.builder.load(input);
+  row.builder.begin_loop(1, row.index(0), row.builder.extent(1));
+  const Value sum = row.builder.accumulate(Combine::Sum, own * row.builder.load(input));
+  row.builder.end_loop();
+  row.output(row.builder.total(sum));
+  Launch launch = row.finish();
+  launch.tame = true;
+  expect_agreement(std::move(launch));
+}
+
+TEST(Interpreter, MultipliesAndAddsInOnePassOverTheOperands) {
+  Row row(64);
+  row.output(row.input(Type::F32) * row.input(Type::F32) + row.input(Type::F32));
+  const auto code = interpreter::lower(row.finish().program, interpreter::loops_for(Isa::Portable));
+  const interpreter::Nest& nest = code.nests.back();
+  EXPECT_EQ(nest.ragged_body - nest.body, 2);  // the pair, and the step to the next block
+}
+
+TEST(Interpreter, ReusesRegistersAlongAChain) {
+  Row row(64);
+  Value value = row.input(Type::F32);
+  for (int i = 0; i < 100; ++i) value = sqrt(value);
+  row.output(value);
+  const auto code = interpreter::lower(row.finish().program, interpreter::loops_for(Isa::Portable));
+  EXPECT_EQ(code.registers.size(), 1);
+}
+
+void expect_transposed(Isa isa, int size, int64_t rows, int64_t columns) {
+  const int64_t from_stride = rows + 3, to_stride = columns + 1;
+  Random random(rows);
+  std::vector<uint8_t> from(columns * from_stride * size), to(rows * to_stride * size), wanted = to;
+  for (uint8_t& byte : from) byte = static_cast<uint8_t>(random.bits());
+  for (int64_t r = 0; r < rows; ++r)
+    for (int64_t c = 0; c < columns; ++c)
+      std::memcpy(&wanted[(r * to_stride + c) * size], &from[(c * from_stride + r) * size], size);
+  interpreter::loops_for(isa).transpose(size, from.data(), from_stride, to.data(), to_stride, rows,
+                                        columns);
+  EXPECT_TRUE(to == wanted) << isa_name(isa) << ": " << rows << " x " << columns << " of size "
+                            << size;
+}
+
+TEST(Transpose, MovesEveryElementAndNothingElse) {
+  for (const Isa isa : levels())
+    for (const int size : {1, 2, 4, 8, 16})
+      for (const int rows : {1, 3, 4, 8, 15, 16, 37})
+        for (const int columns : {1, 2, 7, 9, 16, 33}) expect_transposed(isa, size, rows, columns);
+}
+
+}  // namespace
+}  // namespace sinter::test
