@@ -2,17 +2,17 @@
 #pragma once
 
 #include <cstddef>
-#include <filesystem>
 #include <string>
 #include <vector>
 
 #include "export.hpp"
+#include "path.hpp"
 
 namespace sinter {
 
 /// Adds the kernels of a file that `sinter bundle` made. Throws IoError if it is missing or
 /// damaged. A bundle holds machine code, so trust it as you would a shared library.
-SINTER_API void load_bundle(const std::filesystem::path& path);
+SINTER_API void load_bundle(const Path& path);
 /// The same from memory, which need not outlive the call.
 SINTER_API void load_bundle(const void* data, size_t size);
 
@@ -25,8 +25,8 @@ struct BundleMiss {
 SINTER_API std::vector<BundleMiss> bundle_misses();
 
 /// Moves the disk cache, overriding SINTER_CACHE_DIR. An empty path, or "off", turns it off.
-SINTER_API void set_cache_dir(const std::filesystem::path& path);
+SINTER_API void set_cache_dir(const Path& path);
 /// Empty if the disk cache is off.
-SINTER_API std::filesystem::path cache_dir();
+SINTER_API std::string cache_dir();
 
 }  // namespace sinter

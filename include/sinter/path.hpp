@@ -12,6 +12,7 @@ namespace sinter {
 /// us.
 class Path {
  public:
+  Path() = default;
   Path(std::string text) : text_(std::move(text)) {}
   Path(std::string_view text) : text_(text) {}
   Path(const char* text) : text_(text ? text : "") {}

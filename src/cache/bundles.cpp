@@ -125,7 +125,7 @@ std::optional<CodeView> bundled_code(ByteSpan program, Isa machine) {
 
 }  // namespace cache
 
-void load_bundle(const std::filesystem::path& path) { cache::load_file(path, "load_bundle"); }
+void load_bundle(const Path& path) { cache::load_file(path.string(), "load_bundle"); }
 
 void load_bundle(const void* data, size_t size) {
   SINTER_CHECK(data || size == 0, ValueError, "load_bundle: the pointer to {} bytes is null", size);
@@ -144,11 +144,11 @@ std::vector<BundleMiss> bundle_misses() {
   return misses;
 }
 
-void set_cache_dir(const std::filesystem::path& path) {
-  cache::DiskCache::relocate(path);
+void set_cache_dir(const Path& path) {
+  cache::DiskCache::relocate(path.string());
   cache::renew_policy();
 }
 
-std::filesystem::path cache_dir() { return cache::DiskCache::location(); }
+std::string cache_dir() { return cache::DiskCache::location(); }
 
 }  // namespace sinter

@@ -1,6 +1,7 @@
 #include "io/output.hpp"
 
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 #include <atomic>
@@ -38,6 +39,13 @@ bool names_regular_file(const std::string& path, const struct stat& file) {
   struct stat named;
   return S_ISREG(file.st_mode) && stat(path.c_str(), &named) == 0 && named.st_dev == file.st_dev &&
          named.st_ino == file.st_ino;
+}
+
+// A write at the limit would end the process with SIGXFSZ. One that crosses it is only cut short.
+bool is_at_size_limit(int file) {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return false;
+  return std::cmp_greater_equal(lseek(file, 0, SEEK_CUR), limit.rlim_cur);
 }
 
 // Calls `create` with names beside `target` until one is free, and returns that.
@@ -91,6 +99,8 @@ void Output::open_temporary() {
 
 void Output::write(std::string_view bytes) {
   while (!bytes.empty()) {
+    SINTER_CHECK(!is_at_size_limit(file_.get()), IoError,
+                 "cannot write it: it is larger than `ulimit -f` allows");
     const ssize_t count = ::write(file_.get(), bytes.data(), bytes.size());
     if (count >= 0)
       bytes.remove_prefix(static_cast<size_t>(count));
