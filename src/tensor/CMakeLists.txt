@@ -1,1 +1,4 @@
 sinter_component(tensor)
+set_property(SOURCE blas.cpp PROPERTY COMPILE_DEFINITIONS
+             SINTER_WITH_BLAS=$<BOOL:${SINTER_WITH_BLAS}>)
+target_link_libraries(sinter_tensor PRIVATE ${CMAKE_DL_LIBS})

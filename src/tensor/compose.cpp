@@ -1,0 +1,34 @@
+#include "tensor/compose.hpp"
+
+#include "rules/dims.hpp"
+
+namespace sinter::detail {
+
+uint64_t mask_of(const char* op, const IntList& dims, size_t rank) {
+  uint64_t mask = 0;
+  for (const int64_t given : dims) {
+    const size_t dim = rules::wrap_dim(op, given, rank);
+    SINTER_CHECK(!(mask >> dim & 1), ValueError, "{}: dimensions {} name dimension {} twice", op,
+                 dims, dim);
+    mask |= uint64_t{1} << dim;
+  }
+  return rank == 0 ? 0 : mask;
+}
+
+Tensor row_major(const char* op, TensorArg x, DType dtype) {
+  const Layout& layout = graph::layout_of(op, *x);
+  if (layout.contiguous && x->dtype() == dtype) return Tensor(x);
+  return graph::copy(x, make_layout(op, layout.sizes), dtype);
+}
+
+Tensor reshape_result(const char* op, TensorArg result, const IntList& sizes, DType dtype) {
+  return graph::alias(row_major(op, result, dtype), make_layout(op, sizes), 0, dtype);
+}
+
+void check_index_dtype(const char* op, const TensorLike& index) {
+  SINTER_CHECK(index.dtype() == DType::Int64 || index.dtype() == DType::Int32, TypeError,
+               "{}: indices must be Int64 or Int32, but are {}; convert them with to(DType::Int64)",
+               op, index.dtype());
+}
+
+}  // namespace sinter::detail

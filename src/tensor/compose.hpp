@@ -1,0 +1,37 @@
+// What the ops that are made of other ops have in common.
+#pragma once
+
+#include <cstdint>
+#include <sinter/tensor.hpp>
+
+#include "graph/graph.hpp"
+
+namespace sinter::detail {
+
+/// The result of `build`, as one op. The handles that `build` held are gone by the time that
+/// anything is evaluated, so they cannot make the planner keep their values.
+template <class Build>
+Tensor compose(Build build) {
+  const graph::Composite composite;
+  return composite.finish(build());
+}
+
+/// The layout of an argument, which stays valid after the argument has been taken over.
+inline LayoutRef keep_layout(const char* op, TensorArg x) {
+  return LayoutRef(&graph::layout_of(op, *x));
+}
+
+/// A bit for each of `dims`. Throws if one is out of range or comes twice.
+uint64_t mask_of(const char* op, const IntList& dims, size_t rank);
+
+/// `x` as a row-major tensor of `dtype`: itself if it is one, else a lazy copy.
+Tensor row_major(const char* op, TensorArg x, DType dtype);
+
+/// Gives an op's result its final form: row-major over `sizes`, which hold as many elements, and of
+/// `dtype`. It may alias `result`, so that must not be one of the op's inputs.
+Tensor reshape_result(const char* op, TensorArg result, const IntList& sizes, DType dtype);
+
+/// Throws unless `index` is Int64 or Int32.
+void check_index_dtype(const char* op, const TensorLike& index);
+
+}  // namespace sinter::detail

@@ -1,0 +1,89 @@
+#include "tensor/index_tensors.hpp"
+
+#include <algorithm>
+#include <sinter/structure.hpp>
+
+#include "graph/graph.hpp"
+#include "rules/broadcast.hpp"
+#include "rules/promotion.hpp"
+#include "support/check.hpp"
+
+namespace sinter::detail {
+namespace {
+
+bool is_number(const TensorIndex& item) {
+  if (item.kind != TensorIndex::Kind::Tensor || !item.tensor.defined()) return false;
+  return item.tensor.dim() == 0 && rules::is_integral(item.tensor.dtype()) && !is_mask(item.tensor);
+}
+
+void check(const char* op, const Tensor& view, const PlacedIndex& placed) {
+  const Tensor& index = placed.index;
+  if (!is_mask(index)) {
+    SINTER_CHECK(index.dtype() == DType::Int64 || index.dtype() == DType::Int32, IndexError,
+                 "{}: an index tensor must be Int64, Int32 or a Bool mask, not {}; convert it with "
+                 "to(DType::Int64)",
+                 op, index.dtype());
+    return;
+  }
+  const SharedInts sizes = view.sizes(), mask_sizes = index.sizes();
+  SINTER_CHECK(std::equal(mask_sizes.begin(), mask_sizes.end(), sizes.begin() + placed.dim),
+               IndexError, "{}: a mask of sizes {} does not match sizes {} from dimension {} on",
+               op, mask_sizes, sizes, placed.dim);
+}
+
+std::vector<PlacedIndex> masks_to_integers(const std::vector<PlacedIndex>& tensors) {
+  std::vector<PlacedIndex> indices;
+  for (const auto& [dim, index] : tensors) {
+    if (!is_mask(index)) {
+      indices.push_back({dim, index});
+      continue;
+    }
+    const Tensor coordinates = nonzero(index);
+    for (int64_t i = 0; i < index.dim(); ++i)
+      indices.push_back({dim + i, coordinates.select(1, i)});
+  }
+  return indices;
+}
+
+}  // namespace
+
+bool is_mask(const Tensor& index) {
+  return index.dtype() == DType::Bool || index.dtype() == DType::UInt8;
+}
+
+BasicIndexing apply_indices(const char* op, const TensorLike& source,
+                            std::span<const TensorIndex> items) {
+  if (std::ranges::any_of(items, is_number)) {
+    std::vector<TensorIndex> plain(items.begin(), items.end());
+    for (TensorIndex& item : plain)
+      if (is_number(item)) item = item.tensor.item<int64_t>();
+    return apply_indices(op, source, plain);
+  }
+  BasicIndexing indexing = apply_basic_indices(op, source, items);
+  for (const PlacedIndex& placed : indexing.tensors) check(op, indexing.view, placed);
+  return indexing;
+}
+
+Selection::Selection(const char* op, const BasicIndexing& indexing)
+    : indices(masks_to_integers(indexing.tensors)) {
+  for (const PlacedIndex& placed : indices)
+    index_sizes = rules::broadcast_sizes(op, index_sizes, placed.index.sizes());
+  for (auto& [dim, index] : indices) {
+    index = index.expand(index_sizes);
+    SINTER_CHECK(index.numel() == 0 || indexing.view.size(static_cast<int64_t>(dim)) > 0,
+                 IndexError, "{}: every index is out of range for dimension {}, whose size is 0",
+                 op, dim);
+  }
+
+  const IntList& view_sizes = graph::layout_of(op, indexing.view).sizes;
+  for (size_t dim = 0; dim < view_sizes.size(); ++dim) {
+    if (std::ranges::count(indices, dim, &PlacedIndex::dim) > 0) continue;
+    whole_dims.push_back(static_cast<int64_t>(dim));
+    sizes.push_back(view_sizes[dim]);
+  }
+  const bool adjacent = indices.back().dim - indices.front().dim + 1 == indices.size();
+  place = adjacent ? indices.front().dim : 0;
+  for (size_t i = 0; i < index_sizes.size(); ++i) sizes.insert(place + i, index_sizes[i]);
+}
+
+}  // namespace sinter::detail

@@ -1,0 +1,123 @@
+// Reading through index tensors. Kernels check the indices as they use them.
+#include <sinter/structure.hpp>
+
+#include "rules/broadcast.hpp"
+#include "rules/dims.hpp"
+#include "tensor/compose.hpp"
+#include "tensor/index_tensors.hpp"
+
+namespace sinter {
+namespace {
+
+using detail::compose;
+
+Tensor at_least_1d(TensorArg x) { return x->dim() == 0 ? x->unsqueeze(0) : Tensor(x); }
+
+// `index` picks along `dim`, and the result's other dimensions are the source's.
+Tensor lookup_along(const char* op, const Tensor& source, size_t dim, Tensor index, bool wrap,
+                    const IntList& sizes) {
+  SINTER_CHECK(index.numel() == 0 || source.size(static_cast<int64_t>(dim)) > 0, IndexError,
+               "{}: every index is out of range for dimension {}, whose size is 0", op, dim);
+  const LayoutRef layout = make_layout(op, sizes);
+  if (layout->numel == 0) return graph::allocate(op, layout, source.dtype());
+  std::vector<graph::Coordinate> coordinates(source.dim());
+  for (size_t d = 0; d < coordinates.size(); ++d) coordinates[d].dim = d;
+  coordinates[dim].index = std::move(index);
+  return graph::lookup(op, source, coordinates, wrap, layout);
+}
+
+// PyTorch runs this as an elementwise op on the indices and on a source that stands still along
+// their dimensions, and so the result has that op's strides.
+Tensor read(const Tensor& source, const detail::Selection& selection) {
+  IntList strides = IntList::filled(selection.sizes.size(), 0), index_sizes = selection.sizes;
+  std::vector<graph::Coordinate> coordinates(source.dim());
+  for (size_t i = 0; i < selection.whole_dims.size(); ++i) {
+    const size_t dim = selection.result_dim(i);
+    strides[dim] = source.stride(selection.whole_dims[i]);
+    index_sizes[dim] = 1;
+    coordinates[selection.whole_dims[i]].dim = dim;
+  }
+  const LayoutRef standing = make_layout("index", selection.sizes, strides);
+  std::vector<const Layout*> operands = {standing.get()};
+  for (const auto& [dim, index] : selection.indices) {
+    coordinates[dim].index = index.to(DType::Int64).view(index_sizes);
+    operands.push_back(&graph::layout_of("index", coordinates[dim].index));
+  }
+  const LayoutRef layout = rules::elementwise_layout("index", operands);
+  if (layout->numel == 0) return graph::allocate("index", layout, source.dtype());
+  return graph::lookup("index", source, coordinates, true, layout);
+}
+
+View index_with(const TensorLike& source, std::span<const TensorIndex> items) {
+  bool copied = false;
+  const auto apply = [&](const detail::BasicIndexing& indexing) -> Tensor {
+    copied = !indexing.tensors.empty();
+    if (!copied) return indexing.view;
+    const Tensor& first = indexing.tensors[0].index;
+    if (first.dtype() == DType::Bool && first.dim() == indexing.view.dim())
+      return masked_select(indexing.view, first);
+    return read(indexing.view, detail::Selection("index", indexing));
+  };
+  View result(compose([&] { return apply(detail::apply_indices("index", source, items)); }));
+  if (copied) graph::mark_as_copy(result);
+  return result;
+}
+
+}  // namespace
+
+View TensorLike::index(const std::vector<TensorIndex>& items) const {
+  return index_with(*this, items);
+}
+
+View TensorLike::index(std::initializer_list<TensorIndex> items) const {
+  return index_with(*this, items);
+}
+
+Tensor index_select(TensorArg x, int64_t dim, TensorArg index) {
+  const char* op = "index_select";
+  IntList sizes = graph::layout_of(op, *x).sizes;
+  const size_t along = rules::wrap_dim(op, dim, sizes.size());
+  SINTER_CHECK(graph::layout_of(op, *index).rank() <= 1, ShapeError,
+               "{}: the index must be a vector, but has sizes {}; for more dimensions use index()",
+               op, index->sizes());
+  detail::check_index_dtype(op, *index);
+  const int64_t count = index->numel();
+  SINTER_CHECK(!sizes.empty() || count == 1, ShapeError,
+               "{}: a tensor of zero dimensions takes one index, not {}", op, count);
+  IntList index_sizes = IntList::filled(sizes.size(), 1);
+  if (!sizes.empty()) sizes[along] = index_sizes[along] = count;
+  return compose([&] {
+    return lookup_along(op, at_least_1d(x), along, Tensor(index).view(index_sizes), false, sizes);
+  });
+}
+
+Tensor gather(TensorArg x, int64_t dim, TensorArg index) {
+  const char* op = "gather";
+  const size_t along = rules::wrap_dim(op, dim, graph::layout_of(op, *x).rank());
+  const IntList sizes = graph::layout_of(op, *index).sizes;
+  if (index->numel() == 0) return graph::allocate(op, make_layout(op, sizes), x->dtype());
+  detail::check_index_dtype(op, *index);
+  return compose([&] {
+    const Tensor source = at_least_1d(x);
+    bool fits = source.dim() == std::max<int64_t>(index->dim(), 1);
+    for (size_t d = 0; fits && d < sizes.size(); ++d)
+      fits = d == along || sizes[d] <= source.size(static_cast<int64_t>(d));
+    SINTER_CHECK(fits, ShapeError,
+                 "{}: the index has sizes {} and the source {}; it needs as many dimensions, and "
+                 "may be larger only along dimension {}",
+                 op, sizes, source.sizes(), along);
+    return lookup_along(op, source, along, Tensor(index), false, sizes);
+  });
+}
+
+Tensor take(TensorArg x, TensorArg index) {
+  graph::layout_of("take", *x);
+  const IntList sizes = graph::layout_of("take", *index).sizes;
+  SINTER_CHECK(index->dtype() == DType::Int64, TypeError,
+               "take: indices must be Int64, but are {}; convert them with to(DType::Int64)",
+               index->dtype());
+  return compose(
+      [&] { return lookup_along("take", Tensor(x).reshape(-1), 0, Tensor(index), true, sizes); });
+}
+
+}  // namespace sinter

@@ -1,0 +1,290 @@
+// Writing through index tensors. All that can fail is done before the first element is written, and
+// an element that is named twice is written in the indices' order.
+#include <algorithm>
+#include <sinter/factories.hpp>
+
+#include "math/bitwise.hpp"
+#include "math/pack.hpp"
+#include "rules/broadcast.hpp"
+#include "rules/dims.hpp"
+#include "rules/overlap.hpp"
+#include "rules/promotion.hpp"
+#include "tensor/compose.hpp"
+#include "tensor/elements.hpp"
+#include "tensor/index_tensors.hpp"
+
+namespace sinter {
+namespace {
+
+// One dimension of the slices that are moved, with its strides in the destination and the source.
+struct Axis {
+  int64_t size = 1, to = 0, from = 0;
+};
+
+// For each index, a run of elements from the source to the destination.
+struct Runs {
+  std::span<const int64_t> starts;  // in the destination
+  int64_t step;                     // from one run to the next in the source
+  Axis run;
+};
+
+using Mover = void (*)(const Runs&, void* to, const void* from);
+
+template <class T, T (*combine)(T, T)>
+void move_runs(const Runs& runs, void* destination, const void* source) {
+  const auto [size, to_stride, from_stride] = runs.run;
+  const int64_t step = runs.step;
+  const T* from = static_cast<const T*>(source);
+  for (const int64_t start : runs.starts) {
+    T* to = static_cast<T*>(destination) + start;
+    if (to_stride == 1 && from_stride == 1) {
+      for (int64_t i = 0; i < size; ++i) to[i] = combine(to[i], from[i]);
+    } else {
+      for (int64_t i = 0; i < size; ++i)
+        to[i * to_stride] = combine(to[i * to_stride], from[i * from_stride]);
+    }
+    from += step;
+  }
+}
+
+template <class T>
+T second(T /*first*/, T value) {
+  return value;
+}
+
+template <class T>
+T plus(T a, T b) {
+  return static_cast<T>(a + b);
+}
+
+template <class T>
+struct Parts {
+  T real, imag;
+  Parts operator+(const Parts& other) const { return {real + other.real, imag + other.imag}; }
+};
+
+uint8_t either(uint8_t a, uint8_t b) { return (a | b) != 0; }
+
+using Word = math::Pack<uint32_t, 4>;
+
+uint16_t plus_half(uint16_t a, uint16_t b) {
+  const Word sum =
+      math::emulated_to_half(math::emulated_from_half(Word(a)) + math::emulated_from_half(Word(b)));
+  return static_cast<uint16_t>(sum.registers[0][0]);
+}
+
+uint16_t plus_bfloat16(uint16_t a, uint16_t b) {
+  const auto sum = math::from_bits(Word(a) << 16) + math::from_bits(Word(b) << 16);
+  return static_cast<uint16_t>(math::bits_of(math::round_to_bfloat16(sum)).registers[0][0] >> 16);
+}
+
+Mover copier(DType dtype) {
+  return detail::with_bytes(dtype, []<class T>(T) -> Mover { return move_runs<T, second<T>>; });
+}
+
+Mover adder(DType dtype) {
+  switch (dtype) {
+    case DType::Bool: return move_runs<uint8_t, either>;
+    case DType::Float16: return move_runs<uint16_t, plus_half>;
+    case DType::BFloat16: return move_runs<uint16_t, plus_bfloat16>;
+    case DType::Float32: return move_runs<float, plus<float>>;
+    case DType::Float64: return move_runs<double, plus<double>>;
+    case DType::Complex64: return move_runs<Parts<float>, plus<Parts<float>>>;
+    case DType::Complex128: return move_runs<Parts<double>, plus<Parts<double>>>;
+    default:
+      return detail::with_bits(dtype, []<class T>(T) -> Mover { return move_runs<T, plus<T>>; });
+  }
+}
+
+// The slices' dimensions, outermost first, merged where both sides allow it.
+std::vector<Axis> slice_axes(const Tensor& destination, const IntList& dims, const Tensor& source) {
+  std::vector<Axis> axes, merged;
+  for (size_t i = 0; i < dims.size(); ++i)
+    axes.push_back({destination.size(dims[i]), destination.stride(dims[i]),
+                    source.stride(static_cast<int64_t>(i + 1))});
+  while (!axes.empty()) {
+    const auto outermost = std::ranges::max_element(axes, {}, &Axis::to);
+    const Axis axis = *outermost;
+    axes.erase(outermost);
+    if (axis.size == 1) continue;
+    if (!merged.empty() && merged.back().to == axis.size * axis.to &&
+        merged.back().from == axis.size * axis.from)
+      merged.back() = {merged.back().size * axis.size, axis.to, axis.from};
+    else
+      merged.push_back(axis);
+  }
+  return merged;
+}
+
+struct Transfer {
+  Mover mover;
+  Runs runs;
+  int64_t element_size;
+
+  void along(std::span<const Axis> axes, char* to, const char* from) const {
+    if (axes.empty()) return mover(runs, to, from);
+    for (int64_t i = 0; i < axes[0].size; ++i)
+      along(axes.subspan(1), to + i * axes[0].to * element_size,
+            from + i * axes[0].from * element_size);
+  }
+};
+
+// The offset in `destination` of each slice that the indices name.
+std::vector<int64_t> slice_starts(const char* op, const Tensor& destination,
+                                  const detail::Selection& selection, bool wrap) {
+  std::vector<int64_t> starts;
+  for (const auto& [dim, index] : selection.indices) {
+    const int64_t size = destination.size(static_cast<int64_t>(dim)), lowest = wrap ? -size : 0;
+    const int64_t stride = destination.stride(static_cast<int64_t>(dim));
+    const Tensor integers = detail::row_major(op, index, DType::Int64);
+    const int64_t* places = integers.data<int64_t>();
+    starts.resize(integers.numel());
+    for (int64_t& start : starts) {
+      const int64_t place = *places++;
+      SINTER_CHECK(place >= lowest && place < size, IndexError,
+                   "{}: index {} is out of range for dimension {}, whose size is {}", op, place,
+                   dim, size);
+      start += (place < 0 ? place + size : place) * stride;
+    }
+  }
+  return starts;
+}
+
+rules::Region region_of(const char* op, const Tensor& t) {
+  return {reinterpret_cast<intptr_t>(t.data<void>()), t.element_size(), &graph::layout_of(op, t)};
+}
+
+// `values` with one dimension for all the indices, and then those of a slice.
+Tensor by_slice(const Tensor& values, const detail::Selection& selection, int64_t count) {
+  IntList order, sizes = {count};
+  for (size_t i = 0; i < selection.index_sizes.size(); ++i)
+    order.push_back(static_cast<int64_t>(selection.place + i));
+  for (size_t i = 0; i < selection.whole_dims.size(); ++i) {
+    order.push_back(static_cast<int64_t>(selection.result_dim(i)));
+    sizes.push_back(selection.sizes[selection.result_dim(i)]);
+  }
+  return values.expand(selection.sizes).permute(order).reshape(sizes);
+}
+
+// `values` have the destination's dtype, and broadcast to the selection's sizes.
+void scatter(const char* op, const Tensor& destination, const detail::Selection& selection,
+             Tensor values, bool wrap, Mover mover) {
+  const Layout& layout = graph::layout_of(op, destination);
+  SINTER_CHECK(graph::is_writable(destination), ValueError,
+               "{}: the tensor borrows const memory; write to a clone() of it", op);
+  SINTER_CHECK(!rules::overlaps_itself(layout), ValueError,
+               "{}: elements of the destination (sizes {}, strides {}) share memory; write to a "
+               "clone() of it",
+               op, layout.sizes, layout.strides);
+  const std::vector<int64_t> starts = slice_starts(op, destination, selection, wrap);
+  if (starts.empty() || layout.numel == 0) return;
+
+  if (rules::may_overlap(region_of(op, values), region_of(op, destination)))
+    values = values.clone().eval();
+  const Tensor source = by_slice(values, selection, std::ssize(starts));
+  std::vector<Axis> axes = slice_axes(destination, selection.whole_dims, source);
+  Transfer transfer{mover, {starts, source.stride(0), {}}, destination.element_size()};
+  // The loop over the indices is the innermost one only if they move along the finest stride.
+  const bool slices_are_finer =
+      !axes.empty() && std::ranges::all_of(selection.indices, [&](const auto& placed) {
+        return layout.sizes[placed.dim] == 1 || layout.strides[placed.dim] > axes.back().to;
+      });
+  if (slices_are_finer) {
+    transfer.runs.run = axes.back();
+    axes.pop_back();
+  }
+  const auto* from = static_cast<const char*>(source.data<void>());
+  destination.write<void>([&](void* to) { transfer.along(axes, static_cast<char*>(to), from); });
+}
+
+void check_same_dtype(const char* op, const TensorLike& values, DType dtype) {
+  graph::layout_of(op, values);
+  SINTER_CHECK(values.dtype() == dtype, TypeError,
+               "{}: the values are {} but the destination is {}; convert them with to()", op,
+               values.dtype(), dtype);
+}
+
+// As in Python's `t[...] = values`, leading dimensions of size 1 are no obstacle.
+Tensor without_leading_ones(Tensor values, size_t rank) {
+  while (std::cmp_greater(values.dim(), rank) && values.size(0) == 1) values = values[0];
+  return values;
+}
+
+// One number under one mask needs no indices.
+void fill_masked(const Tensor& view, const detail::PlacedIndex& placed, Scalar value) {
+  Tensor mask = placed.index.to(DType::Bool);
+  while (std::cmp_less(placed.dim + mask.dim(), view.dim())) mask = mask.unsqueeze(-1);
+  graph::write("index_put_", view,
+               where(std::move(mask), scalar_tensor(value, view.dtype()), view));
+}
+
+void put(const Tensor& destination, std::span<const TensorIndex> items, const TensorOrScalar& given,
+         bool accumulate) {
+  const char* op = "index_put_";
+  const detail::BasicIndexing indexing = detail::apply_indices(op, destination, items);
+  const Tensor& view = indexing.view;
+  const DType dtype = view.dtype();
+  if (given.is_number()) {
+    rules::check_fits(op, given.number(), dtype);
+    if (!accumulate && indexing.tensors.size() == 1 && detail::is_mask(indexing.tensors[0].index))
+      return fill_masked(view, indexing.tensors[0], given.number());
+  } else if (!indexing.tensors.empty()) {
+    check_same_dtype(op, *given, dtype);
+  }
+
+  const graph::Composite composite;
+  Tensor values =
+      given.is_number() ? scalar_tensor(given.number(), dtype) : Tensor(TensorArg(given));
+  if (indexing.tensors.empty()) {
+    values = without_leading_ones(std::move(values), view.dim());
+    if (accumulate) values = view + values.to(dtype);
+    return graph::write(op, view, std::move(values));
+  }
+  const detail::Selection selection(op, indexing);
+  values = without_leading_ones(std::move(values), selection.sizes.size());
+  SINTER_CHECK(rules::broadcasts_to(values.sizes(), selection.sizes), ShapeError,
+               "{}: values of sizes {} do not broadcast to the sizes {} that the indices select",
+               op, values.sizes(), selection.sizes);
+  scatter(op, view, selection, std::move(values), true, accumulate ? adder(dtype) : copier(dtype));
+}
+
+}  // namespace
+
+const Tensor& Tensor::index_put_(const std::vector<TensorIndex>& items,
+                                 const TensorOrScalar& values, bool accumulate) const {
+  put(*this, items, values, accumulate);
+  return *this;
+}
+
+const Tensor& Tensor::index_put_(std::initializer_list<TensorIndex> items,
+                                 const TensorOrScalar& values, bool accumulate) const {
+  put(*this, items, values, accumulate);
+  return *this;
+}
+
+const Tensor& Tensor::index_add_(int64_t dim, TensorArg index, TensorArg source,
+                                 Scalar alpha) const {
+  const char* op = "index_add_";
+  IntList expected = graph::layout_of(op, *this).sizes;
+  const size_t along = rules::wrap_dim(op, dim, expected.size());
+  SINTER_CHECK(graph::layout_of(op, *index).rank() <= 1, ShapeError,
+               "{}: the index must be a vector, but has sizes {}", op, index->sizes());
+  detail::check_index_dtype(op, *index);
+  check_same_dtype(op, *source, dtype());
+  if (!expected.empty()) expected[along] = index->numel();
+  SINTER_CHECK(source->sizes() == expected && (!expected.empty() || index->numel() == 1),
+               ShapeError,
+               "{}: with {} indices along dimension {} of {}, the source needs sizes {}, not {}",
+               op, index->numel(), along, sizes(), expected, source->sizes());
+  rules::check_fits(op, alpha, dtype());
+
+  const graph::Composite composite;
+  Tensor values(source);
+  if (alpha.real() != 1 || alpha.imag() != 0) values = values * scalar_tensor(alpha, dtype());
+  const View destination(expected.empty() ? unsqueeze(0) : *this);
+  const detail::Selection selection(op, {destination, {{along, Tensor(index).view(-1)}}});
+  scatter(op, destination, selection, std::move(values), false, adder(dtype()));
+  return *this;
+}
+
+}  // namespace sinter
