@@ -1,0 +1,66 @@
+// The formulas of the op table on Bool, integers and floats.
+#pragma once
+
+#include <numbers>
+
+#include "kernel/arithmetic.hpp"
+
+namespace sinter::ops {
+
+using kernel::Type;
+using kernel::Value;
+
+inline constexpr double kSqrtHalf = std::numbers::sqrt2 / 2;
+
+inline bool is_float(Value a) { return kernel::is_float(a.type()); }
+inline bool is_bool(Value a) { return a.type() == Type::Bool; }
+
+// On Bool these are logic.
+inline Value plus(Value a, Value b) { return is_bool(a) ? a | b : a + b; }
+inline Value times(Value a, Value b) { return is_bool(a) ? a & b : a * b; }
+inline Value smaller(Value a, Value b) { return is_bool(a) ? a & b : min(a, b); }
+inline Value larger(Value a, Value b) { return is_bool(a) ? a | b : max(a, b); }
+inline Value below(Value a, Value b) { return is_bool(a) ? ~a & b : a < b; }
+inline Value at_most(Value a, Value b) { return is_bool(a) ? ~a | b : a <= b; }
+
+/// `a * b + c`, rounded once.
+inline Value times_plus(Value a, Value b, Value c) {
+  return is_float(a) ? fma(a, b, c) : plus(times(a, b), c);
+}
+
+inline Value truth(Value a) { return convert(a, Type::Bool); }
+inline Value conj(Value a) { return a; }
+inline Value magnitude(Value a) { return is_unsigned(a.type()) ? a : abs(a); }
+
+Value isnan(Value a);
+Value isinf(Value a);
+Value isfinite(Value a);
+/// A NaN counts as positive, since the sign of a computed one differs between CPUs.
+Value signbit(Value a);
+Value sign(Value a);
+Value angle(Value a);
+
+/// `usual`, but `otherwise` where `tested` is a NaN.
+Value unless_nan(Value tested, Value usual, Value otherwise);
+Value minimum(Value a, Value b);
+Value maximum(Value a, Value b);
+Value clamp(Value a, Value lo, Value hi);
+Value nan_to_num(Value a, Value nan, Value posinf, Value neginf);
+
+Value truncated_quotient(Value a, Value b);
+Value truncated_remainder(Value a, Value b);
+Value floored_quotient(Value a, Value b);
+Value floored_remainder(Value a, Value b);
+Value power(Value a, Value b);
+
+/// A count that is negative, or the width or more, shifts every bit out.
+Value shift_left(Value a, Value count);
+Value shift_right(Value a, Value count);
+
+Value lerp(Value from, Value to, Value weight);
+Value logaddexp(Value a, Value b);
+Value sigmoid(Value a);
+Value silu(Value a);
+Value gelu_tanh(Value a);
+
+}  // namespace sinter::ops
