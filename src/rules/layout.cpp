@@ -10,9 +10,6 @@
 namespace sinter {
 namespace {
 
-// So many of the widest elements still have a byte count that fits an int64_t.
-constexpr int64_t kMaxExtent = INT64_MAX / 16;
-
 uint64_t hash_of(const IntList& sizes, const int64_t* strides) {
   constexpr uint64_t kOdd = 0x9e3779b97f4a7c15;
   uint64_t hash = sizes.size();

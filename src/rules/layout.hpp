@@ -8,6 +8,8 @@
 namespace sinter {
 
 inline constexpr size_t kMaxRank = 64;
+/// So many of the widest elements still have a byte count that fits an int64_t.
+inline constexpr int64_t kMaxExtent = INT64_MAX / 16;
 
 /// Sizes and strides, immutable and shared. Equal layouts made by one thread are usually one
 /// object, so caches compare them by address. Users never see a negative stride; `flip` uses them.

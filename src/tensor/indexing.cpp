@@ -1,1 +1,59 @@
 #include "tensor/indexing.hpp"
+
+#include "support/check.hpp"
+#include "tensor/geometry.hpp"
+
+namespace sinter::detail {
+namespace {
+
+using Kind = TensorIndex::Kind;
+
+size_t dims_taken(const TensorIndex& item) {
+  if (item.kind != Kind::Tensor) return item.kind == Kind::Integer || item.kind == Kind::Slice;
+  const DType dtype = item.tensor.dtype();
+  return dtype == DType::Bool || dtype == DType::UInt8 ? item.tensor.dim() : 1;
+}
+
+size_t dims_left_whole(const Geometry& source, std::span<const TensorIndex> items) {
+  size_t taken = 0, ellipses = 0;
+  for (const TensorIndex& item : items) {
+    taken += dims_taken(item);
+    ellipses += item.kind == Kind::Ellipsis;
+  }
+  SINTER_CHECK(taken <= source.rank(), IndexError,
+               "{}: too many indices: {} for a tensor of sizes {}", source.op, taken, source.sizes);
+  SINTER_CHECK(ellipses <= 1, IndexError, "{}: {} items are Ellipsis; at most one can be",
+               source.op, ellipses);
+  return source.rank() - taken;
+}
+
+}  // namespace
+
+BasicIndexing apply_basic_indices(const char* op, const TensorLike& source,
+                                  std::span<const TensorIndex> items) {
+  Geometry result(op, source);
+  const size_t whole = dims_left_whole(result, items);
+  std::vector<PlacedIndex> tensors;
+  size_t dim = 0;
+  for (const TensorIndex& item : items) {
+    switch (item.kind) {
+      case Kind::Integer: result.select(dim, item.integer); break;
+      case Kind::Slice:
+        result.slice(dim++, item.slice.start, item.slice.end, item.slice.step);
+        break;
+      case Kind::None: result.insert_dim(dim++); break;
+      case Kind::Ellipsis: dim += whole; break;
+      case Kind::Tensor:
+        if (const size_t taken = dims_taken(item); taken > 0) {
+          tensors.push_back({dim, item.tensor});
+          dim += taken;
+        } else {
+          tensors.push_back({dim, item.tensor.unsqueeze(0)});
+          result.insert_dim(dim++);
+        }
+    }
+  }
+  return {result.view(), std::move(tensors)};
+}
+
+}  // namespace sinter::detail

@@ -1,0 +1,35 @@
+#include "graph/graph.hpp"
+#include "rules/formats.hpp"
+#include "support/check.hpp"
+
+namespace sinter {
+namespace {
+
+Tensor copied(const char* op, const TensorLike& source, MemoryFormat format, DType dtype) {
+  LayoutRef layout = rules::layout_like(op, graph::layout_of(op, source), format);
+  const graph::Composite composite;
+  return composite.finish(graph::copy(source, std::move(layout), dtype));
+}
+
+}  // namespace
+
+Tensor TensorLike::clone(MemoryFormat format) const {
+  return copied("clone", *this, format, dtype_);
+}
+
+Tensor TensorLike::contiguous(MemoryFormat format) const {
+  const Layout& layout = graph::layout_of("contiguous", *this);
+  if (rules::is_contiguous(layout, format)) return Tensor(*this);
+  SINTER_CHECK(
+      format != MemoryFormat::Preserve, ValueError,
+      "contiguous: MemoryFormat::Preserve names no format; to keep strides {}, use clone()",
+      layout.strides);
+  return copied("contiguous", *this, format, dtype_);
+}
+
+Tensor TensorLike::to(DType dtype) const {
+  if (defined() && dtype == dtype_) return Tensor(*this);
+  return copied("to", *this, MemoryFormat::Preserve, dtype);
+}
+
+}  // namespace sinter

@@ -1,0 +1,66 @@
+// What elementwise.hpp needs beyond the op table.
+#include "graph/graph.hpp"
+#include "rules/broadcast.hpp"
+#include "rules/promotion.hpp"
+#include "support/check.hpp"
+
+namespace sinter {
+namespace {
+
+Tensor closeness(const char* op, const TensorLike& a, const TensorLike& b, double rtol, double atol,
+                 bool equal_nan) {
+  rules::broadcast_sizes(op, graph::layout_of(op, a).sizes, graph::layout_of(op, b).sizes);
+  SINTER_CHECK(a.dtype() == b.dtype(), TypeError,
+               "{}: needs tensors of one dtype, not {} and {}; convert one with to()", op,
+               a.dtype(), b.dtype());
+  SINTER_CHECK(rtol >= 0 && atol >= 0, ValueError, "{}: rtol {} and atol {} must be 0 or more", op,
+               rtol, atol);
+  const Tensor x(a), y(b);
+  Tensor close = x == y;
+  if (equal_nan) close = close | (isnan(x) & isnan(y));
+  if (rtol == 0 && atol == 0) return close;
+  const DType inexact = rules::floating_dtype(x.dtype());
+  const Tensor reference = y.to(inexact), error = abs(x.to(inexact) - reference);
+  return close | (isfinite(error) & (error <= atol + abs(rtol * reference)));
+}
+
+}  // namespace
+
+detail::Op detail::clamp_op(const Bound& lo, const Bound& hi, TensorOrScalar (&operands)[3]) {
+  SINTER_CHECK(lo || hi, ValueError, "clamp: neither bound is given; pass at least one");
+  operands[1] = lo ? *lo : *hi;
+  if (hi) operands[2] = *hi;
+  return !hi ? Op::clamp_min : !lo ? Op::clamp_max : Op::clamp;
+}
+
+double detail::largest_finite(DType dtype) {
+  return rules::is_integral(dtype) ? 0 : rules::largest_finite(dtype);
+}
+
+DType result_type(const TensorOrScalar& a, const TensorOrScalar& b) {
+  rules::Promotion promotion("result_type");
+  for (const TensorOrScalar& x : {a, b}) {
+    if (x.is_number())
+      promotion.add(x.number());
+    else
+      promotion.add(x->dtype(), graph::layout_of("result_type", *x).rank());
+  }
+  return promotion.result();
+}
+
+Tensor isclose(TensorArg a, TensorArg b, double rtol, double atol, bool equal_nan) {
+  const graph::Composite composite;
+  return composite.finish(closeness("isclose", *a, *b, rtol, atol, equal_nan));
+}
+
+bool allclose(TensorArg a, TensorArg b, double rtol, double atol, bool equal_nan) {
+  const graph::Composite composite;
+  return closeness("allclose", *a, *b, rtol, atol, equal_nan).all().item<bool>();
+}
+
+bool equal(TensorArg a, TensorArg b) {
+  if (graph::layout_of("equal", *a).sizes != graph::layout_of("equal", *b).sizes) return false;
+  return eq(a, b).all().item<bool>();
+}
+
+}  // namespace sinter
