@@ -1,0 +1,88 @@
+#include "operands.hpp"
+
+#include <algorithm>
+#include <cstddef>
+
+#include "operators.hpp"
+
+namespace sinter::jit {
+
+using kernel::Call;
+
+Value call_field(Emitter& emitter, size_t field) {
+  return emitter.load(Type::I64, {}, emitter.argument() + static_cast<double>(field));
+}
+
+Value call_entry(Emitter& emitter, size_t field, int64_t index) {
+  return emitter.load(Type::I64, {}, call_field(emitter, field) + integer(emitter, 8 * index));
+}
+
+Operands::Operands(Emitter& emitter, const Program& program, int first_local, int local_lanes)
+    : emitter_(emitter), program_(program) {
+  for (int slot = 0; slot < std::ssize(program.operands); ++slot) {
+    const Operand& operand = program.operands[slot];
+    const int unit = operand.role == Operand::Role::Position ? 1 : size_of(operand.type);
+    bases_.push_back(slot < first_local ? call_entry(emitter, offsetof(Call, bases), slot)
+                                        : emitter.stack(local_lanes * unit));
+    std::vector<Value>& steps = steps_.emplace_back();
+    for (const kernel::Stride stride : operand.strides) {
+      const int64_t index = int64_t{slot} * program.axis_count + std::ssize(steps);
+      const Value elements = stride == kernel::kAnyStride
+                                 ? call_entry(emitter, offsetof(Call, strides), index)
+                                 : integer(emitter, stride);
+      steps.push_back(elements * unit);
+    }
+  }
+}
+
+void Operands::enter_loop(const Instruction& loop, const Value& index) {
+  loops_.push_back({loop.slot, loop.prim == Prim::VectorLoop, index, {}});
+}
+
+// A Loop on the vector axis inside the VectorLoop takes the axis over, for all lanes alike.
+int Operands::lane_axis() const {
+  const auto vector = std::ranges::find(loops_, true, &OpenLoop::has_lanes);
+  if (vector == loops_.end() ||
+      std::ranges::count(vector, loops_.end(), vector->axis, &OpenLoop::axis) > 1)
+    return kernel::kNoAxis;
+  return vector->axis;
+}
+
+kernel::Stride Operands::lane_stride(int slot) const {
+  const int axis = lane_axis();
+  return axis == kernel::kNoAxis ? 0 : program_.operands[slot].strides[axis];
+}
+
+// Each outer loop's term is added at the top of that loop. The innermost one is added here, where
+// it can become part of an addressing mode.
+Value Operands::first_lane(int slot) {
+  Value position = bases_[slot];
+  for (auto loop = loops_.begin(); loop != loops_.end(); ++loop) {
+    if (loop->axis == kernel::kNoAxis || program_.operands[slot].strides[loop->axis] == 0 ||
+        std::ranges::count(loop, loops_.end(), loop->axis, &OpenLoop::axis) > 1)
+      continue;
+    const auto advance = [&] { return position + loop->index * step(slot, loop->axis); };
+    if (loop + 1 == loops_.end()) return advance();
+    Value& advanced = loop->advanced[{slot, position.parts[0]}];
+    if (!advanced) emitter_.beside(loop->index, [&] { advanced = advance(); });
+    position = advanced;
+  }
+  return position;
+}
+
+Place Operands::place(int slot, int64_t elements, const Value& offset) {
+  const Type type = program_.operands[slot].type;
+  const kernel::Stride stride = lane_stride(slot);
+  Value address = first_lane(slot);
+  if (offset) address = address + offset * size_of(type);
+  if (elements) address = address + integer(emitter_, elements * size_of(type));
+  return {type, address, stride, stride ? step(slot, lane_axis()) : integer(emitter_, 0)};
+}
+
+Value Operands::position(int slot) {
+  if (lane_stride(slot) == 0) return first_lane(slot);
+  const Value lanes = lane_numbers(emitter_, Type::I64, emitter_.chunk.shape);
+  return lanes * step(slot, lane_axis()) + first_lane(slot);
+}
+
+}  // namespace sinter::jit

@@ -1,0 +1,42 @@
+// Compiling programs with the plugin, and holding the code to the reference.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include "cache/compiler.hpp"
+#include "cache/executable.hpp"
+#include "kernel/serialize.hpp"
+#include "support/trial.hpp"
+
+namespace sinter::test {
+
+inline constexpr Isa kIsas[] = {Isa::X86V2, Isa::X86V3, Isa::X86V4, Isa::Neon};
+
+inline std::string assembly_of(const kernel::Program& program, Isa isa) {
+  return cache::compile_to_text(kernel::serialize(program), isa, kernel::Artifact::Assembly);
+}
+
+/// Code that this machine cannot run is only compiled, and then agrees with everything.
+class Native {
+ public:
+  Native(const kernel::Program& program, Isa isa) {
+    const kernel::NativeCode code = cache::compile(kernel::serialize(program), isa);
+    if (runs_on(isa, hardware_isa())) executable_.emplace(cache::view_of(code));
+  }
+
+  bool runs() const { return executable_.has_value(); }
+  uint64_t operator()(const kernel::Call& call) const { return executable_->entry()(&call); }
+
+  testing::AssertionResult agrees(const Trial& trial) const {
+    const std::string difference = runs() ? trial.disagreement(std::cref(*this)) : "";
+    if (difference.empty()) return testing::AssertionSuccess();
+    return testing::AssertionFailure() << difference << '\n' << trial.text();
+  }
+
+ private:
+  std::optional<cache::Executable> executable_;
+};
+
+class EveryIsa : public testing::TestWithParam<Isa> {};
+
+}  // namespace sinter::test
