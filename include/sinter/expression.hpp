@@ -38,7 +38,7 @@ class Expression : public detail::ElementwiseMethods<Expression<N>> {
   Expression<detail::capped_steps(N + 1)> to(DType dtype) && { return {std::move(*this), dtype}; }
 
  private:
-  detail::Step room_[N];
+  detail::Step room_[unsigned{N}];
 };
 
 }  // namespace sinter

@@ -13,11 +13,6 @@ struct NoneType {
 };
 struct EllipsisType {};
 
-/// A new dimension of size one, or an open end of a `Slice`.
-inline constexpr NoneType None{};
-/// As many whole dimensions as the other items leave.
-inline constexpr EllipsisType Ellipsis{};
-
 /// Python's `start:end:step`.
 struct Slice {
   constexpr Slice(std::optional<int64_t> first = {}, std::optional<int64_t> limit = {},
@@ -46,5 +41,10 @@ class TensorIndex {
   Slice slice;
   Tensor tensor;
 };
+
+/// A new dimension of size one, or an open end of a `Slice`.
+inline constexpr NoneType None{};
+/// As many whole dimensions as the other items leave.
+inline constexpr EllipsisType Ellipsis{};
 
 }  // namespace sinter
