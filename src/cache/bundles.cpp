@@ -22,6 +22,9 @@ struct Loaded {
   std::map<Key, Bytes> files;                 // by their hash, so that loading again costs nothing
   std::multimap<Key, CodeView> code;          // points into `files`
   std::vector<std::pair<Key, Bytes>> misses;  // with their programs, oldest first
+  // A bundle from another release, whose code is valid but whose programs may no longer be the
+  // ones that the planner asks for. It is warned of at the first miss.
+  std::string doubtful;
   std::atomic<bool> tried_environment{false};
 };
 
@@ -40,12 +43,14 @@ bool has_code_for(const BundledKernel& kernel, Isa machine) {
 }
 
 // Returns false if these bytes were loaded before. Moving them keeps `bundle` valid.
-bool keep(Bytes bytes, const Bundle& bundle) {
+bool keep(Bytes bytes, const Bundle& bundle, const std::string& name) {
   const Key hash = key_of(bytes);
   Loaded& loaded = the<Loaded>();
   const Lock lock = lock_state();
   if (!loaded.files.try_emplace(hash, std::move(bytes)).second) return false;
   if (bundle.generator_version != kernel::kGeneratorVersion) return true;
+  if (bundle.release != kRelease)
+    loaded.doubtful = format("{} is from sinter {}", name, bundle.release);
   for (const auto& [program, variants] : bundle.kernels)
     for (const CodeView& code : variants) loaded.code.emplace(key_of(program), code);
   return true;
@@ -75,7 +80,7 @@ void load(Bytes bytes, const std::string& name, const char* caller) {
     fail<IoError>("{}: cannot load the bundle {}: {}; make it again with `sinter bundle`", caller,
                   name, error.what());
   }
-  if (!keep(std::move(bytes), bundle)) return;
+  if (!keep(std::move(bytes), bundle, name)) return;
   renew_policy();
   warn_if_useless(bundle, name);
   log_event("loaded the bundle {} with {} kernels in {}", name, bundle.kernels.size(), stopwatch);
@@ -115,12 +120,20 @@ bool has_bundles() {
 std::optional<CodeView> bundled_code(ByteSpan program, Isa machine) {
   const Key key = key_of(program);
   Loaded& loaded = the<Loaded>();
-  const Lock lock = lock_state();
-  const std::optional<CodeView> best = best_variant(loaded, key, machine);
-  if (!best && loaded.misses.size() < kMaxMisses &&
+  Lock lock = lock_state();
+  if (const std::optional<CodeView> best = best_variant(loaded, key, machine)) return best;
+  if (loaded.misses.size() < kMaxMisses &&
       std::ranges::none_of(loaded.misses, [&](const auto& miss) { return miss.first == key; }))
     loaded.misses.emplace_back(key, Bytes(program.begin(), program.end()));
-  return best;
+  const std::string doubtful = std::exchange(loaded.doubtful, "");
+  lock.unlock();
+  if (!doubtful.empty())
+    warn(
+        "the bundle {} and lacks kernels that {} needs, which will be compiled or interpreted; "
+        "run the program with SINTER_RECORD=NEW.kernels, and rebuild it with `sinter bundle "
+        "NEW.kernels -o NEW.bundle`",
+        doubtful, kRelease);
+  return std::nullopt;
 }
 
 }  // namespace cache

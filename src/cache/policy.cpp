@@ -7,20 +7,23 @@ namespace sinter {
 namespace cache {
 namespace {
 
+constexpr const char* kNames[] = {"auto", "jit", "interpreter", "precompiled"};
+
 Backend backend_from_environment() {
   const std::string name = environment("SINTER_BACKEND");
-  if (name.empty() || name == "auto") return Backend::Auto;
-  if (name == "jit") return Backend::Jit;
-  if (name == "interpreter") return Backend::Interpreter;
-  SINTER_CHECK(name == "precompiled", ValueError,
-               "SINTER_BACKEND: '{}' is unknown; use auto, jit, interpreter or precompiled", name);
-  return Backend::Precompiled;
+  if (name.empty()) return Backend::Auto;
+  for (size_t i = 0; i < std::size(kNames); ++i)
+    if (name == kNames[i]) return static_cast<Backend>(i);
+  fail<ValueError>("SINTER_BACKEND: '{}' is unknown; use auto, jit, interpreter or precompiled",
+                   name);
 }
 
 // Revisions are odd, so that they never wrap around to 0.
 Policy following(Policy policy, Backend backend) { return {backend, (policy.revision + 1) | 1}; }
 
 }  // namespace
+
+const char* name_of(Backend backend) { return kNames[static_cast<int>(backend)]; }
 
 Policy settled_policy() {
   Policy policy = current_policy.load();

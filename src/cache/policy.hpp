@@ -17,6 +17,9 @@ struct alignas(8) Policy {
 
 inline constinit std::atomic<Policy> current_policy{};
 
+/// As SINTER_BACKEND spells it.
+const char* name_of(Backend backend);
+
 /// `current_policy`, once SINTER_BACKEND has had its say.
 Policy settled_policy();
 /// Makes each kernel that lacks native code look again at its next launch.

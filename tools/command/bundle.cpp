@@ -1,0 +1,155 @@
+// sinter bundle, sinter embed
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cctype>
+#include <future>
+#include <thread>
+
+#include "cache/build_id.hpp"
+#include "cache/compiler.hpp"
+#include "catalog.hpp"
+#include "commands.hpp"
+#include "kernel/call.hpp"
+#include "support/log.hpp"
+
+namespace sinter::command {
+namespace {
+
+using namespace cache;
+
+struct Job {
+  Key key;
+  const Catalog::Kernel* kernel;
+  kernel::NativeCode code;
+};
+
+std::set<Isa> targets(const BundleOptions& options, const Catalog& catalog) {
+  std::set<Isa> isas;
+  for (const std::string& name : options.cpus) isas.insert(parse_cpu(name));
+  if (!isas.empty()) return isas;
+  for (const auto& [key, kernel] : catalog.kernels)
+    isas.insert(kernel.isas.begin(), kernel.isas.end());
+  return isas.empty() ? std::set{active_isa()} : isas;
+}
+
+void compile_all(std::vector<Job>& jobs, const BundleOptions& options) {
+  std::atomic<size_t> next{0}, done{0};
+  const auto work = [&] {
+    for (size_t i = next++; i < jobs.size(); i = next++) {
+      auto& [key, kernel, code] = jobs[i];
+      const Stopwatch stopwatch;
+      try {
+        code = compile(kernel->program, code.isa);
+      } catch (const Error& error) {
+        next = jobs.size();
+        fail<Error>("cannot compile kernel {} for {}: {}", key, isa_name(code.isa), error.what());
+      }
+      if (options.quiet) continue;
+      print("[{}/{}] {} for {} in {} ({})", ++done, jobs.size(), key, isa_name(code.isa), stopwatch,
+            kernel->summary);
+      std::fflush(stdout);
+    }
+  };
+  const size_t threads = options.jobs ? options.jobs : std::thread::hardware_concurrency();
+  std::vector<std::future<void>> others;
+  while (others.size() + 1 < std::min(threads, jobs.size()))
+    others.push_back(std::async(std::launch::async, work));
+  work();
+  for (std::future<void>& other : others) other.get();
+}
+
+bool is_regular_or_missing(const std::string& path) {
+  struct stat status{};
+  return lstat(path.c_str(), &status) != 0 || S_ISREG(status.st_mode);
+}
+
+// Replacing a device or a link would not be writing to it.
+void write_output(const std::string& path, ByteSpan bytes) {
+  if (is_regular_or_missing(path)) return publish(path, bytes);
+  File(path, O_WRONLY | O_CREAT | O_TRUNC).write(bytes);
+}
+
+// A recording can be made again only by running the program again.
+void check_holds_no_recording(const std::string& path) {
+  if (!is_regular_or_missing(path) || access(path.c_str(), R_OK) != 0) return;
+  const Bytes bytes = File(path, O_RDONLY).read();
+  SINTER_CHECK(bytes.empty() || !begins_as(kRecordFormat, bytes), IoError,
+               "{} is a recording, and would be lost; name another output", path);
+}
+
+// As adjacent string literals, which compile far faster than a list of numbers.
+std::string as_literal(ByteSpan bytes) {
+  constexpr size_t kBytesPerLine = 24;
+  std::string text;
+  for (size_t i = 0; i < bytes.size(); ++i) {
+    if (i % kBytesPerLine == 0) text += i ? "\"\n    \"" : "    \"";
+    text += '\\';
+    for (const int shift : {6, 3, 0}) text += static_cast<char>('0' + (bytes[i] >> shift & 7));
+  }
+  return text + '"';
+}
+
+bool is_identifier(const std::string& name) {
+  return !name.empty() && !std::isdigit(static_cast<unsigned char>(name[0])) &&
+         std::ranges::all_of(name, [](unsigned char c) { return std::isalnum(c) || c == '_'; });
+}
+
+// 101 is the first priority that programs may use, so tensors in statics find the bundle loaded.
+constexpr const char* kEmbedded = R"(// Written by `sinter embed`.
+#include <sinter/bundles.hpp>
+
+#pragma GCC diagnostic ignored "-Woverlength-strings"
+
+static const char bundle[] =
+{};
+
+extern "C" __attribute__((constructor(101), visibility("hidden"))) void {}();
+void {}() { sinter::load_bundle(bundle, sizeof bundle - 1); }
+)";
+
+}  // namespace
+
+void bundle(const BundleOptions& options) {
+  const Stopwatch stopwatch;
+  Catalog catalog;
+  for (const std::string& input : options.inputs) catalog.add_file(input);
+  const std::set<Isa> isas = targets(options, catalog);
+  check_holds_no_recording(options.output);
+  if (catalog.kernels.empty()) warn("the inputs hold no kernels, so the bundle is empty");
+
+  std::vector<Job> jobs;
+  for (const auto& [key, kernel] : catalog.kernels)
+    for (const Isa isa : isas) jobs.push_back({key, &kernel, {isa, 0, {}}});
+  compile_all(jobs, options);
+
+  Bundle bundle{kernel::kGeneratorVersion, kRelease, {}};
+  for (const Job& job : jobs) {
+    if (job.code.isa == *isas.begin()) bundle.kernels.push_back({job.kernel->program, {}});
+    bundle.kernels.back().variants.push_back(view_of(job.code));
+  }
+  const Bytes bytes = encode(bundle);
+  write_output(options.output, bytes);
+  if (!options.quiet)
+    print("wrote {}: {} for {}, {}, in {}", options.output,
+          counted(bundle.kernels.size(), "kernel"), names_of(isas), size_text(bytes.size()),
+          stopwatch);
+}
+
+void embed(const EmbedOptions& options) {
+  SINTER_CHECK(is_identifier(options.function), ValueError,
+               "--function: '{}' is not a C++ identifier", options.function);
+  const Bytes bytes = File(options.bundle, O_RDONLY).read();
+  try {
+    parse_bundle(bytes);
+  } catch (const ValueError& error) {
+    fail<IoError>("cannot embed {}: {}", options.bundle, error.what());
+  }
+  check_holds_no_recording(options.output);
+  const std::string source =
+      format(kEmbedded, as_literal(bytes), options.function, options.function);
+  write_output(options.output, as_bytes(source));
+}
+
+}  // namespace sinter::command

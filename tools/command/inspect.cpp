@@ -1,0 +1,128 @@
+// sinter info, sinter list, sinter show
+#include <unistd.h>
+
+#include <algorithm>
+#include <sinter/engine.hpp>
+
+#include "cache/build_id.hpp"
+#include "cache/bundles.hpp"
+#include "cache/compiler.hpp"
+#include "cache/policy.hpp"
+#include "cache/process.hpp"
+#include "catalog.hpp"
+#include "commands.hpp"
+#include "kernel/call.hpp"
+#include "kernel/serialize.hpp"
+
+namespace sinter::command {
+namespace {
+
+using namespace cache;
+
+std::string describe_release() {
+  return format("{} (code generator {}, build {})", kRelease, kernel::kGeneratorVersion, kBuildId);
+}
+
+std::string describe_cpu() {
+  if (active_isa() == hardware_isa()) return isa_name(active_isa());
+  return format("{} (by SINTER_CPU; the host is {})", isa_name(active_isa()),
+                isa_name(hardware_isa()));
+}
+
+std::string describe_backend() { return name_of(backend()); }
+
+std::string describe_jit() {
+  check_jit();
+  return describe_compiler();
+}
+
+std::string describe_cache() {
+  const std::string location = DiskCache::location();
+  if (location.empty())
+    return environment("SINTER_CACHE_DIR") == "off" ? "off" : "off, as there is no home directory";
+  const std::optional<DiskCache> disk = DiskCache::open();
+  if (!disk) return format("{} (not made yet)", location);
+  uint64_t size = 0, kernels = 0;
+  for (const DiskCache::Item& item : disk->list()) {
+    size += item.size;
+    kernels += item.kind == DiskCache::Item::Kind::Code;
+  }
+  return format("{} ({}, {} of {}{})", location, counted(kernels, "kernel"), size_text(size),
+                size_text(DiskCache::limit()), access(location.c_str(), W_OK) ? ", read-only" : "");
+}
+
+std::string describe_bundle() {
+  const std::string path = environment("SINTER_BUNDLE");
+  if (path.empty()) return "none (SINTER_BUNDLE is not set)";
+  load_environment_bundle();
+  Catalog catalog;
+  catalog.add_file(path);
+  const auto usable = std::ranges::count_if(catalog.kernels, [](const auto& named) {
+    return bundled_code(named.second.program, active_isa()).has_value();
+  });
+  return format("{} ({}, of which {} run here)", path, counted(catalog.kernels.size(), "kernel"),
+                usable);
+}
+
+void print_row(const char* label, std::string (*describe)()) {
+  std::string text;
+  try {
+    text = describe();
+  } catch (const Error& error) {
+    text = format("unavailable: {}", error.what());
+  }
+  std::printf("%-12s%s\n", label, text.c_str());
+}
+
+const Catalog::Kernel& find_kernel(const Catalog& catalog, const ShowOptions& options) {
+  std::vector<const Catalog::Kernel*> matches;
+  for (const auto& [key, kernel] : catalog.kernels)
+    if (to_hex(key).starts_with(options.kernel)) matches.push_back(&kernel);
+  const bool cached = options.file.empty();
+  SINTER_CHECK(matches.size() == 1, ValueError,
+               "{} kernels in {} have a name that begins with '{}'; see `sinter {}`",
+               matches.size(), cached ? "the disk cache" : options.file, options.kernel,
+               cached ? "cache list" : "list " + options.file);
+  return *matches[0];
+}
+
+}  // namespace
+
+void info() {
+  print_row("sinter", describe_release);
+  print_row("CPU", describe_cpu);
+  print_row("backend", describe_backend);
+  print_row("JIT", describe_jit);
+  print_row("disk cache", describe_cache);
+  print_row("bundle", describe_bundle);
+}
+
+void list(const std::string& file) {
+  Catalog catalog;
+  catalog.add_file(file);
+  std::set<Isa> isas;
+  for (const auto& [key, kernel] : catalog.kernels) {
+    print("{}  {}", key, kernel.summary);
+    isas.insert(kernel.isas.begin(), kernel.isas.end());
+  }
+  print("{}{}", counted(catalog.kernels.size(), "kernel"),
+        isas.empty() ? "" : " for " + names_of(isas));
+}
+
+void show(const ShowOptions& options) {
+  Catalog catalog;
+  if (options.file.empty())
+    catalog.add_disk_cache();
+  else
+    catalog.add_file(options.file);
+  const Bytes& program = find_kernel(catalog, options).program;
+  const Isa isa = options.cpu.empty() ? active_isa() : parse_cpu(options.cpu);
+  std::string text;
+  if (options.program || !(options.ir || options.assembly))
+    text += to_text(kernel::deserialize(program));
+  if (options.ir) text += compile_to_text(program, isa, kernel::Artifact::LlvmIr);
+  if (options.assembly) text += compile_to_text(program, isa, kernel::Artifact::Assembly);
+  std::fputs(text.c_str(), stdout);
+}
+
+}  // namespace sinter::command
