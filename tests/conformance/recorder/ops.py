@@ -1,0 +1,128 @@
+"""What each of sinter's names means in PyTorch."""
+
+from collections.abc import Callable
+from typing import Any
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+Number = bool | int | float | complex
+
+DTYPES = {
+    "Bool": torch.bool, "UInt8": torch.uint8, "Int8": torch.int8, "Int16": torch.int16,
+    "Int32": torch.int32, "Int64": torch.int64, "Float16": torch.float16,
+    "BFloat16": torch.bfloat16, "Float32": torch.float32, "Float64": torch.float64,
+    "Complex64": torch.complex64, "Complex128": torch.complex128,
+    "UInt16": torch.uint16, "UInt32": torch.uint32, "UInt64": torch.uint64,
+}  # fmt: skip
+NAMES = {dtype: name for name, dtype in DTYPES.items()}
+MAIN, WIDE_UNSIGNED = list(NAMES)[:12], list(NAMES)[12:]
+REAL, FLOATS, HALVES, COMPLEX = MAIN[:10], MAIN[6:10], MAIN[6:8], MAIN[10:]
+FORMATS = {
+    "Preserve": torch.preserve_format,
+    "Contiguous": torch.contiguous_format,
+    "ChannelsLast": torch.channels_last,
+    "ChannelsLast3d": torch.channels_last_3d,
+}
+
+GROUPS = {
+    "arithmetic": """add sub mul div floor_divide remainder fmod pow neg abs sign square reciprocal
+        sqrt rsqrt floor ceil round trunc frac minimum maximum fmin fmax copysign hypot lerp""",
+    "transcendental": """exp exp2 expm1 log log2 log10 log1p sin cos tan asin acos atan atan2 sinh
+        cosh tanh asinh acosh atanh erf erfc lgamma logaddexp""",
+    "activation": "sigmoid relu leaky_relu gelu silu softplus",
+    "selection": """eq ne lt le gt ge isnan isinf isfinite signbit logical_and logical_or
+        logical_xor logical_not bitwise_and bitwise_or bitwise_xor bitwise_not bitwise_left_shift
+        bitwise_right_shift where clamp clamp_min clamp_max nan_to_num""",
+    "complex": "complex polar real imag conj angle",
+    "reduction": """sum mean amax amin any all logsumexp prod argmax argmin var stddev softmax
+        log_softmax cumsum""",
+    "structure": "cat stack index_select gather roll pad matmul flip",
+    "view": """view reshape permute transpose t slice select narrow squeeze unsqueeze expand
+        flatten diagonal unfold as_strided split chunk index []""",
+    "copy": "clone contiguous to",
+    "factory": "empty zeros ones full arange eye empty_like zeros_like ones_like full_like",
+    "write": "copy_ fill_ zero_ add_ sub_ mul_ div_ clamp_ masked_fill_ assign",
+}
+GROUP = {op: group for group, names in GROUPS.items() for op in names.split()}
+BINARY = """add sub mul div floor_divide remainder fmod pow minimum maximum fmin fmax copysign hypot
+    atan2 logaddexp eq ne lt le gt ge logical_and logical_or logical_xor bitwise_and bitwise_or
+    bitwise_xor bitwise_left_shift bitwise_right_shift clamp_min clamp_max""".split()
+TERNARY = ["where", "clamp", "lerp"]
+UNARY = [
+    op
+    for group in ("arithmetic", "transcendental", "activation", "selection")
+    for op in GROUPS[group].split()
+    if op not in BINARY + TERNARY
+]
+
+
+def as_tensor(x: Tensor | Number, dtype: torch.dtype) -> Tensor:
+    """`x` converted to `dtype`; a number becomes a zero-dimensional tensor."""
+    if not isinstance(x, Tensor):
+        widest = {bool: torch.bool, int: torch.int64, float: torch.double, complex: torch.cdouble}
+        x = torch.tensor(x, dtype=widest[type(x)])
+    return x.to(dtype)
+
+
+def _binary(fn: Callable[..., Tensor]) -> Callable[..., Tensor]:
+    """sinter allows a number on either side, also where PyTorch has no such overload."""
+
+    def call(a: Tensor | Number, b: Tensor | Number) -> Tensor:
+        try:
+            return fn(a, b)
+        except TypeError:
+            dtype = torch.result_type(a, b)
+            return fn(*(x if isinstance(x, Tensor) else as_tensor(x, dtype) for x in (a, b)))
+
+    return call
+
+
+def _with_options(fn: Callable[..., Tensor]) -> Callable[..., Tensor]:
+    def call(*args: Any) -> Tensor:
+        return fn(*args[:-1], **{key: (DTYPES | FORMATS)[v] for key, v in args[-1].items()})
+
+    return call
+
+
+def _index(x: Tensor, items: list[Any]) -> Tensor:
+    words = {"None": None, "Ellipsis": ...}
+    return x[tuple(slice(*i) if isinstance(i, list) else words.get(i, i) for i in items)]
+
+
+def _assign(targets: list[Tensor], sources: list[Tensor]) -> None:
+    for target, source in zip(targets, [s.clone() for s in sources], strict=True):
+        target.copy_(source)
+
+
+def _spread(fn: Callable[..., Tensor]) -> Callable[..., Tensor]:
+    def call(x: Tensor, dims: Any = None, correction: int = 1, keepdim: bool = False) -> Tensor:
+        return fn(x, dims, correction=correction, keepdim=keepdim)
+
+    return call
+
+
+OPS: dict[str, Callable[..., Any]] = {
+    **{op: getattr(torch, op, None) or getattr(F, op, None) for op in GROUP},
+    **{op: getattr(Tensor, op, None) for op in GROUP if GROUP[op] in ("view", "write")},
+    **{op: _with_options(getattr(torch, op)) for op in GROUPS["factory"].split()},
+    **{op: _binary(getattr(torch, op)) for op in BINARY},
+    "add": lambda a, b, alpha=1: torch.add(a, b, alpha=alpha),
+    "sub": lambda a, b, alpha=1: torch.sub(a, b, alpha=alpha),
+    "add_": lambda a, b, alpha=1: a.add_(b, alpha=alpha),
+    "sub_": lambda a, b, alpha=1: a.sub_(b, alpha=alpha),
+    "div": lambda a, b, mode=None: torch.div(a, b, rounding_mode=mode and mode.lower()),
+    "conj": torch.conj_physical,
+    "logsumexp": lambda x, *rest: torch.logsumexp(x, *(rest or [list(range(x.dim())) or [0]])),
+    "var": _spread(torch.var),
+    "stddev": _spread(torch.std),
+    "pad": lambda x, pads, value=0: torch.constant_pad_nd(x, pads, value),
+    "slice": torch.ops.aten.slice.Tensor,
+    "index": _index,
+    "[]": lambda x, i: x[i],
+    "clone": lambda x, fmt="Preserve": x.clone(memory_format=FORMATS[fmt]),
+    "contiguous": lambda x, fmt="Contiguous": x.contiguous(memory_format=FORMATS[fmt]),
+    "to": lambda x, dtype: x.to(DTYPES[dtype]),
+    "assign": _assign,
+}
