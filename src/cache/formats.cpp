@@ -95,7 +95,12 @@ Bytes encode_heat_note(uint64_t nanoseconds) {
   return frame(kHeatFormat, out.bytes);
 }
 
-uint64_t parse_heat_note(ByteSpan bytes) { return open_only_frame(kHeatFormat, bytes).varint(); }
+uint64_t parse_heat_note(ByteSpan bytes) {
+  ByteReader reader = open_only_frame(kHeatFormat, bytes);
+  const uint64_t nanoseconds = reader.varint();
+  reader.expect_end();
+  return nanoseconds;
+}
 
 Recording parse_recording(ByteSpan bytes) {
   const std::string_view signature = kRecordFormat.signature;
