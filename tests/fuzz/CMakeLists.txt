@@ -1,0 +1,20 @@
+# Each NAME_fuzzer.cpp is the libFuzzer program fuzz_NAME. `./dev fuzz` runs them.
+if(NOT SINTER_BUILD_FUZZERS)
+  return()
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS *_fuzzer.cpp)
+foreach(source ${sources})
+  string(REGEX REPLACE ".*/(.*)_fuzzer.cpp" "fuzz_\\1" program ${source})
+  add_executable(${program} ${source})
+  sinter_compile_options(${program})
+  target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_link_libraries(${program} PRIVATE sinter_internal)
+  target_link_options(${program} PRIVATE -fsanitize=fuzzer)
+endforeach()
+
+# A fuzzer starts from the files in its corpus folder, and adds to them.
+foreach(format npy safetensors)
+  file(GLOB seeds ${PROJECT_SOURCE_DIR}/tests/io/fixtures/*.${format})
+  file(COPY ${seeds} DESTINATION ${PROJECT_BINARY_DIR}/corpus/fuzz_${format})
+endforeach()
