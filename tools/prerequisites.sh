@@ -13,7 +13,7 @@ build    llvm-19-dev         llvm-config-19,llvm-config
 build    libzstd-dev         <zstd.h>
 build    zlib1g-dev          <zlib.h>
 build    libtbb-dev          <oneapi/tbb.h>
-build    libopenblas-dev     -
+build    libopenblas0        -
 build    libzip-dev          <zip.h>
 build    nlohmann-json3-dev  <nlohmann/json.hpp>
 build    libcli11-dev        <CLI/CLI.hpp>
