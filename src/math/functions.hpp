@@ -3,21 +3,24 @@
 
 #include "kernel/program.hpp"
 #include "math/bitwise.hpp"
+#include "math/exponential.hpp"
+#include "math/hyperbolic.hpp"
+#include "math/logarithm.hpp"
+#include "math/power.hpp"
+#include "math/special.hpp"
+#include "math/trigonometric.hpp"
 
 namespace sinter::math {
 
 /// Whether `apply<F>` exists yet.
 template <kernel::Function F>
-inline constexpr bool kDefined =
-    F == kernel::Function::round_to_bfloat16 || F == kernel::Function::integer_pow ||
-    F == kernel::Function::philox;
+inline constexpr bool kDefined = true;
 
 template <kernel::Function F, Lanes V, class... Rest>
 SINTER_LANEWISE V apply(const V& a, const Rest&... rest) {
-  static_assert(kDefined<F>);
-  if constexpr (F == kernel::Function::round_to_bfloat16) return round_to_bfloat16(a, rest...);
-  if constexpr (F == kernel::Function::integer_pow) return integer_pow(a, rest...);
-  if constexpr (F == kernel::Function::philox) return philox(a, rest...);
+#define SINTER_FUNCTION(name, ...) \
+  if constexpr (F == kernel::Function::name) return math::name(a, rest...);
+#include "kernel/functions.def"
 }
 
 }  // namespace sinter::math

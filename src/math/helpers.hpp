@@ -10,6 +10,11 @@ enum class Helper : uint8_t {
   Fma64,  ///< a * b + out
   Fmod32,
   Fmod64,
+  // The rest reduce an `a` of at least 1, and ignore b.
+  SineAngle64,          ///< the r within pi/2 of 0 whose sine is sin(a)
+  CosineAngle64,        ///< the r within pi/2 of 0 whose sine is cos(a)
+  TangentAngle64,       ///< the r within pi/4 of 0 that is a less a multiple of pi/2
+  TangentIsInverted64,  ///< 1 if that multiple is odd, else 0
 };
 
 /// Works on arrays of `count` elements.

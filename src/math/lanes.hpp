@@ -4,13 +4,14 @@
 // it with SIMD registers (pack.hpp) and the JIT with LLVM values, so both do the same operations
 // in the same order. With V = Lanes<T>, T being float, double or a 16, 32 or 64-bit integer, and
 // M = Lanes<bool>, a backend provides the following, with the meaning of the kernel::Prim of that
-// name. Free functions are found by argument-dependent lookup.
+// name. Free functions are found by argument-dependent lookup. Operators, select, min, max and fma
+// take a number in place of any V but one.
 //
 //   V::Element                         T
 //   V::template As<U>                  Lanes<U>, with the same number of lanes
 //   V(T)                               implicit: a constant in every lane. V is also copyable,
 //                                      assignable and default-constructible.
-//   + - * / and unary -                no `/` on integers; either operand may be a T
+//   + - * / and unary -                no `/` on integers
 //   & | ^ ~                            on integers and on M
 //   v << k, v >> k                     on integers, by an int constant
 //   == != < <= > >=                    give a mask; masks of equally wide elements combine
