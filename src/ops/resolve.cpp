@@ -27,8 +27,8 @@ class Call {
       case Rule::ToFloat: return in(rules::floating_dtype(common()));
       case Rule::Test: return in(common(), DType::Bool);
       case Rule::Subtract: return in(without_bool(common()));
-      case Rule::Multiply: return product();
-      case Rule::Divide: return unrounded(1, in(rules::floating_dtype(common())));
+      case Rule::Multiply: return with_lone_factor(in(common()));
+      case Rule::Divide: return with_lone_factor(in(rules::floating_dtype(common())));
       case Rule::Scale: return scaled();
       case Rule::Quotient: return unrounded(1, division());
       case Rule::Remainder: return division();
@@ -105,7 +105,9 @@ class Call {
     return code;
   }
 
-  StepCode product() const { return unrounded(arguments_[0].number ? 0 : 1, in(common())); }
+  StepCode with_lone_factor(StepCode code) const {
+    return unrounded(arguments_[0].number ? 0 : 1, code);
+  }
 
   StepCode division() const {
     StepCode code = in(common());
@@ -124,6 +126,7 @@ class Call {
                  TypeError,
                  "{}: the alpha {} does not suit a result of {}; pass one of its category", name(),
                  *arguments_[2].number, dtype);
+    if (has == Category::Integer) rules::check_fits(name(), *arguments_[2].number, dtype);
     if (is_real_number(arguments_[2], 1)) return step(subtracts ? Op::sub : Op::add, dtype, dtype);
     return in(dtype);
   }

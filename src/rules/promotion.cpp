@@ -13,8 +13,8 @@ namespace {
 bool fits_integer(const Scalar& number, DType dtype) {
   const auto bits = static_cast<int>(8 * element_size(dtype)) - (is_unsigned(dtype) ? 0 : 1);
   if (!number.is_integral()) {
-    const double limit = std::ldexp(1.0, bits), x = number.real();
-    return x >= (is_unsigned(dtype) ? 0 : -limit) && x <= limit - 1 && x < limit;
+    const double limit = std::ldexp(1.0, bits), x = std::trunc(number.real());
+    return x >= (is_unsigned(dtype) ? 0 : -limit) && x < limit;
   }
   const uint64_t largest = UINT64_MAX >> (64 - bits);
   const auto n = static_cast<uint64_t>(number.integer());

@@ -21,9 +21,8 @@ const Tensor& update(const char* name, Op op, const Tensor& self, const TensorOr
   return write_back(name, self, detail::apply(op, self, other));
 }
 
-void check_fill(const char* op, const Tensor& self, const TensorOrScalar& value) {
-  graph::layout_of(op, self);
-  if (value.is_number()) return rules::check_fits(op, value.number(), self.dtype());
+void check_fill(const char* op, const TensorOrScalar& value, DType room) {
+  if (value.is_number()) return rules::check_fits(op, value.number(), room);
   const IntList& sizes = graph::layout_of(op, *value).sizes;
   SINTER_CHECK(sizes.empty(), ShapeError,
                "{}: the value has sizes {}, but must have no dimensions; use copy_() or where()",
@@ -42,7 +41,8 @@ Scalar in_category_of(DType dtype, const Scalar& value) {
 }  // namespace
 
 const Tensor& Tensor::fill_(const TensorOrScalar& value) const {
-  check_fill("fill_", *this, value);
+  // As in PyTorch, here alone a number may overflow a half type.
+  check_fill("fill_", value, rules::widened_dtype(dtype_));
   graph::write("fill_", *this, value);
   return *this;
 }
@@ -53,7 +53,7 @@ const Tensor& Tensor::zero_() const {
 }
 
 const Tensor& Tensor::masked_fill_(TensorArg mask, const TensorOrScalar& value) const {
-  check_fill("masked_fill_", *this, value);
+  check_fill("masked_fill_", value, dtype_);
   SINTER_CHECK(mask->dtype() == DType::Bool, TypeError,
                "masked_fill_: the mask is {}, not Bool; compare it first, as in `mask != 0`",
                mask->dtype());
