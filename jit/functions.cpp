@@ -12,9 +12,7 @@ using kernel::Function;
 
 template <Function F, int kArity, class T>
 Value call_on(const Value& a, const Value& b) {
-  if constexpr (!math::kDefined<F>)
-    fail<InternalError>("{} is not implemented", name_of(F));
-  else if constexpr (kArity == 1)
+  if constexpr (kArity == 1)
     return math::apply<F>(Lanes<T>(a)).value;
   else
     return math::apply<F>(Lanes<T>(a), Lanes<T>(b)).value;

@@ -4,14 +4,15 @@
 #include <cstddef>
 #include <map>
 
+#include "accesses.hpp"
 #include "accumulator.hpp"
 #include "control.hpp"
-#include "division.hpp"
 #include "functions.hpp"
 #include "loop_plan.hpp"
-#include "operands.hpp"
+#include "nest.hpp"
 #include "operators.hpp"
 #include "primitives.hpp"
+#include "reciprocals.hpp"
 #include "streaming.hpp"
 
 namespace sinter::jit {
@@ -21,11 +22,12 @@ using kernel::Call;
 
 class Generator {
  public:
-  Generator(const Program& program, Target target, llvm::Module& module)
-      : program_(program),
+  Generator(const StagedProgram& staged, Target target, llvm::Module& module)
+      : program_(staged.program),
         emitter_(module, target),
-        operands_(emitter_, program, static_cast<int>(program.operands.size()), 0),
-        values_(program.code.size()),
+        values_(program_.code.size()),
+        operands_(emitter_, staged),
+        accesses_(emitter_, program_, operands_, values_),
         faults_(emitter_.variable(integer(emitter_, 0))) {}
 
   void run() {
@@ -38,13 +40,6 @@ class Generator {
   }
 
  private:
-  // Stores to one group of channels. They wait so that they can be written together, and so that
-  // the chunk can still be retried.
-  struct PendingStore {
-    Id first;
-    std::vector<Value> channels;
-  };
-
   const Instruction& at(Id id) const { return program_.code[id]; }
   Value value(Id id) const { return id == kNone ? Value{} : values_[id]; }
 
@@ -52,8 +47,8 @@ class Generator {
     std::fill(values_.begin() + first, values_.begin() + end, Value{});
     for (Id id = first; id < end; ++id) {
       const Instruction& in = at(id);
-      if (in.prim == Prim::Load || is_loop(in)) flush_stores();
       if (is_loop(in)) {
+        accesses_.flush();
         in.prim == Prim::Loop ? emit_loop(id) : emit_vector_loop(id);
         id = end_of(program_, id);
       } else if (!values_[id]) {
@@ -69,8 +64,8 @@ class Generator {
       case Prim::Constant: return emitter_.constant(in.type, in.immediate);
       case Prim::Scalar: return scalar(in.type, index);
       case Prim::Extent: return call_entry(emitter_, offsetof(Call, extents), in.slot);
-      case Prim::Load: return emit_load(id);
-      case Prim::Store: queue_store(id); return {};
+      case Prim::Load: accesses_.load(id); return shaped(in, values_[id]);
+      case Prim::Store: accesses_.store(id); return {};
       case Prim::Position: return shaped(in, operands_.position(in.slot));
       case Prim::Fault: emit_fault(in); return {};
       case Prim::Accumulate: return emit_accumulate(id);
@@ -80,9 +75,7 @@ class Generator {
                                         value(in.b)));
       default: break;
     }
-    if (in.prim == Prim::Div && is_float(in.type) && spares_divider_ && in.varying &&
-        !at(in.b).varying)
-      return divide_by_reciprocal(value(in.a), value(in.b));
+    if (reciprocals_.covers(id)) return reciprocals_.divide(id, value(in.a), value(in.b));
     return compute(in.prim, in.type, value(in.a), value(in.b), value(in.c));
   }
 
@@ -97,72 +90,6 @@ class Generator {
         call_field(emitter_, offsetof(Call, scalars)) + integer(emitter_, 8 * index);
     const Value bits = emitter_.load(stored_type(type), {}, address);
     return type == Type::Bool ? (bits & 1) != 0 : bits;
-  }
-
-  bool in_same_group(const Instruction& a, const Instruction& b) const {
-    const kernel::Stride stride = operands_.lane_stride(a.slot);
-    return a.prim == b.prim && a.slot == b.slot && a.a == b.a &&
-           first_channel(a, stride) == first_channel(b, stride);
-  }
-
-  int channel_in_group(const Instruction& in) const {
-    return static_cast<int>(static_cast<int64_t>(in.immediate) -
-                            first_channel(in, operands_.lane_stride(in.slot)));
-  }
-
-  Place group_place(const Instruction& in) {
-    return operands_.place(in.slot, first_channel(in, operands_.lane_stride(in.slot)), value(in.a));
-  }
-
-  Value emit_load(Id id) {
-    const Instruction& in = at(id);
-    const Value offset = value(in.a);
-    if (channel_count(operands_.lane_stride(in.slot)) > 1 && in.b == kNone && !offset.varying())
-      return emit_interleaved_load(id);
-    const Place place = operands_.place(in.slot, static_cast<int64_t>(in.immediate),
-                                        offset.varying() ? Value{} : offset);
-    return shaped(in, load(place, offset.varying() ? offset : Value{}, value(in.b)));
-  }
-
-  // Also reads the other channels that are loaded before the next Store or loop boundary.
-  Value emit_interleaved_load(Id id) {
-    std::vector<Id> group;
-    unsigned wanted = 0;
-    for (Id next = id;
-         at(next).prim != Prim::Store && at(next).prim != Prim::End && !is_loop(at(next)); ++next) {
-      if (!in_same_group(at(id), at(next)) || at(next).b != kNone) continue;
-      group.push_back(next);
-      wanted |= 1U << channel_in_group(at(next));
-    }
-    const std::vector<Value> channels = load_channels(group_place(at(id)), wanted);
-    for (const Id member : group) values_[member] = channels[channel_in_group(at(member))];
-    return values_[id];
-  }
-
-  void queue_store(Id id) {
-    const Instruction& in = at(id);
-    auto group = std::ranges::find_if(
-        stores_, [&](const PendingStore& store) { return in_same_group(in, at(store.first)); });
-    if (group == stores_.end())
-      group = stores_.insert(
-          group, {id, std::vector<Value>(channel_count(operands_.lane_stride(in.slot)))});
-    group->channels[channel_in_group(in)] = value(in.b);
-  }
-
-  void write_stores(const Streaming* bypassing) {
-    for (const auto& [first, channels] : stores_) {
-      const bool past_cache = bypassing && bypassing->can_bypass(at(first)) &&
-                              std::ranges::all_of(channels, &Value::operator bool);
-      store_channels(group_place(at(first)), channels, past_cache);
-      needs_fence_ |= past_cache;
-    }
-  }
-
-  void flush_stores() {
-    if (stores_.empty()) return;
-    write_stores(nullptr);
-    stores_.clear();
-    emitter_.chunk.retry = nullptr;
   }
 
   void emit_fault(const Instruction& in) {
@@ -189,18 +116,9 @@ class Generator {
     return accumulator.result();
   }
 
-  std::vector<Id> accumulates_of(Id loop) const {
-    std::vector<Id> found;
-    for (Id id = loop + 1; at(id).prim != Prim::End; ++id) {
-      if (at(id).prim == Prim::Accumulate) found.push_back(id);
-      if (is_loop(at(id))) id = end_of(program_, id);
-    }
-    return found;
-  }
-
   void emit_loop(Id loop) {
     const Instruction& in = at(loop);
-    for (const Id id : accumulates_of(loop)) {
+    for (const Id id : held_by(program_, loop, Prim::Accumulate)) {
       const Shape shape = at(id).varying ? emitter_.chunk.shape : Shape{};
       accumulators_.insert_or_assign(id, Accumulator::per_lane(emitter_, at(id), shape));
     }
@@ -211,7 +129,7 @@ class Generator {
       values_[loop] = index;
       operands_.enter_loop(in, index);
       emit_range(loop + 1, end_of(program_, loop));
-      flush_stores();
+      accesses_.flush();
       operands_.leave_loop();
     });
   }
@@ -220,27 +138,25 @@ class Generator {
     emitter_.chunk = chunk;
     operands_.enter_loop(at(loop), position);
     const Id end = end_of(program_, loop);
-    const auto uses_counter = [&](const Instruction& in) {
-      return in.a == loop || in.b == loop || in.c == loop;
-    };
+    const auto uses_counter = [&](const Instruction& in) { return uses(in, loop); };
     if (std::any_of(&at(loop + 1), &at(end), uses_counter))
       values_[loop] = lane_numbers(emitter_, Type::I64, chunk.shape) + position;
+    if (streaming && streaming->can_prefetch())
+      when(streaming->is_on(), Odds::Even, [&] { streaming->prefetch(); });
     emit_range(loop + 1, end);
-    for (const Id id : accumulates_of(loop)) accumulators_.at(id).add(value(at(id).a));
+    for (const Id id : held_by(program_, loop, Prim::Accumulate))
+      accumulators_.at(id).add(value(at(id).a));
     if (streaming) finish_streaming(*streaming);
-    flush_stores();
+    accesses_.flush();
     operands_.leave_loop();
     emitter_.chunk = {};
   }
 
   void finish_streaming(Streaming& streaming) {
-    if (streaming.can_prefetch())
-      when(streaming.is_on(), Odds::Even, [&] { streaming.prefetch(); });
     if (!streaming.can_bypass()) return;
-    when(
-        streaming.bypasses(), Odds::Even, [&] { write_stores(&streaming); },
-        [&] { write_stores(nullptr); });
-    stores_.clear();
+    accesses_.flush(streaming.bypasses(),
+                    [&](const Instruction& in) { return streaming.can_bypass(in); });
+    needs_fence_ = true;
   }
 
   // The body is written twice. The main loop takes whole chunks of several vectors. The narrow
@@ -250,13 +166,16 @@ class Generator {
     const LoopPlan plan = plan_loop(program_, loop, emitter_.target);
     const Value begin = value(at(loop).a), end = value(at(loop).b);
     const int chunk_size = plan.shape.elements();
-    for (const Id id : accumulates_of(loop))
+    for (const Id id : held_by(program_, loop, Prim::Accumulate))
       accumulators_.insert_or_assign(id, Accumulator::across_lanes(emitter_, at(id), plan.shape));
     Streaming streaming(emitter_, program_, loop, plan.shape, operands_, values_);
     const Variable position = emitter_.variable(begin), stop = emitter_.variable(end);
     const Value last_chunk = end - chunk_size;
-    when(begin <= last_chunk, Odds::Even,
-         [&] { emitter_.write(stop, begin + streaming.prepare(begin, end - begin)); });
+    if (plan.spares_divider) reciprocals_ = Reciprocals(program_, loop);
+    when(begin <= last_chunk, Odds::Even, [&] {
+      const Value aligned = begin + streaming.prepare(begin, end - begin);
+      emitter_.write(stop, select(reciprocals_.hold(emitter_, values_), aligned, end));
+    });
 
     Block dispatch = emitter_.new_block("dispatch"), narrow = emitter_.new_block("narrow");
     Block main = emitter_.new_block("main"), retry = emitter_.new_block("retry");
@@ -267,9 +186,9 @@ class Generator {
 
     emitter_.enter(main);
     const Value chunk_start = emitter_.read(position);
-    spares_divider_ = plan.spares_divider;
+
     emit_chunk(loop, chunk_start, {plan.shape, {}, {}, retry}, &streaming);
-    spares_divider_ = false;
+    reciprocals_ = {};
     const Value chunk_end = chunk_start + chunk_size;
     emitter_.write(position, chunk_end);
     emitter_.branch(chunk_end <= last_chunk, main, next, Odds::Usual);
@@ -295,19 +214,19 @@ class Generator {
 
   const Program& program_;
   Emitter emitter_;
-  Operands operands_;
   std::vector<Value> values_;
+  Operands operands_;
+  Accesses accesses_;
   std::map<Id, Accumulator> accumulators_;
-  std::vector<PendingStore> stores_;
   Variable faults_;
-  bool spares_divider_ = false;
+  Reciprocals reciprocals_;
   bool needs_fence_ = false;
 };
 
 }  // namespace
 
 void generate(const Program& program, Target target, llvm::Module& module) {
-  Generator(program, target, module).run();
+  Generator(cut_into_passes(program, target), target, module).run();
 }
 
 }  // namespace sinter::jit

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "memory.hpp"
+#include "nest.hpp"
 
 namespace sinter::jit {
 namespace {
@@ -27,9 +27,8 @@ class Body {
       if (!in.varying && in.prim != Prim::Accumulate) continue;
       if (size_of(in.type) == 4 || (in.prim == Prim::Div && size_of(in.type) < 4))
         return target_.vector_bytes() / 4;
-      const bool uses_counter = in.a == first_ - 1 || in.b == first_ - 1 || in.c == first_ - 1;
-      const bool has_addresses = in.prim == Prim::Fault;
-      widest = std::max(widest, uses_counter || has_addresses ? 8 : size_of(in.type));
+      const bool has_longs = uses(in, first_ - 1);
+      widest = std::max(widest, has_longs ? 8 : size_of(in.type));
     }
     return target_.vector_bytes() / widest;
   }
@@ -81,8 +80,8 @@ class Body {
   }
 
   int instructions(const Instruction& in, int lanes) const {
-    if (in.prim == Prim::Load || in.prim == Prim::Store) {
-      const kernel::Stride stride = program_.operands[in.slot].strides[at(first_ - 1).slot];
+    if (is_access(in)) {
+      const kernel::Stride stride = stride_along(program_, in, first_ - 1);
       const bool looks_up = in.a != kNone && at(in.a).varying;
       if (looks_up || stride == kernel::kAnyStride || stride < -1) return 2 * lanes;
       return 3 * channel_count(stride) - 2;
@@ -116,12 +115,6 @@ class Body {
 
 }  // namespace
 
-Id end_of(const Program& program, Id loop) {
-  Id id = loop;
-  while (program.code[id].prim != Prim::End || program.code[id].a != loop) ++id;
-  return id;
-}
-
 LoopPlan plan_loop(const Program& program, Id loop, Target target) {
   const Body body(program, loop, target);
   const int lanes = body.lanes(), pressure = body.pressure(lanes);
@@ -130,6 +123,7 @@ LoopPlan plan_loop(const Program& program, Id loop, Target target) {
   while (parts > 1 && (parts * pressure > target.vector_registers() ||
                        parts * instructions > kInstructionBudget))
     parts /= 2;
+
   return {{lanes, parts}, target.has_fma() && body.waits_for_divider()};
 }
 

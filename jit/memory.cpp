@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "control.hpp"
+#include "interleaving.hpp"
 #include "operators.hpp"
 
 namespace sinter::jit {
@@ -150,61 +151,6 @@ void store_consecutive(const Place& place, const Value& value, bool past_cache) 
       });
 }
 
-// Interleaved channels lie in `stride` vectors for each part of the chunk. This is the mask of the
-// elements of those vectors that belong to the `wanted` channels of lanes in use, unless all do.
-Value interleaved_mask(const Place& place, unsigned wanted) {
-  Emitter& emitter = emitter_of(place);
-  const Chunk chunk = emitter.chunk;
-  const Shape shape{chunk.shape.lanes, place.stride};
-  Value mask;
-  if (wanted != (1U << place.stride) - 1) {
-    std::vector<uint64_t> bits(shape.elements());
-    for (size_t i = 0; i < bits.size(); ++i) bits[i] = wanted >> (i % place.stride) & 1;
-    mask = emitter.regroup(emitter.constants(Type::Bool, bits), shape.lanes);
-  }
-  return chunk.size ? both(mask, first_lanes(chunk.size * place.stride, shape)) : mask;
-}
-
-Value part_address(const Place& place, int part) {
-  return place.address + place.step * (part * emitter_of(place).chunk.shape.lanes);
-}
-
-std::vector<Value> load_interleaved(const Place& place, const Value& mask) {
-  Emitter& emitter = emitter_of(place);
-  const auto [lanes, parts] = emitter.chunk.shape;
-  const int count = place.stride;
-  std::vector<Value> spans, channels;
-  for (int k = 0; k < parts; ++k) {
-    const Shape shape = mask ? mask.shape : Shape{lanes * count, 1};
-    spans.push_back(emitter.regroup(emitter.load(place.type, shape, part_address(place, k), mask),
-                                    lanes * count));
-  }
-  std::vector<int> indices(lanes);
-  for (int channel = 0; channel < count; ++channel) {
-    for (int lane = 0; lane < lanes; ++lane) indices[lane] = lane * count + channel;
-    channels.push_back(emitter.shuffle(join(spans), indices));
-  }
-  return channels;
-}
-
-void store_interleaved(const Place& place, std::span<const Value> channels, const Value& mask,
-                       bool past_cache) {
-  Emitter& emitter = emitter_of(place);
-  const auto [lanes, parts] = emitter.chunk.shape;
-  const int count = place.stride;
-  std::vector<int> indices(static_cast<size_t>(lanes) * count);
-  for (int i = 0; i < lanes * count; ++i) indices[i] = i % count * lanes + i / count;
-  for (int k = 0; k < parts; ++k) {
-    std::vector<Value> pieces;
-    for (const Value& channel : channels) pieces.push_back(channel.part(k));
-    const Value span = emitter.shuffle(emitter.regroup(join(pieces), lanes * count), indices);
-    if (past_cache)
-      emitter.stream(emitter.regroup(span, lanes), part_address(place, k));
-    else
-      emitter.store(mask ? emitter.regroup(span, lanes) : span, part_address(place, k), mask);
-  }
-}
-
 }  // namespace
 
 Value gather_all(Type type, const Value& address, const Value& offsets) {
@@ -219,10 +165,9 @@ Value load(const Place& place, const Value& offsets, const Value& predicate) {
 }
 
 std::vector<Value> load_channels(const Place& place, unsigned wanted) {
-  const Value mask = interleaved_mask(place, wanted);
-  const bool shuffles = !mask || emitter_of(place).target.masks(place.type);
+  const bool shuffles = can_interleave(place, wanted);
   std::vector<Value> channels =
-      shuffles ? load_interleaved(stored(place), mask) : std::vector<Value>(place.stride);
+      shuffles ? load_interleaved(stored(place), wanted) : std::vector<Value>(place.stride);
   for (int k = 0; k < place.stride; ++k) {
     if (!(wanted >> k & 1)) continue;
     if (!shuffles) channels[k] = load_scattered(stored(place, k), {}, {});
@@ -243,11 +188,8 @@ void store_channels(const Place& place, std::span<const Value> channels, bool pa
     values.push_back(emitter.broadcast(to_stored(value), emitter.chunk.shape));
   }
   if (std::abs(place.stride) == 1) return store_consecutive(stored(place), values[0], past_cache);
-  if (values.size() > 1) {
-    const Value mask = interleaved_mask(place, given);
-    if (!mask || emitter.target.masks(place.type))
-      return store_interleaved(stored(place), values, mask, past_cache);
-  }
+  if (values.size() > 1 && can_interleave(place, given))
+    return store_interleaved(stored(place), values, given, past_cache);
   for (int k = 0; k < std::ssize(values); ++k)
     if (given >> k & 1) store_scattered(stored(place, k), values[k]);
 }

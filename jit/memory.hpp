@@ -16,18 +16,6 @@ struct Place {
 /// Each lane reads `offsets` elements further on, and only if `predicate` holds. Both are optional.
 Value load(const Place& place, const Value& offsets, const Value& predicate);
 
-/// How many channels are interleaved at a place with this stride.
-inline int channel_count(kernel::Stride stride) {
-  return stride > 1 && stride != kernel::kAnyStride ? stride : 1;
-}
-
-/// The offset at which the group of channels starts that holds the access `in`.
-inline int64_t first_channel(const Instruction& in, kernel::Stride stride) {
-  const auto channel = static_cast<int64_t>(in.immediate);
-  const int count = channel_count(stride);
-  return channel - (channel % count + count) % count;
-}
-
 /// For a place with several channels. Bit k of `wanted` asks for channel k.
 std::vector<Value> load_channels(const Place& place, unsigned wanted);
 /// Takes a Value for each channel, and leaves alone those that are "not given". `past_cache` needs

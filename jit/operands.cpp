@@ -17,16 +17,16 @@ Value call_entry(Emitter& emitter, size_t field, int64_t index) {
   return emitter.load(Type::I64, {}, call_field(emitter, field) + integer(emitter, 8 * index));
 }
 
-Operands::Operands(Emitter& emitter, const Program& program, int first_local, int local_lanes)
-    : emitter_(emitter), program_(program) {
-  for (int slot = 0; slot < std::ssize(program.operands); ++slot) {
-    const Operand& operand = program.operands[slot];
+Operands::Operands(Emitter& emitter, const StagedProgram& staged)
+    : emitter_(emitter), program_(staged.program), stack_lanes_(staged.stack_lanes) {
+  for (int slot = 0; slot < std::ssize(program_.operands); ++slot) {
+    const Operand& operand = program_.operands[slot];
     const int unit = operand.role == Operand::Role::Position ? 1 : size_of(operand.type);
-    bases_.push_back(slot < first_local ? call_entry(emitter, offsetof(Call, bases), slot)
-                                        : emitter.stack(local_lanes * unit));
+    bases_.push_back(is_on_stack(slot) ? emitter.stack(stack_lanes_[slot] * unit)
+                                       : call_entry(emitter, offsetof(Call, bases), slot));
     std::vector<Value>& steps = steps_.emplace_back();
     for (const kernel::Stride stride : operand.strides) {
-      const int64_t index = int64_t{slot} * program.axis_count + std::ssize(steps);
+      const int64_t index = int64_t{slot} * program_.axis_count + std::ssize(steps);
       const Value elements = stride == kernel::kAnyStride
                                  ? call_entry(emitter, offsetof(Call, strides), index)
                                  : integer(emitter, stride);

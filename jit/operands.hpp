@@ -5,6 +5,7 @@
 
 #include "kernel/call.hpp"
 #include "memory.hpp"
+#include "passes.hpp"
 
 namespace sinter::jit {
 
@@ -16,8 +17,9 @@ Value call_entry(Emitter& emitter, size_t field, int64_t index);
 /// Follows the operands' positions through the loop nest.
 class Operands {
  public:
-  /// The operands from `first_local` on are arrays of `local_lanes` elements on the stack.
-  Operands(Emitter& emitter, const Program& program, int first_local, int local_lanes);
+  Operands(Emitter& emitter, const StagedProgram& staged);
+
+  bool is_on_stack(int slot) const { return stack_lanes_[slot] != 0; }
 
   /// `index` is the loop's counter; for a VectorLoop, that of the chunk's first lane.
   void enter_loop(const Instruction& loop, const Value& index);
@@ -44,6 +46,7 @@ class Operands {
 
   Emitter& emitter_;
   const Program& program_;
+  const std::vector<int>& stack_lanes_;
   std::vector<Value> bases_;
   std::vector<std::vector<Value>> steps_;
   std::vector<OpenLoop> loops_;

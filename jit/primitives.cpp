@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "division.hpp"
 #include "functions.hpp"
+#include "integer_division.hpp"
 #include "operators.hpp"
 
 namespace sinter::jit {

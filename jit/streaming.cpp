@@ -4,7 +4,7 @@
 #include <cstddef>
 
 #include "accumulator.hpp"
-#include "loop_plan.hpp"
+#include "nest.hpp"
 #include "operators.hpp"
 
 namespace sinter::jit {

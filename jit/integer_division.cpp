@@ -1,4 +1,4 @@
-#include "division.hpp"
+#include "integer_division.hpp"
 
 #include "control.hpp"
 #include "operators.hpp"
@@ -62,35 +62,6 @@ Value divide_integers(const Value& a, const Value& b) {
     a.emitter->beside(b, prepare);
   const Value quotient = bitcast(divide_magnitudes(unsigned_magnitude(a), divisor), a.type);
   return is_signed(a.type) ? select((a ^ b) < 0, -quotient, quotient) : quotient;
-}
-
-// With r the rounded reciprocal and q the rounded a * r, correcting q once by its residual gives
-// the rounded quotient (Brisebarre, Muller and Raina), unless something overflows or underflows.
-// That is ruled out by keeping both exponents moderate. A zero keeps its sign if the divisor is
-// positive.
-Value divide_by_reciprocal(const Value& a, const Value& divisor) {
-  Emitter& emitter = *a.emitter;
-  const bool single = a.type == Type::F32;
-  Value reciprocal, moderate;
-  emitter.beside(divisor, [&] {
-    const double limit = single ? 0x1p30 : 0x1p250;
-    reciprocal = constant_like(divisor, 1) / divisor;
-    moderate = (divisor > 1 / limit) & (divisor < limit);
-  });
-  const auto divide = [&] { return a / divisor; };
-  const auto multiply = [&] {
-    const Value estimate = a * reciprocal;
-    return fma(-fma(estimate, divisor, -a), reciprocal, estimate);
-  };
-  const auto checked = [&] {
-    // The exponent's highest bit is clear after this for the middle half of the exponents.
-    const Value moved = bits_of(a) - bits_of(constant_like(a, single ? 0x1p-64 : 0x1p-512));
-    const Value marks = select(a != 0, moved, 0);
-    Value all = marks.part(0);
-    for (int k = 1; k < marks.shape.parts; ++k) all = all | marks.part(k);
-    return rarely((all & bits_of(constant_like(a, 2))) != 0, multiply, divide);
-  };
-  return choose(moderate, Odds::Usual, checked, divide);
 }
 
 }  // namespace sinter::jit
