@@ -49,8 +49,14 @@ bool is_contiguous(const Layout& layout, MemoryFormat format) {
   return true;
 }
 
+IntList row_major_order(size_t rank) {
+  IntList order;
+  for (size_t dim = 0; dim < rank; ++dim) order.push_back(static_cast<int64_t>(dim));
+  return order;
+}
+
 IntList dim_order(const Layout& layout) {
-  if (layout.contiguous) return sort_dims(layout.rank(), [](size_t, size_t) { return -1; });
+  if (layout.contiguous) return row_major_order(layout.rank());
   if (is_contiguous(layout, MemoryFormat::ChannelsLast)) return channels_last_order(4);
   return order_by_strides(layout);
 }

@@ -11,6 +11,8 @@ namespace sinter::rules {
 /// Preserve asks the same as Contiguous.
 bool is_contiguous(const Layout& layout, MemoryFormat format);
 
+IntList row_major_order(size_t rank);
+
 /// The dimensions by falling stride. Where sizes of 1 leave it open, a format's own order is taken.
 IntList dim_order(const Layout& layout);
 
@@ -42,8 +44,7 @@ inline int compare_dims(int64_t stride, int64_t size, int64_t other_stride, int6
 /// innermost dimension out, which steps over undecided pairs.
 template <class Compare>
 IntList sort_dims(size_t rank, Compare compare) {
-  IntList order;
-  for (size_t dim = 0; dim < rank; ++dim) order.push_back(static_cast<int64_t>(dim));
+  IntList order = row_major_order(rank);
   for (size_t next = rank; next-- > 0;) {
     size_t moving = next;
     for (size_t inner = next + 1; inner < rank; ++inner) {

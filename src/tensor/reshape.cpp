@@ -1,7 +1,5 @@
 // The views that regroup elements, and the copies that do so when no view can.
 #include <algorithm>
-#include <numeric>
-#include <optional>
 #include <sinter/factories.hpp>
 
 #include "graph/graph.hpp"
@@ -65,25 +63,22 @@ View reshaped(const char* op, const TensorLike& source, const IntList& sizes) {
   return copy;
 }
 
-IntList ascending(size_t rank) {
-  IntList dims = IntList::filled(rank, 0);
-  std::iota(dims.begin(), dims.end(), 0);
-  return dims;
-}
-
 IntList order_of(const ViewSpec& spec, const IntList& sizes, const Layout& source) {
-  IntList order = ascending(sizes.size());
   if (!spec.dim_order.empty()) {
-    SINTER_CHECK(std::ranges::is_permutation(spec.dim_order, order), ShapeError,
+    SINTER_CHECK(std::ranges::is_permutation(spec.dim_order, rules::row_major_order(sizes.size())),
+                 ShapeError,
                  "make_view: dim_order {} must name each dimension of the sizes {} once",
                  IntList(spec.dim_order), sizes);
     return spec.dim_order;
   }
-  if (spec.strides.empty()) return sizes.size() == source.rank() ? rules::dim_order(source) : order;
-  std::ranges::stable_sort(order, std::greater{}, [&](int64_t dim) {
-    return std::pair(spec.strides[dim], sizes[dim] != 0);
+  if (spec.strides.empty())
+    return sizes.size() == source.rank() ? rules::dim_order(source)
+                                         : rules::row_major_order(sizes.size());
+  // An empty dimension has the stride of the one outside it.
+  const auto weight = [&](size_t dim) { return std::pair(spec.strides[dim], sizes[dim] != 0); };
+  return rules::sort_dims(sizes.size(), [&](size_t inner, size_t outer) {
+    return weight(inner) > weight(outer) ? 1 : -1;
   });
-  return order;
 }
 
 }  // namespace
