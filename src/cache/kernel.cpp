@@ -44,6 +44,8 @@ Kernel::~Kernel() {
 std::string Kernel::name() const { return to_text(key_of(bytes_)); }
 
 uint64_t Kernel::interpret(const kernel::Call& call) const {
+  if (interpreter_substitute) [[unlikely]]
+    return interpreter_substitute(program_, call);
   const auto make = [&] { return std::make_unique<interpreter::Routine>(program_, active_isa()); };
   return fill_once(routine_, make).run(call);
 }

@@ -85,6 +85,9 @@ class Kernel : public std::enable_shared_from_this<Kernel> {
   std::atomic<bool> requested_{false};
 };
 
+/// Where a test has set it, this runs programs in the interpreter's place.
+inline uint64_t (*interpreter_substitute)(const kernel::Program&, const kernel::Call&) = nullptr;
+
 /// Whether SINTER_RECORD is set.
 bool is_recording();
 /// Adds a program that this run does not need, but that other sizes would.

@@ -59,8 +59,15 @@ class Map {
 
   template <class... Source>
   static void each_lane(Out* out, uint64_t count, Source... in) {
-    SINTER_INDEPENDENT SINTER_UNROLLED for (uint64_t i = 0; i < count; ++i) out[i] =
-        Op::apply(in[i]...);
+    // Only the usual loops of one or two instructions gain enough to pay for the code.
+    if constexpr (sizeof(Out) >= 4 && (std::is_same_v<In, Out> && ...)) {
+      SINTER_INDEPENDENT
+      SINTER_UNROLLED
+      for (uint64_t i = 0; i < count; ++i) out[i] = Op::apply(in[i]...);
+    } else {
+      SINTER_INDEPENDENT
+      for (uint64_t i = 0; i < count; ++i) out[i] = Op::apply(in[i]...);
+    }
   }
 };
 

@@ -20,8 +20,10 @@ template <class Op, class T>
 [[gnu::flatten]] const Step* accumulate(const Step* step, Frame& frame) {
   const T* terms = lanes_in<T>(frame, step->in[0]);
   const T identity = value_in<T>(frame, step->in[1]);
+  T* kept = lanes_in<T>(frame, step->out);
   T totals[kAccumulators];
-  __builtin_memcpy(totals, lanes_in<T>(frame, step->out), sizeof totals);
+  SINTER_INDEPENDENT
+  for (int k = 0; k < kAccumulators; ++k) totals[k] = kept[k];
   int64_t left = frame.count;
   for (; left >= kAccumulators; left -= kAccumulators, terms += kAccumulators)
     for (int k = 0; k < kAccumulators; ++k) totals[k] = Op::apply(totals[k], terms[k]);
@@ -31,7 +33,8 @@ template <class Op, class T>
       totals[k] = Op::apply(totals[k], k < static_cast<int>(left) ? term : identity);
     }
   }
-  __builtin_memcpy(lanes_in<T>(frame, step->out), totals, sizeof totals);
+  SINTER_INDEPENDENT
+  for (int k = 0; k < kAccumulators; ++k) kept[k] = totals[k];
   return step + 1;
 }
 
@@ -41,6 +44,7 @@ T folded(const T* totals) {
     return totals[0];
   } else {
     T halves[kCount / 2];
+    SINTER_INDEPENDENT
 #pragma GCC unroll 1  // unrolled first, it would not be vectorized
     for (int k = 0; k < kCount / 2; ++k) halves[k] = Op::apply(totals[k], totals[k + kCount / 2]);
     return folded<Op, kCount / 2>(halves);
