@@ -7,6 +7,7 @@
 
 #include "interpreter/loops.hpp"
 #include "interpreter/step.hpp"
+#include "kernel/call.hpp"
 #include "kernel/program.hpp"
 
 namespace sinter::interpreter {
@@ -19,9 +20,11 @@ struct Cursor {
   uint64_t channel;
 };
 
-/// Blocks start at multiples of this, which keeps lane k on accumulator k % kAccumulators.
-inline constexpr int64_t kLeastBlock = 64;
-static_assert(kLeastBlock % kernel::kAccumulators == 0 && kLeastBlock % kWidestVector == 0);
+/// Memory that a VectorLoop passes through from low addresses to high.
+struct Stream {
+  Cell cursor;
+  uint32_t lane_bytes;
+};
 
 /// A Loop or a VectorLoop. The steps that enter and repeat it have its number in `detail`.
 struct Nest {
@@ -31,9 +34,11 @@ struct Nest {
   uint32_t body = 0;
 
   // A VectorLoop has two bodies. The first uses memory in place, and takes blocks whose count is a
-  // multiple of `granule`; the second copies all to and from registers, and takes any.
+  // multiple of `granule`; the second copies all to and from registers, and takes any. Blocks
+  // start at multiples of `granule`, which keeps lane k on accumulator k % kAccumulators.
   uint32_t ragged_body = 0, exit = 0;
   int64_t block = 0, granule = 0;
+  std::vector<Stream> streams{};
 };
 
 /// The frame starts with the call's bases, scalars, extents and strides, in this order.

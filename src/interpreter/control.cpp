@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstring>
 
 #include "interpreter/code.hpp"
@@ -7,6 +8,7 @@ namespace {
 
 // Up to here, copying a ragged block's lanes costs less than a second pass over the steps.
 constexpr int64_t kLongestRaggedBlock = 128;
+constexpr int64_t kStreamingBlock = 256, kPrefetchDistance = 512, kLineBytes = 64;
 
 int64_t signed_cell(const Frame& frame, Cell cell) {
   return static_cast<int64_t>(frame.cells[cell]);
@@ -27,13 +29,24 @@ void move_to(int64_t counter, const Nest& nest, Frame& frame) {
         cells[cursor.outer] + (index * cells[cursor.stride] + cursor.channel) * cursor.size;
 }
 
+// Short blocks spread the requests out, so that memory stays busy while the steps compute.
+void prefetch(const Nest& nest, Frame& frame) {
+  frame.count = std::min(frame.count, kStreamingBlock);
+  for (const auto [cursor, lane_bytes] : nest.streams) {
+    const uint64_t first = frame.cells[cursor] + kPrefetchDistance * lane_bytes;
+    for (int64_t offset = 0; offset < frame.count * lane_bytes; offset += kLineBytes)
+      __builtin_prefetch(reinterpret_cast<const void*>(first + offset));
+  }
+}
+
 const Step* start_block(int64_t first, const Nest& nest, Frame& frame) {
   move_to(first, nest, frame);
   const int64_t left = signed_cell(frame, nest.end) - first;
-  frame.count = left < nest.block ? left : nest.block;
+  frame.count = std::min(left, nest.block);
+  if (frame.hints & kernel::kStreaming && !nest.streams.empty()) prefetch(nest, frame);
   if ((frame.count & (nest.granule - 1)) == 0) return step_at(nest.body, frame);
   if (frame.count <= kLongestRaggedBlock) return step_at(nest.ragged_body, frame);
-  frame.count -= frame.count % kLeastBlock;
+  frame.count -= frame.count & (nest.granule - 1);
   return step_at(nest.body, frame);
 }
 

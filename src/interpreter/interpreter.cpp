@@ -48,14 +48,20 @@ class Workspace {
   size_t capacity_ = 0;
 };
 
+// The lists are so short that calls of memcpy would take most of the time.
+template <class Word>
+void copy_words(const Word* from, Cell first, Cell end, uint64_t* cells) {
+  for (Cell cell = first; cell != end; ++cell) cells[cell] = *from++;
+}
+
 void fill_cells(uint64_t* cells, const Code& code, const kernel::Call& call, uint64_t registers) {
   const Arguments& at = code.arguments;
-  std::copy_n(call.bases, at.scalars, cells);
-  std::copy_n(call.scalars, at.extents - at.scalars, cells + at.scalars);
-  std::copy_n(call.extents, at.strides - at.extents, cells + at.extents);
-  std::copy_n(call.strides, at.end - at.strides, cells + at.strides);
+  copy_words(call.bases, 0, at.scalars, cells);
+  copy_words(call.scalars, at.scalars, at.extents, cells);
+  copy_words(call.extents, at.extents, at.strides, cells);
+  copy_words(call.strides, at.strides, at.end, cells);
   std::ranges::copy(code.image, cells + at.end);
-  for (const Cell cell : code.registers) cells[cell] += registers;
+  for (const Cell cell : code.registers) cells[cell] = code.image[cell - at.end] + registers;
 }
 
 }  // namespace

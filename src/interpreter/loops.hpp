@@ -12,8 +12,30 @@ namespace sinter::interpreter {
 /// Bit i is set if `in[i]` varies. With none set, the result does not vary either.
 using Form = unsigned;
 
-/// What the second of two fused float operations does with the first one's result t and with c.
-enum class Then : uint8_t { Add, Multiply, Subtract, SubtractFrom, Square };
+/// What a link of a chain makes of the value so far, t, and of its own operand, c.
+enum class Link : uint8_t {
+  Add,
+  Subtract,
+  SubtractFrom,  ///< c - t
+  Multiply,
+  Divide,
+  DivideInto,  ///< c / t
+  Min,
+  MinAfter,  ///< Min(c, t)
+  Max,
+  MaxAfter,
+  Least,  ///< Combine::Min
+  Greatest,
+  Square,
+  Sqrt,
+  Neg,
+  Abs,
+  RoundToBFloat16,
+};
+
+[[gnu::always_inline]] constexpr uint32_t link_code(Link link, bool operand_varies) {
+  return 2 * static_cast<uint32_t>(link) + operand_varies;
+}
 
 /// Steps that only move elements. Loads and stores have the address in `in[0]`, the stride between
 /// lanes in `in[1]`, a load's predicate or a store's value in `in[2]`, and offsets in `in[3]`.
@@ -37,9 +59,9 @@ struct Loops {
   StepFunction (*arithmetic)(kernel::Prim, kernel::Type result, kernel::Type operand, Form);
   /// Fma, FromHalf, ToHalf or Call, in any form, which goes in `detail`.
   StepFunction (*function)(const kernel::Instruction&);
-  /// An Add, Sub or Mul of `in[0]` and `in[1]`, then another operation, each rounded. `in[0]`
-  /// varies, unless the first is a Sub of a varying `in[1]`.
-  StepFunction (*pair)(kernel::Type, kernel::Prim first, Then, Form);
+  /// Takes the varying float `in[0]` through the links that the next `detail` steps hold. Each has
+  /// its operand in `in[0]` and its link_code in `detail`.
+  StepFunction (*chain)(kernel::Type);
   /// Combine::Min or Max of two floats, which both vary or both do not.
   StepFunction (*extreme)(kernel::Combine, kernel::Type, Form);
   StepFunction (*reduce)(Reduce, kernel::Combine, kernel::Type);

@@ -59,6 +59,7 @@ class Lowering {
   }
 
   void lower(Id id) {
+    if (places_[id].feeder != kNone) return lower_chain(id);
     const Instruction& in = in_[id];
     switch (in.prim) {
       case Prim::Constant: cells_[id] = registers_.new_cell(in.immediate); break;
@@ -123,7 +124,6 @@ class Lowering {
   // Arithmetic.
 
   void lower_arithmetic(Id id, Id a, Id b, Id c) {
-    if (places_[id].guests[0] != kNone) return lower_pair(id, a, b);
     const Instruction& in = in_[id];
     const Prim prim = arithmetic_of(in);
     if (prim == Prim::Fma || prim >= Prim::FromHalf)
@@ -142,20 +142,22 @@ class Lowering {
     emit(step);
   }
 
-  void lower_pair(Id id, Id left, Id right) {
-    const Id inner = places_[id].guests[0];
-    const Instruction& first = in_[inner];
-    Id a = first.a, b = first.b;
-    if (first.prim != Prim::Sub && !varies(a)) std::swap(a, b);
-    const Id c = left == right ? kNone : left == inner ? right : left;
-
-    const Prim second = arithmetic_of(in_[id]);
-    Then then = left == inner ? Then::Subtract : Then::SubtractFrom;
-    if (second == Prim::Add) then = Then::Add;
-    if (second == Prim::Mul) then = c == kNone ? Then::Square : Then::Multiply;
-    emit({loops_.pair(first.type, first.prim, then, form(a, b, c)),
-          result(id),
-          {cell(a), cell(b), cell(c)}});
+  void lower_chain(Id last) {
+    const Cell out = result(last);
+    const uint32_t head = next_step();
+    emit({loops_.chain(in_[last].type), out});
+    Id value = kNone;
+    for (Id id = last; id != kNone; id = places_[id].feeder) {
+      const Instruction& in = in_[id];
+      value = places_[id].feeder != kNone ? places_[id].feeder : varies(in.a) ? in.a : in.b;
+      const Link link = *link_of(in, value);
+      Id operand = link == Link::Square ? kNone : value == in.a ? in.b : in.a;
+      if (in.prim == Prim::Accumulate) operand = id;
+      emit({.in = {cell(operand)}, .detail = link_code(link, varies(operand))});
+    }
+    std::reverse(code_.steps.begin() + head + 1, code_.steps.end());
+    code_.steps[head].in[0] = cell(value);
+    code_.steps[head].detail = next_step() - head - 1;
   }
 
   void lower_fault(const Instruction& in) {
@@ -236,6 +238,7 @@ class Lowering {
     nest(loop).exit = next_step();
     nest(loop).block = registers_.lay_out();
     nest(loop).granule = granule(loop);
+    nest(loop).streams = streams(loop);
   }
 
   void lower_block(Id loop, bool ragged) {
@@ -259,6 +262,25 @@ class Lowering {
       if (in_[id].prim >= Prim::Add) lanes = std::max(lanes, kWidestVector / size(in_[id].a));
     }
     return lanes;
+  }
+
+  // Only an operand's first access misses the cache. With a loop inside, a block is long in the
+  // making, and too short a one would cost more than prefetching gains.
+  std::vector<Stream> streams(Id loop) {
+    std::vector<Stream> found;
+    std::vector<bool> seen(program_.operands.size());
+    for (Id id = 0; id < places_[loop].end; ++id) {
+      const Instruction& in = in_[id];
+      if (in.prim == Prim::Loop && id > loop) return {};
+      if ((in.prim != Prim::Load && in.prim != Prim::Store) || seen[in.slot]) continue;
+      seen[in.slot] = true;
+      const int step = places_[id].lane_stride;
+      if (id > loop && step >= 1 && step <= kMaxChannels && in.a == kNone &&
+          program_.operands[in.slot].role != Operand::Role::Scratch)
+        found.push_back(
+            {cursor(loop, in.slot, in.immediate), static_cast<uint32_t>(step * size(id))});
+    }
+    return found;
   }
 
   // Memory.

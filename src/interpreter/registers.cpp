@@ -9,7 +9,8 @@ namespace {
 // What a block's values may take of a first-level cache, the smallest of which hold 32 KiB. The
 // ragged body's registers are counted, so operands that are used in place are too.
 constexpr uint64_t kBlockBytes = 24 << 10;
-constexpr uint64_t kLargestBlock = 1024;
+constexpr uint64_t kLeastBlock = 64, kLargestBlock = 1024;
+static_assert(kLeastBlock % kernel::kAccumulators == 0 && kLeastBlock % kWidestVector == 0);
 
 }  // namespace
 

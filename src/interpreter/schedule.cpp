@@ -7,6 +7,8 @@ namespace {
 
 using namespace kernel;
 
+constexpr size_t kMostChainOperands = 6;
+
 bool is_access(Prim prim) { return prim == Prim::Load || prim == Prim::Store; }
 
 class Scheduler {
@@ -17,7 +19,7 @@ class Scheduler {
     const auto size = static_cast<Id>(code_.size());
     places_.reserve(size);
     for (Id id = 0; id < size; ++id) survey(id);
-    for (Id id = 0; id < size; ++id) fuse_pair(id);
+    for (Id id = size; id-- > 0;) form_chain(id);
     for (const Id id : accesses_) group_channels(id);
     for (Id id = 0; id < size; ++id) extend_lives(id);
     // Loads choose first, since one Store that is brought forward can cost many of them a copy.
@@ -68,24 +70,34 @@ class Scheduler {
     return code_[id].prim == Prim::Accumulate && code_[places_[id].loop].prim == Prim::VectorLoop;
   }
 
-  bool can_pair(Id id) const {
-    const Prim prim = arithmetic_of(code_[id]);
-    return code_[id].varying && is_float(code_[id].type) && !is_across_lanes(id) &&
-           (prim == Prim::Add || prim == Prim::Sub || prim == Prim::Mul);
+  bool can_link(Id id) const {
+    const Instruction& in = code_[id];
+    return in.varying && is_float(in.type) && link_of(in, in.a) && !is_across_lanes(id);
   }
 
-  void fuse_pair(Id second) {
-    if (!can_pair(second)) return;
-    const Instruction& in = code_[second];
-    if (in.a == in.b && in.prim != Prim::Mul) return;
-    for (const Id first : {in.b, in.a}) {
-      if (first == kNone || !can_pair(first) || code_[first].prim == Prim::Accumulate) continue;
-      Placement& place = places_[first];
-      if (place.readers > 1 || place.guests[0] != kNone || place.loop != places_[second].loop)
-        continue;
-      place.host = second;
-      places_[second].guests[0] = first;
-      return;
+  // The later operand that nothing else needs.
+  Id feeder_of(Id link) const {
+    const Instruction& in = code_[link];
+    if (in.a == in.b && in.prim != Prim::Mul) return kNone;
+    for (const Id id : {std::max(in.a, in.b), std::min(in.a, in.b)})
+      if (id != kNone && can_link(id) && code_[id].prim != Prim::Accumulate &&
+          places_[id].readers == 1 && places_[id].loop == places_[link].loop)
+        return id;
+    return kNone;
+  }
+
+  // A chain runs where its last link stands, so all of its operands are held until then.
+  void form_chain(Id last) {
+    if (places_[last].host != last || !can_link(last)) return;
+    std::vector<Id> held;
+    for (Id link = last; held.size() < kMostChainOperands;) {
+      const Id feeder = places_[link].feeder = feeder_of(link);
+      if (feeder == kNone) return;
+      for (const Id id : {code_[link].a, code_[link].b})
+        if (id != kNone && id != feeder && code_[id].varying && std::ranges::count(held, id) == 0)
+          held.push_back(id);
+      places_[feeder].host = last;
+      link = feeder;
     }
   }
 
@@ -196,6 +208,25 @@ Prim arithmetic_of(const Instruction& instruction) {
   constexpr Prim kByCombine[] = {Prim::Add, Prim::Mul, Prim::Min, Prim::Max};
   return instruction.prim == Prim::Accumulate ? kByCombine[instruction.immediate]
                                               : instruction.prim;
+}
+
+std::optional<Link> link_of(const Instruction& in, Id value) {
+  const bool first = in.a == value, accumulates = in.prim == Prim::Accumulate;
+  switch (arithmetic_of(in)) {
+    case Prim::Add: return Link::Add;
+    case Prim::Sub: return first ? Link::Subtract : Link::SubtractFrom;
+    case Prim::Mul: return in.a == in.b ? Link::Square : Link::Multiply;
+    case Prim::Div: return first ? Link::Divide : Link::DivideInto;
+    case Prim::Min: return accumulates ? Link::Least : first ? Link::Min : Link::MinAfter;
+    case Prim::Max: return accumulates ? Link::Greatest : first ? Link::Max : Link::MaxAfter;
+    case Prim::Sqrt: return Link::Sqrt;
+    case Prim::Neg: return Link::Neg;
+    case Prim::Abs: return Link::Abs;
+    default: break;
+  }
+  if (in.prim == Prim::Call && static_cast<Function>(in.immediate) == Function::round_to_bfloat16)
+    return Link::RoundToBFloat16;
+  return std::nullopt;
 }
 
 }  // namespace sinter::interpreter

@@ -2,8 +2,10 @@
 // register because they can stay in an operand's memory.
 #pragma once
 
+#include <optional>
 #include <vector>
 
+#include "interpreter/loops.hpp"
 #include "kernel/program.hpp"
 
 namespace sinter::interpreter {
@@ -15,10 +17,12 @@ struct Placement {
   kernel::Id end = kernel::kNone;   ///< a loop's End
   /// The value that has the same bits, and so lends its cell; else the instruction itself.
   kernel::Id home;
-  /// The instruction whose step does this one's work: the second of a fused pair, the first of a
-  /// group of channel Loads, the last of such Stores; else the instruction itself.
+  /// The instruction whose step does this one's work: the last of a chain, the first of a group of
+  /// channel Loads, the last of such Stores; else the instruction itself.
   kernel::Id host;
-  /// In a host of channels, those of the group in memory order; in a pair's second, its first.
+  /// In a chain, the operand that is the link before this one.
+  kernel::Id feeder = kernel::kNone;
+  /// In a host of channels, those of the group in memory order.
   kernel::Id guests[kMaxChannels] = {kernel::kNone, kernel::kNone, kernel::kNone, kernel::kNone};
   int readers = 0;
   kernel::Id last_use;
@@ -33,5 +37,8 @@ std::vector<Placement> schedule(const kernel::Program& program);
 
 /// The primitive that an instruction computes with: for an Accumulate, that of its Combine.
 kernel::Prim arithmetic_of(const kernel::Instruction& instruction);
+
+/// The link that does an instruction to its operand `value`, if a chain has one.
+std::optional<Link> link_of(const kernel::Instruction& instruction, kernel::Id value);
 
 }  // namespace sinter::interpreter

@@ -111,18 +111,19 @@ TEST(Interpreter, ComputesBinaryPrimitivesInEveryForm) {
   }
 }
 
-TEST(Interpreter, RoundsBothOperationsOfAFusedPair) {
-  constexpr Prim kPrims[] = {Prim::Add, Prim::Sub, Prim::Mul};
+TEST(Interpreter, RoundsEachOperationOfAChain) {
+  constexpr Prim kPrims[] = {Prim::Add, Prim::Sub, Prim::Mul, Prim::Div, Prim::Min, Prim::Max};
   for (const Type type : {Type::F32, Type::F64}) {
     for (int form = 0; form < 8; ++form) {
-      Row row(200);
+      Row row(510);
       for (const Prim first : kPrims) {
         const auto inner = [&] {
           return row.builder.compute(first, type, row.operand(type, form & 1),
                                      row.operand(type, form & 2));
         };
         const Value c = row.operand(type, form & 4), t = inner();
-        for (const Value result : {inner() + c, c * inner(), inner() - c, c - inner(), t * t})
+        for (const Value result :
+             {inner() + c, c * inner(), inner() - c, c - inner(), t * t, sqrt(abs(-inner()))})
           row.output(result);
       }
       expect_agreement(row.finish());
@@ -156,13 +157,14 @@ TEST(Interpreter, MultipliesAndAddsInOnePassOverTheOperands) {
   row.output(row.input(Type::F32) * row.input(Type::F32) + row.input(Type::F32));
   const auto code = interpreter::lower(row.finish().program, interpreter::loops_for(Isa::Portable));
   const interpreter::Nest& nest = code.nests.back();
-  EXPECT_EQ(nest.ragged_body - nest.body, 2);  // the pair, and the step to the next block
+  EXPECT_EQ(nest.ragged_body - nest.body,
+            4);  // a chain, its two links, and the step to the next block
 }
 
 TEST(Interpreter, ReusesRegistersAlongAChain) {
   Row row(64);
   Value value = row.input(Type::F32);
-  for (int i = 0; i < 100; ++i) value = sqrt(value);
+  for (int i = 0; i < 100; ++i) value = floor(value);
   row.output(value);
   const auto code = interpreter::lower(row.finish().program, interpreter::loops_for(Isa::Portable));
   EXPECT_EQ(code.registers.size(), 1);

@@ -6,7 +6,6 @@
 
 #include "kernel/arithmetic.hpp"
 #include "kernel/builder.hpp"
-#include "math/functions.hpp"
 
 namespace sinter::test {
 namespace {
@@ -21,12 +20,10 @@ struct Signature {
   Function function;
   int arity;
   Type type;  // kFloats for either
-  bool defined;
 };
 constexpr Type kFloats = Type::F64, kF32 = Type::F32, kI64 = Type::I64, kU64 = Type::U64;
 constexpr Signature kSignatures[] = {
-#define SINTER_FUNCTION(name, arity, types, cost) \
-  {Function::name, arity, k##types, math::kDefined<Function::name>},
+#define SINTER_FUNCTION(name, arity, types, cost) {Function::name, arity, k##types},
 #include "kernel/functions.def"
 };
 
@@ -144,7 +141,7 @@ class Generator {
     if (kind < 18) return accumulate();
     if (kind < 20) return fault();
     if (kind < 24) return channels();
-    const Value made = kind < 36 ? leaf(any_type()) : kind < 56 ? polynomial() : compute();
+    const Value made = kind < 36 ? leaf(any_type()) : kind < 56 ? chain() : compute();
     values_.push_back(made);
   }
 
@@ -194,15 +191,18 @@ class Generator {
     return builder_.scalar(type, static_cast<int>(launch_.scalars.size()) - 1);
   }
 
-  // Sums and products, whose intermediate values have no other use.
-  Value polynomial() {
+  // Arithmetic whose intermediate values have no other use.
+  Value chain() {
     const Type type = favourites_[0] == Type::Bool ? Type::F32 : favourites_[0];
     Value value = pick(type);
-    for (int left = random_.between(1, 4); left > 0; --left) {
+    for (int left = random_.between(1, 6); left > 0; --left) {
       Value other = random_.percent(15) ? value : pick(type);
       if (random_.percent(50)) std::swap(value, other);
-      value =
-          builder_.compute(random_.one_of({Prim::Add, Prim::Sub, Prim::Mul}), type, value, other);
+      const Prim prim = random_.percent(75) ? random_.one_of({Prim::Add, Prim::Sub, Prim::Mul})
+                                            : random_.one_of({Prim::Div, Prim::Min, Prim::Max});
+      value = builder_.compute(prim, type, value, other);
+      if (is_float(type) && random_.percent(15))
+        value = builder_.compute(random_.one_of({Prim::Neg, Prim::Abs, Prim::Sqrt}), type, value);
     }
     return value;
   }
@@ -255,8 +255,7 @@ class Generator {
   }
 
   Value call() {
-    const auto [function, arity, allowed, defined] = random_.one_of(kSignatures);
-    if (!defined) return call();
+    const auto [function, arity, allowed] = random_.one_of(kSignatures);
     const Type type = allowed == kFloats ? random_.one_of({Type::F32, Type::F64}) : allowed;
     const Value a = pick(type);
     return builder_.call(function, a, arity == 2 ? pick(type) : Value{});

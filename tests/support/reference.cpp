@@ -147,9 +147,7 @@ uint64_t to_half(float x) {
 template <Function kFunction, int kArity, class T>
 uint64_t call_on(uint64_t a, uint64_t b) {
   const OneLane<T> x = as<T>(a), y = as<T>(b);
-  if constexpr (!math::kDefined<kFunction>)
-    return 0;
-  else if constexpr (kArity == 1)
+  if constexpr (kArity == 1)
     return word_of(math::apply<kFunction>(x));
   else
     return word_of(math::apply<kFunction>(x, y));

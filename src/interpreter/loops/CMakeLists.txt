@@ -7,7 +7,8 @@ function(sinter_loops level)
   target_compile_options(sinter_loops_${level} PRIVATE -O2 -fno-trapping-math -fno-lto ${ARGN})
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
     target_compile_options(sinter_loops_${level} PRIVATE -ftree-vectorize -fvect-cost-model=dynamic
-                           --param=vect-epilogues-nomask=0 -falign-loops=32)
+                           --param=vect-epilogues-nomask=0 -falign-loops=32
+                           -fno-tree-loop-distribute-patterns)
   else()
     target_compile_options(sinter_loops_${level} PRIVATE -Wno-pass-failed)
   endif()
@@ -21,7 +22,6 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
 endif()
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-  # These keep the accumulators in registers.
-  set_source_files_properties(reduce.cpp PROPERTIES
-                              COMPILE_OPTIONS "-fpeel-loops;-fno-tree-loop-distribute-patterns")
+  # Keeps the accumulators in registers.
+  set_source_files_properties(reduce.cpp PROPERTIES COMPILE_OPTIONS -fpeel-loops)
 endif()

@@ -113,9 +113,7 @@ struct ToHalf {
 
 template <Function kFunction, int kArity, class T>
 StepFunction call_step() {
-  if constexpr (!math::kDefined<kFunction>)
-    return nullptr;
-  else if constexpr (kArity == 1)
+  if constexpr (kArity == 1)
     return run<Apply<kFunction>, Pack<T>, 0>;
   else
     return run<Apply<kFunction>, Pack<T>, 0, 1>;

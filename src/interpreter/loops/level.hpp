@@ -35,7 +35,7 @@ inline constexpr int kVectorBytes = 16;
 
 StepFunction arithmetic_step(Prim prim, Type result, Type operand, Form form);
 StepFunction function_step(const kernel::Instruction& instruction);
-StepFunction pair_step(Type type, Prim first, Then then, Form form);
+StepFunction chain_step(Type type);
 StepFunction extreme_step(Combine combine, Type type, Form form);
 StepFunction reduce_step(Reduce reduce, Combine combine, Type type);
 StepFunction move_step(Move move, int element_size);

@@ -1,8 +1,33 @@
 // Loads and stores. Unlike arithmetic, they touch exactly the block's lanes of an operand's memory.
 #include "interpreter/loops/level.hpp"
 
+#if defined(__AVX512BW__)
+#include <immintrin.h>
+#endif
+
 namespace sinter::interpreter::SINTER_LEVEL {
 namespace {
+
+// Ragged blocks are short, and for those a call of memcpy costs more than the copy. With kPad, the
+// rest of the last vector may be zeroed. The two may be the same memory.
+template <bool kPad>
+void copy_bytes(void* to, const void* from, uint64_t count) {
+#if defined(__AVX512BW__)
+  auto* next = static_cast<__m512i*>(to);
+  const auto* source = static_cast<const __m512i*>(from);
+  for (; count >= kVectorBytes; count -= kVectorBytes)
+    _mm512_storeu_si512(next++, _mm512_loadu_si512(source++));
+  if (count == 0) return;
+  const __mmask64 mask = (uint64_t{1} << count) - 1;
+  const __m512i rest = _mm512_maskz_loadu_epi8(mask, source);
+  if constexpr (kPad)
+    _mm512_storeu_si512(next, rest);
+  else
+    _mm512_mask_storeu_epi8(next, mask, rest);
+#else
+  __builtin_memmove(to, from, count);
+#endif
+}
 
 template <class T>
 const Step* splat(const Step* step, Frame& frame) {
@@ -45,7 +70,7 @@ const Step* load(const Step* step, Frame& frame) {
   if (!value_in<Bool>(frame, step->in[2])) {
     __builtin_memset(out, 0, count * sizeof(T));
   } else if (stride == 1) {
-    __builtin_memcpy(out, from, count * sizeof(T));
+    copy_bytes<true>(out, from, count * sizeof(T));
   } else if (stride == -1) {
     SINTER_INDEPENDENT
     for (int64_t i = 0; i < count; ++i) out[i] = from[-i];
@@ -102,7 +127,7 @@ const Step* store(const Step* step, Frame& frame) {
   const T* values = lanes_in<T>(frame, step->in[2]);
   const int64_t count = frame.count, stride = value_in<int64_t>(frame, step->in[1]);
   if (stride == 1)
-    __builtin_memmove(to, values, count * sizeof(T));
+    copy_bytes<false>(to, values, count * sizeof(T));
   else
     for (int64_t i = 0; i < count; ++i) to[i * stride] = values[i];
   return step + 1;

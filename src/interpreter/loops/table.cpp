@@ -4,7 +4,7 @@ namespace sinter::interpreter::SINTER_LEVEL {
 
 extern constinit const Loops kLoops = {.arithmetic = arithmetic_step,
                                        .function = function_step,
-                                       .pair = pair_step,
+                                       .chain = chain_step,
                                        .extreme = extreme_step,
                                        .reduce = reduce_step,
                                        .move = move_step,
