@@ -357,8 +357,7 @@ class Generator {
     std::vector<int> accesses(2 * count);
     for (int i = 0; i < 2 * count; ++i) accesses[i] = i;
     random_.shuffle(accesses);
-    if (random_.percent(75))
-      std::ranges::stable_partition(accesses, [&](int i) { return i < count; });
+    if (random_.percent(75)) std::ranges::partition(accesses, [&](int i) { return i < count; });
     const Value offset = fixed_offset();
     for (const int access : accesses) {
       if (random_.percent(4)) continue;

@@ -14,12 +14,12 @@ struct Repeated {
   T operator[](uint64_t) const { return value; }
 };
 
-template <class T, bool kVaries>
-auto source(const Frame& frame, Cell cell) {
-  if constexpr (kVaries)
-    return lanes_in<const T>(frame, cell);
+template <class T, Form kForm, size_t kIndex>
+auto source(const Step& step, const Frame& frame) {
+  if constexpr (kForm & 1u << kIndex)
+    return lanes_in<const T>(frame, step.in[kIndex]);
   else
-    return Repeated<T>{value_in<T>(frame, cell)};
+    return Repeated<T>{value_in<T>(frame, step.in[kIndex])};
 }
 
 /// The steps that apply `Op` to operands of the types `In`.
@@ -53,8 +53,8 @@ class Map {
     if constexpr (kForm == 0)
       frame.cells[step.out] = bits_of(Op::apply(value_in<In>(frame, step.in[kIndex])...));
     else
-      each_lane(lanes_in<Out>(frame, step.out), padded_count<Out, In...>(frame), source < In,
-                (kForm >> kIndex & 1) != 0 > (frame, step.in[kIndex])...);
+      each_lane(lanes_in<Out>(frame, step.out), padded_count<Out, In...>(frame),
+                source<In, kForm, kIndex>(step, frame)...);
   }
 
   template <class... Source>

@@ -76,7 +76,7 @@ struct Div {
       using Exact =
           std::conditional_t<sizeof(T) <= 2, float, std::conditional_t<sizeof(T) == 4, double, T>>;
       const bool negates = std::is_signed_v<T> && b == static_cast<T>(-1);
-      const T divisor = (b == 0) | negates ? T{1} : b;
+      const T divisor = ((b == 0) | negates) ? T{1} : b;
       const auto quotient = static_cast<T>(static_cast<Exact>(a) / static_cast<Exact>(divisor));
       return Mul::apply(quotient, negates ? b : T{1});
     }
