@@ -6,7 +6,7 @@
 
 #include "accesses.hpp"
 #include "accumulator.hpp"
-#include "control.hpp"
+#include "chunks.hpp"
 #include "functions.hpp"
 #include "loop_plan.hpp"
 #include "nest.hpp"
@@ -75,7 +75,8 @@ class Generator {
                                         value(in.b)));
       default: break;
     }
-    if (reciprocals_.covers(id)) return reciprocals_.divide(id, value(in.a), value(in.b));
+    if (reciprocals_ && reciprocals_->covers(id))
+      return reciprocals_->divide(id, value(in.a), value(in.b));
     return compute(in.prim, in.type, value(in.a), value(in.b), value(in.c));
   }
 
@@ -134,82 +135,56 @@ class Generator {
     });
   }
 
-  void emit_chunk(Id loop, const Value& position, const Chunk& chunk, Streaming* streaming) {
-    emitter_.chunk = chunk;
-    operands_.enter_loop(at(loop), position);
+  // Leaves the chunk's stores waiting.
+  void emit_chunk(Id loop, const Value& first_lane) {
     const Id end = end_of(program_, loop);
     const auto uses_counter = [&](const Instruction& in) { return uses(in, loop); };
     if (std::any_of(&at(loop + 1), &at(end), uses_counter))
-      values_[loop] = lane_numbers(emitter_, Type::I64, chunk.shape) + position;
-    if (streaming && streaming->can_prefetch())
-      when(streaming->is_on(), Odds::Even, [&] { streaming->prefetch(); });
+      values_[loop] = lane_numbers(emitter_, Type::I64, emitter_.chunk.shape) + first_lane;
     emit_range(loop + 1, end);
     for (const Id id : held_by(program_, loop, Prim::Accumulate))
       accumulators_.at(id).add(value(at(id).a));
-    if (streaming) finish_streaming(*streaming);
+  }
+
+  void emit_main_chunk(Id loop, const Value& first_lane, Streaming& streaming) {
+    operands_.enter_loop(at(loop), first_lane);
+    streaming.prefetch();
+    emit_chunk(loop, first_lane);
+    if (streaming.can_bypass()) {
+      accesses_.flush(streaming.bypasses(),
+                      [&](const Instruction& in) { return streaming.can_bypass(in); });
+      needs_fence_ = true;
+    }
     accesses_.flush();
     operands_.leave_loop();
-    emitter_.chunk = {};
   }
 
-  void finish_streaming(Streaming& streaming) {
-    if (!streaming.can_bypass()) return;
-    accesses_.flush(streaming.bypasses(),
-                    [&](const Instruction& in) { return streaming.can_bypass(in); });
-    needs_fence_ = true;
+  void emit_narrow_chunk(Id loop, const Value& first_lane) {
+    operands_.enter_loop(at(loop), first_lane);
+    emit_chunk(loop, first_lane);
+    accesses_.flush();
+    operands_.leave_loop();
   }
 
-  // The body is written twice. The main loop takes whole chunks of several vectors. The narrow
-  // loop takes one vector or less at a time, up to `stop`: the lanes before an aligned address,
-  // those left at the end, and any chunk in which the main loop meets a rare case.
   void emit_vector_loop(Id loop) {
     const LoopPlan plan = plan_loop(program_, loop, emitter_.target);
-    const Value begin = value(at(loop).a), end = value(at(loop).b);
-    const int chunk_size = plan.shape.elements();
     for (const Id id : held_by(program_, loop, Prim::Accumulate))
       accumulators_.insert_or_assign(id, Accumulator::across_lanes(emitter_, at(id), plan.shape));
     Streaming streaming(emitter_, program_, loop, plan.shape, operands_, values_);
-    const Variable position = emitter_.variable(begin), stop = emitter_.variable(end);
-    const Value last_chunk = end - chunk_size;
-    if (plan.spares_divider) reciprocals_ = Reciprocals(program_, loop);
-    when(begin <= last_chunk, Odds::Even, [&] {
+    const Reciprocals reciprocals =
+        plan.spares_divider ? Reciprocals(program_, loop) : Reciprocals();
+    const Value begin = value(at(loop).a), end = value(at(loop).b);
+    const auto prepare = [&] {
       const Value aligned = begin + streaming.prepare(begin, end - begin);
-      emitter_.write(stop, select(reciprocals_.hold(emitter_, values_), aligned, end));
-    });
-
-    Block dispatch = emitter_.new_block("dispatch"), narrow = emitter_.new_block("narrow");
-    Block main = emitter_.new_block("main"), retry = emitter_.new_block("retry");
-    Block next = emitter_.new_block("next"), done = emitter_.new_block("done");
-    emitter_.jump(dispatch);
-    emitter_.enter(dispatch);
-    emitter_.branch(emitter_.read(position) < emitter_.read(stop), narrow, main);
-
-    emitter_.enter(main);
-    const Value chunk_start = emitter_.read(position);
-
-    emit_chunk(loop, chunk_start, {plan.shape, {}, {}, retry}, &streaming);
-    reciprocals_ = {};
-    const Value chunk_end = chunk_start + chunk_size;
-    emitter_.write(position, chunk_end);
-    emitter_.branch(chunk_end <= last_chunk, main, next, Odds::Usual);
-
-    emitter_.enter(retry);
-    emitter_.write(stop, emitter_.read(position) + chunk_size);
-    emitter_.jump(dispatch);
-
-    emitter_.enter(narrow);
-    const Shape one_vector{plan.shape.lanes, 1};
-    const Value start = emitter_.read(position), limit = emitter_.read(stop);
-    const Value size = min(limit - start, one_vector.lanes);
-    emit_chunk(loop, start, {one_vector, size, first_lanes(size, one_vector)}, nullptr);
-    emitter_.write(position, start + size);
-    emitter_.branch(start + size < limit, narrow, next);
-
-    emitter_.enter(next);
-    const Value reached = emitter_.read(position);
-    emitter_.write(stop, select(reached <= last_chunk, reached, end));
-    emitter_.branch(reached < end, dispatch, done);
-    emitter_.enter(done);
+      return select(reciprocals.hold(emitter_, values_), aligned, end);
+    };
+    const auto main = [&](const Value& first_lane) {
+      reciprocals_ = &reciprocals;
+      emit_main_chunk(loop, first_lane, streaming);
+      reciprocals_ = nullptr;
+    };
+    emit_chunks({plan.shape, begin, end, prepare, main,
+                 [&](const Value& first_lane) { emit_narrow_chunk(loop, first_lane); }});
   }
 
   const Program& program_;
@@ -219,7 +194,7 @@ class Generator {
   Accesses accesses_;
   std::map<Id, Accumulator> accumulators_;
   Variable faults_;
-  Reciprocals reciprocals_;
+  const Reciprocals* reciprocals_ = nullptr;  // in a main loop
   bool needs_fence_ = false;
 };
 

@@ -4,6 +4,7 @@
 #include <cstddef>
 
 #include "accumulator.hpp"
+#include "control.hpp"
 #include "nest.hpp"
 #include "operators.hpp"
 
@@ -11,11 +12,38 @@ namespace sinter::jit {
 namespace {
 
 constexpr int kPrefetchBytes = 2048;
+// A row up to this size is asked for while the one before it is worked on.
+constexpr int kMaxPrefetchedRow = 65536;
 // In shorter runs too many lines are shared with ordinary stores, which is far slower than either.
 constexpr int kMinBypassBytes = 1024;
 constexpr int kSmallestBypassingStore = 16;
 // From this many vectors on, split stores cost more than the extra partial vector.
 constexpr int kMinAlignedVectors = 12;
+
+// Of the VectorLoops that read an operand, how many there are and which takes longest.
+struct Readers {
+  int count = 0;
+  Id slowest = kNone;
+};
+
+Readers readers_of(const Program& program, int slot) {
+  Readers readers;
+  int most = -1;
+  for (Id loop = 0; loop < std::ssize(program.code); ++loop) {
+    if (program.code[loop].prim != Prim::VectorLoop) continue;
+    int cost = 0;
+    bool reads = false;
+    for (const Id id : held_by(program, loop)) {
+      cost += cost_of(program.code[id]);
+      reads |= program.code[id].prim == Prim::Load && program.code[id].slot == slot;
+    }
+    readers.count += reads;
+    if (!reads || cost <= most) continue;
+    most = cost;
+    readers.slowest = loop;
+  }
+  return readers;
+}
 
 }  // namespace
 
@@ -33,18 +61,18 @@ Streaming::Streaming(Emitter& emitter, const Program& program, Id loop, Shape sh
       bypasses_(emitter.variable(emitter.constant(Type::Bool, 0))) {
   for (const Stream& stream : stores_)
     if (is_worth_bypassing(stream)) bypassing_.push_back(stream);
+  for (const Stream& stream : loads_) distances_.push_back(prefetch_distance(stream));
 }
 
 // Only accesses that the loop holds directly, at addresses that are known before it.
 std::vector<Streaming::Stream> Streaming::find_streams(Prim prim) const {
   const auto role = prim == Prim::Load ? Operand::Role::Input : Operand::Role::Output;
   std::vector<Stream> streams;
-  for (Id id = loop_ + 1; program_.code[id].prim != Prim::End; ++id) {
+  for (const Id id : held_by(program_, loop_, prim)) {
     const Instruction& in = program_.code[id];
-    if (is_loop(in)) id = end_of(program_, id);
-    if (in.prim != prim || in.a >= loop_ || program_.operands[in.slot].role != role) continue;
-    const kernel::Stride stride = program_.operands[in.slot].strides[program_.code[loop_].slot];
-    if (stride != channel_count(stride)) continue;
+    if (in.a >= loop_ || program_.operands[in.slot].role != role) continue;
+    const kernel::Stride stride = stride_along(program_, in, loop_);
+    if (!is_dense(stride)) continue;
     const Stream stream{in.slot, in.a, first_channel(in, stride), stride * size_of(in.type)};
     const auto same = [&](const Stream& other) {
       return other.slot == stream.slot && other.offset == stream.offset &&
@@ -66,7 +94,7 @@ bool Streaming::is_worth_bypassing(const Stream& stream) const {
 }
 
 bool Streaming::can_bypass(const Instruction& in) const {
-  const kernel::Stride stride = program_.operands[in.slot].strides[program_.code[loop_].slot];
+  const kernel::Stride stride = stride_along(program_, in, loop_);
   return std::ranges::any_of(bypassing_, [&](const Stream& stream) {
     return stream.slot == in.slot && stream.offset == in.a &&
            stream.channel == first_channel(in, stride);
@@ -81,11 +109,8 @@ Value Streaming::address_of(const Stream& stream) {
 // Float sums assign lanes to accumulators by their distance from the loop's start.
 Value Streaming::lanes_to_alignment(const Value& count) {
   const Value none = integer(emitter_, 0);
-  for (Id id = loop_ + 1; program_.code[id].prim != Prim::End; ++id) {
-    const Instruction& in = program_.code[id];
-    if (in.prim == Prim::Accumulate && is_ordered(in)) return none;
-    if (is_loop(in)) id = end_of(program_, id);
-  }
+  for (const Id id : held_by(program_, loop_, Prim::Accumulate))
+    if (is_ordered(program_.code[id])) return none;
   if (stores_.empty() || !std::has_single_bit(static_cast<unsigned>(stores_[0].lane_bytes)))
     return none;
   const Stream& first = stores_[0];
@@ -114,12 +139,25 @@ Value Streaming::prepare(const Value& begin, const Value& count) {
   return head;
 }
 
+// Where several loops pass over one row, the slowest fetches the next row, and the others nothing.
+Value Streaming::prefetch_distance(const Stream& stream) {
+  const Value usual = integer(emitter_, kPrefetchBytes);
+  const Readers readers = readers_of(program_, stream.slot);
+  if (readers.count < 2) return usual;
+  const Value& row = operands_.step(stream.slot, 0);
+  const Value fits = (row > 0) & (row <= kMaxPrefetchedRow);
+  return select(fits, readers.slowest == loop_ ? max(row, usual) : integer(emitter_, 0), usual);
+}
+
 void Streaming::prefetch() {
-  for (const Stream& stream : loads_) {
-    const Value address = address_of(stream);
-    for (int offset = 0; offset < shape_.elements() * stream.lane_bytes; offset += kCacheLine)
-      emitter_.prefetch(address + (kPrefetchBytes + offset));
-  }
+  if (loads_.empty()) return;
+  when(emitter_.read(is_on_), Odds::Even, [&] {
+    for (size_t i = 0; i < loads_.size(); ++i) {
+      const Value address = address_of(loads_[i]) + distances_[i];
+      for (int offset = 0; offset < shape_.elements() * loads_[i].lane_bytes; offset += kCacheLine)
+        emitter_.prefetch(address + offset);
+    }
+  });
 }
 
 }  // namespace sinter::jit

@@ -17,16 +17,13 @@ class Streaming {
   /// the hints, and returns how many lanes to do first so that the stores are aligned.
   Value prepare(const Value& begin, const Value& count);
 
-  /// Whether the Store `in` may bypass the cache.
+  /// Whether the Store `in` may bypass the cache, and whether any may.
   bool can_bypass(const Instruction& in) const;
   bool can_bypass() const { return !bypassing_.empty(); }
-
-  /// Scalar Bools, for the main loop.
-  Value is_on() const { return emitter_.read(is_on_); }
+  /// A scalar Bool: whether they do in this run of the main loop.
   Value bypasses() const { return emitter_.read(bypasses_); }
 
-  bool can_prefetch() const { return !loads_.empty(); }
-  /// Asks for the inputs of a later chunk.
+  /// In the main loop, asks for the inputs of a later chunk.
   void prefetch();
 
  private:
@@ -42,6 +39,7 @@ class Streaming {
   bool is_worth_bypassing(const Stream& stream) const;
   Value address_of(const Stream& stream);
   Value lanes_to_alignment(const Value& count);
+  Value prefetch_distance(const Stream& stream);
 
   Emitter& emitter_;
   const Program& program_;
@@ -50,6 +48,7 @@ class Streaming {
   Operands& operands_;
   const std::vector<Value>& values_;
   std::vector<Stream> loads_, stores_, bypassing_;
+  std::vector<Value> distances_;  // for each of `loads_`
   Variable is_on_, bypasses_;
 };
 
