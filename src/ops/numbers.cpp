@@ -1,6 +1,8 @@
 // The user's numbers, converted as a kernel would convert them.
 #include <bit>
 #include <cmath>
+#include <complex>
+#include <cstring>
 
 #include "ops/ops.hpp"
 #include "rules/promotion.hpp"
@@ -47,7 +49,43 @@ uint64_t to_integer(const Scalar& number, DType dtype) {
   return static_cast<uint64_t>(static_cast<int64_t>(x)) & mask;
 }
 
+template <class T>
+T load(const void* element) {
+  T value;
+  std::memcpy(&value, element, sizeof value);
+  return value;
+}
+
+// Its bits, moved into a float's places, are the value divided by 2^112.
+float from_half(uint32_t bits) {
+  const uint32_t sign = (bits & 0x8000) << 16, rest = (bits & 0x7fff) << 13;
+  if (rest >= 0x7c00 << 13) return std::bit_cast<float>(sign | rest | 0x7f800000);
+  if (rest < 0x400 << 13) return static_cast<float>(bits & 0x3ff) * (sign ? -0x1p-24F : 0x1p-24F);
+  return std::bit_cast<float>(sign | rest) * 0x1p112F;
+}
+
 }  // namespace
+
+Scalar number_at(const void* element, DType dtype) {
+  switch (dtype) {
+    case DType::Bool: return load<uint8_t>(element) != 0;
+    case DType::UInt8: return load<uint8_t>(element);
+    case DType::UInt16: return load<uint16_t>(element);
+    case DType::UInt32: return load<uint32_t>(element);
+    case DType::UInt64: return load<uint64_t>(element);
+    case DType::Int8: return load<int8_t>(element);
+    case DType::Int16: return load<int16_t>(element);
+    case DType::Int32: return load<int32_t>(element);
+    case DType::Int64: return load<int64_t>(element);
+    case DType::Float16: return from_half(load<uint16_t>(element));
+    case DType::BFloat16: return std::bit_cast<float>(uint32_t{load<uint16_t>(element)} << 16);
+    case DType::Float32: return load<float>(element);
+    case DType::Float64: return load<double>(element);
+    case DType::Complex64: return load<std::complex<float>>(element);
+    case DType::Complex128: break;
+  }
+  return load<std::complex<double>>(element);
+}
 
 void number_bits(const Scalar& number, DType dtype, uint64_t (&bits)[2]) {
   bits[1] = 0;

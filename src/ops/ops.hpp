@@ -44,4 +44,7 @@ LayoutRef preserved_layout(const Layout& layout);
 /// in.
 void number_bits(const Scalar& number, DType dtype, uint64_t (&bits)[2]);
 
+/// The element of `dtype` that is stored at `element`.
+Scalar number_at(const void* element, DType dtype);
+
 }  // namespace sinter::ops

@@ -1,0 +1,125 @@
+// The user's writes: their checks, and which of them run together.
+#include <algorithm>
+
+#include "graph/access.hpp"
+#include "graph/budget.hpp"
+#include "graph/evaluate.hpp"
+#include "graph/shortcut.hpp"
+#include "graph/write.hpp"
+#include "ops/ops.hpp"
+#include "rules/broadcast.hpp"
+#include "support/check.hpp"
+
+namespace sinter {
+namespace graph {
+namespace {
+
+void check_write(const char* op, const Body& destination, const TensorOrScalar& source) {
+  const Layout& layout = *destination.layout;
+  SINTER_CHECK(destination.storage->writable, ValueError,
+               "{}: the tensor's memory is read-only; write to a clone() of it", op);
+  SINTER_CHECK(layout.dense || !rules::overlaps_itself(layout), ValueError,
+               "{}: elements of the destination (sizes {}, strides {}) share memory; write to a "
+               "clone() of it",
+               op, layout.sizes, layout.strides);
+  if (source.is_number()) return;
+  const IntList& sizes = layout_of(op, *source).sizes;
+  SINTER_CHECK(rules::broadcasts_to(sizes, layout.sizes), ShapeError,
+               "{}: sizes {} do not broadcast to the destination's {}", op, sizes, layout.sizes);
+}
+
+Write make_write(const char* op, Body& destination, const TensorOrScalar& source) {
+  LayoutRef layout =
+      destination.layout->dense ? destination.layout : ops::preserved_layout(*destination.layout);
+  return {&destination, map_node(op, source, std::move(layout), destination.dtype)};
+}
+
+[[gnu::noinline]] void write_through_graph(const char* op, Body& destination,
+                                           const TensorOrScalar& source, const Shortcut& shortcut) {
+  check_write(op, destination, source);
+  if (destination.layout->numel == 0) return;
+  Write only = make_write(op, destination, source);
+  if (auto plan = write_together({&only, 1})) shortcut.remember(std::move(plan));
+}
+
+bool can_join(std::span<const Write> batch, const Write& next) {
+  return std::ranges::all_of(batch, [&](const Write& write) {
+    return write.destination->layout->sizes == next.destination->layout->sizes &&
+           aliasing_of(*write.destination, *next.destination) == Aliasing::None;
+  });
+}
+
+size_t first_batch(std::span<const Write> writes) {
+  Batch batch;
+  size_t count = 0;
+  while (count < writes.size() && batch.admits(writes[count].source) &&
+         can_join(writes.first(count), writes[count]))
+    ++count;
+  return count;
+}
+
+// A later batch must not fail after an earlier one is written.
+void evaluate_risky_sources(std::span<const Write> writes) {
+  for (const Write& write : writes) {
+    if (!write.source->can_fault) continue;
+    evaluate_or_throw(*write.source->steps()[0].token.body->storage);
+  }
+}
+
+}  // namespace
+
+void write(const char* op, const Tensor& destination, const TensorOrScalar& source) {
+  Body& body = defined_body(op, destination);
+  Shortcut shortcut;
+  if (!shortcut.write(body, source)) write_through_graph(op, body, source, shortcut);
+}
+
+}  // namespace graph
+
+const Tensor& Tensor::copy_(const TensorOrScalar& source) const {
+  graph::write("copy_", *this, source);
+  return *this;
+}
+
+// As in PyTorch, `t[0] = x` may drop leading dimensions of size 1 from `x`.
+void View::operator=(const TensorOrScalar& source) && {
+  SINTER_CHECK(
+      !is_copy_, ValueError,
+      "index: index tensors give a copy, so assigning to it would be lost; use index_put_()");
+  if (source.is_number() || source->dim() <= dim()) return graph::write("operator=", *this, source);
+  Tensor trimmed{TensorArg(source)};
+  while (trimmed.dim() > dim() && trimmed.size(0) == 1) {
+    const Layout& layout = *graph::Access::layout(trimmed);
+    IntList sizes = layout.sizes, strides = layout.strides;
+    sizes.erase(0);
+    strides.erase(0);
+    trimmed = graph::alias(trimmed, make_layout("operator=", sizes, strides),
+                           trimmed.storage_offset(), trimmed.dtype());
+  }
+  graph::write("operator=", *this, std::move(trimmed));
+}
+
+// Every source takes its tokens first, so the later batches are just pending readers to the
+// earlier.
+void assign(std::vector<Assignment> assignments) {
+  runtime::PooledVector<graph::Write> writes;
+  writes.reserve(assignments.size());
+  for (const auto& [destination, source] : assignments)
+    graph::check_write("assign", graph::defined_body("assign", destination), source);
+  for (auto& [destination, source] : assignments) {
+    if (destination.numel() == 0) continue;
+    graph::evaluate_or_throw(*graph::Access::body(destination).storage);
+    writes.push_back(
+        graph::make_write("assign", graph::Access::body(destination), std::move(source)));
+  }
+  std::span<graph::Write> rest = writes;
+  if (graph::first_batch(rest) < rest.size()) graph::evaluate_risky_sources(rest);
+  while (!rest.empty()) {
+    const std::span<graph::Write> batch = rest.first(graph::first_batch(rest));
+    graph::write_together(batch);
+    for (graph::Write& done : batch) done.source = {};
+    rest = rest.subspan(batch.size());
+  }
+}
+
+}  // namespace sinter

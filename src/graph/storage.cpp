@@ -1,0 +1,58 @@
+#include "graph/storage.hpp"
+
+#include <mutex>
+
+#include "graph/node.hpp"
+#include "graph/summaries.hpp"
+#include "graph/tokens.hpp"
+#include "support/counters.hpp"
+
+namespace sinter::graph {
+
+Storage::Storage(int64_t size) : bytes(size) {}
+
+Storage::~Storage() {
+  if (is_summary) forget_summary(*this);
+  if (release) (*release)();
+}
+
+Ref<const Node> Storage::pending_node() {
+  if (!is_pending()) return {};
+  const std::lock_guard guard(lock);
+  return node;
+}
+
+void destroy(Storage* storage) { delete storage; }
+
+runtime::Buffer tensor_buffer(int64_t bytes) {
+  runtime::Buffer buffer(static_cast<size_t>(bytes));
+  if (bytes > 0) count(Counter::BuffersAllocated);
+  return buffer;
+}
+
+void publish(Storage& storage, runtime::Buffer buffer, std::exception_ptr fault) {
+  Ref<const Node> obsolete;
+  {
+    const std::lock_guard guard(storage.lock);
+    if (!storage.is_pending()) return;
+    storage.fault = std::move(fault);
+    storage.buffer = std::move(buffer);
+    storage.data.store(storage.buffer.data(), std::memory_order_release);
+    obsolete = std::move(storage.node);
+  }
+  if (storage.is_summary) forget_summary(storage);
+}
+
+int64_t bytes_of(const Layout& layout, DType dtype) {
+  return layout.numel == 0 ? 0 : (layout.highest + 1) * element_size(dtype);
+}
+
+void destroy(Body* body) {
+  if (body->state.load(std::memory_order_acquire) & Body::kListed) {
+    const std::lock_guard guard(body->storage->lock);
+    if (body->state.load(std::memory_order_relaxed) & Body::kListed) unlist(*body);
+  }
+  delete body;
+}
+
+}  // namespace sinter::graph

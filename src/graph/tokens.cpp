@@ -1,0 +1,51 @@
+#include "graph/tokens.hpp"
+
+#include <mutex>
+
+namespace sinter::graph {
+
+void list(Body& body) {
+  Storage& storage = *body.storage;
+  const std::lock_guard guard(storage.lock);
+  if (body.state.load(std::memory_order_relaxed) & Body::kListed) return;
+  body.previous_read = nullptr;
+  body.next_read = std::exchange(storage.first_read, &body);
+  if (body.next_read) body.next_read->previous_read = &body;
+  body.times_passed_over = 0;
+  storage.read_count.store(storage.read_count.load(std::memory_order_relaxed) + 1,
+                           std::memory_order_release);
+  fetch_add(body.state, Body::kListed);
+}
+
+void unlist(Body& body) {
+  Storage& storage = *body.storage;
+  (body.previous_read ? body.previous_read->next_read : storage.first_read) = body.next_read;
+  if (body.next_read) body.next_read->previous_read = body.previous_read;
+  storage.read_count.store(storage.read_count.load(std::memory_order_relaxed) - 1,
+                           std::memory_order_release);
+}
+
+void count_old_token(Token token, int change) {
+  Body& body = *token.body;
+  Body* values = nullptr;
+  bool was_last = false;
+  {
+    const std::lock_guard guard(body.storage->lock);
+    const auto snapshot = body.snapshots->find(token.version);
+    if ((snapshot->second.tokens += change) != 0) return;
+    values = snapshot->second.values;
+    body.snapshots->erase(snapshot);
+    was_last = body.snapshots->empty() &&
+               (fetch_add(body.state, -Body::kHasSnapshots) & Body::kAlive) == Body::kHasSnapshots;
+  }
+  drop_handle(*values);
+  if (was_last) destroy(&body);
+}
+
+Body& resolve(Token token) {
+  if (is_current(token)) return *token.body;
+  const std::lock_guard guard(token.body->storage->lock);
+  return *token.body->snapshots->at(token.version).values;
+}
+
+}  // namespace sinter::graph

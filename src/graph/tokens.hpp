@@ -1,0 +1,63 @@
+// Handles and tokens: the two ways to hold a body. A handle follows writes; a token does not.
+#pragma once
+
+#include "graph/storage.hpp"
+
+namespace sinter::graph {
+
+using detail::Token;
+
+inline uint32_t version_in(uint64_t state) {
+  return static_cast<uint32_t>(state >> Body::kVersionShift);
+}
+
+inline void add_handle(Body& body) { fetch_add(body.handles, 1); }
+
+inline void drop_handle(Body& body) {
+  if (fetch_add(body.handles, -1) == 1 &&
+      (fetch_add(body.state, -Body::kHeld) & Body::kAlive) == Body::kHeld)
+    destroy(&body);
+}
+
+void list(Body& body);
+/// The caller holds the storage's lock.
+void unlist(Body& body);
+
+/// A token for the values that `body`, of which the caller has a handle, holds now.
+inline Token take_token(Body& body) {
+  const uint64_t before = fetch_add(body.state, 1);
+  if (!(before & Body::kListed)) [[unlikely]]
+    list(body);
+  return {&body, version_in(before)};
+}
+
+void count_old_token(Token token, int change);
+
+/// Adds 1 or -1 to the holders of `token`.
+inline void count_token(Token token, int change) {
+  std::atomic<uint64_t>& state = token.body->state;
+  uint64_t before = state.load(std::memory_order_relaxed);
+  for (;;) {
+    if (version_in(before) != token.version) [[unlikely]]
+      return count_old_token(token, change);
+    if (single_threaded()) {
+      state.store(before + change, std::memory_order_relaxed);
+      break;
+    }
+    if (state.compare_exchange_weak(before, before + change, std::memory_order_acq_rel)) break;
+  }
+  if (!((before + change) & Body::kAlive)) destroy(token.body);
+}
+
+inline void retain(Token token) { count_token(token, 1); }
+inline void release(Token token) { count_token(token, -1); }
+
+inline bool is_current(Token token) {
+  return version_in(token.body->state.load()) == token.version;
+}
+
+/// The body that has the token's values now: its own, or a snapshot. To read its memory, ask while
+/// InFlight.
+Body& resolve(Token token);
+
+}  // namespace sinter::graph

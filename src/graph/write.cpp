@@ -1,0 +1,240 @@
+#include "graph/write.hpp"
+
+#include <algorithm>
+#include <mutex>
+
+#include "graph/access.hpp"
+#include "graph/evaluate.hpp"
+#include "graph/run.hpp"
+#include "graph/settle.hpp"
+#include "plan/plan_cache.hpp"
+
+namespace sinter::graph {
+namespace {
+
+using plan::Role;
+
+bool is_whole(const Body& body, const Node& node) {
+  return body.offset == 0 && body.dtype == node.recipe.dtype &&
+         body.layout->sizes == node.layout->sizes && body.layout->strides == node.layout->strides;
+}
+
+// The body that the source merely copies, or null.
+Body* copied_body(const Node& source) {
+  return source.step_count == 1 && source.steps()[0].code.op == Op::leaf
+             ? source.steps()[0].token.body
+             : nullptr;
+}
+
+NodeRef replace_node(Storage& storage, NodeRef node) {
+  const std::lock_guard guard(storage.lock);
+  if (storage.node) std::swap(storage.node, node);
+  storage.computed_before = false;
+  return node;
+}
+
+// A pending value that is overwritten whole, and that nothing reads, need never be computed.
+bool replace_unread(const Write& write) {
+  Storage& storage = *write.destination->storage;
+  if (!storage.is_pending() || write.source->can_fault || storage.read_count > 0 ||
+      storage.is_summary || !is_whole(*write.destination, *write.source) ||
+      write.source->bytes() != storage.bytes)
+    return false;
+  if (const NodeRef old = storage.pending_node();
+      !old || old->can_fault || !is_whole(*write.destination, *old))
+    return false;
+  NodeRef old = replace_node(storage, write.source);
+  try {
+    evaluate(storage);
+  } catch (...) {
+    replace_node(storage, std::move(old));
+    throw;
+  }
+  return true;
+}
+
+// Gives each source memory of its own, from which it is then copied.
+void detach_sources(std::span<Write> writes) {
+  std::vector<Storage*> roots;
+  for (Write& write : writes) {
+    const Body* copied = copied_body(*write.source);
+    if (copied && copied->storage->is_pending() &&
+        copied->storage->bytes <= write.source->bytes()) {
+      roots.push_back(copied->storage.get());
+      continue;
+    }
+    const LayoutRef layout = write.source->layout;
+    Tensor temporary = pending_tensor(std::move(write.source));
+    roots.push_back(Access::body(temporary).storage.get());
+    NodeMaker maker("copy_", {.dtype = write.destination->dtype}, layout, 1);
+    maker.add_leaf(Access::body(temporary));
+    write.source = maker.finish_without_budget();
+  }
+  evaluate(roots);
+}
+
+// One attempt to run the writes as the graph stands.
+class Attempt {
+ public:
+  enum class Outcome { Written, NeedsTemporary, NeedsSettling };
+
+  Attempt(std::span<Write> writes, runtime::PooledVector<const Body*>& expiring)
+      : writes_(writes), expiring_(expiring) {}
+
+  Outcome make(bool settled) {
+    walk_.until_unblocked([&] {
+      return std::ranges::all_of(writes_,
+                                 [&](const Write& write) { return walk_.add(write.source); });
+    });
+    if (!mark_aliases()) return Outcome::NeedsTemporary;
+    decide_survivors();
+    const std::shared_ptr<const plan::Plan>& plan = plan::plan_for(walk_.problem());
+    if (plan->needs_temporary) return Outcome::NeedsTemporary;
+    if (!settled && std::ranges::any_of(writes_, [&](const Write& w) {
+          return needs_settling(*w.destination->storage, w.destination, expiring_);
+        }))
+      return Outcome::NeedsSettling;
+
+    for (auto& [storage, destination, node] : heirs_) {
+      NodeMaker maker("copy_", {.dtype = destination->dtype}, node->layout, 1);
+      maker.add_leaf(*destination);
+      node = maker.finish_without_budget();
+    }
+    if (const std::exception_ptr fault = run(walk_, *plan)) std::rethrow_exception(fault);
+    for (const Heir& heir : heirs_) replace_node(*heir.storage, heir.node);
+    if (walk_.size() == 1) simple_plan = plan;
+    return Outcome::Written;
+  }
+
+  std::shared_ptr<const plan::Plan> simple_plan;
+
+ private:
+  // A source that lives on, and from now on is a pending copy of its destination.
+  struct Heir {
+    Storage* storage;
+    Body* destination;
+    NodeRef node;
+  };
+
+  // Returns false if an input overlaps a destination from another start.
+  bool mark_aliases() {
+    plan::Problem& problem = walk_.problem();
+    walk_.arguments().resize(problem.scratch_argument());
+    for (const Source& source : walk_.sources()) {
+      plan::Read& read = problem.reads[source.read];
+      for (size_t i = 0; i < writes_.size() && read.node < 0; ++i) {
+        const Aliasing aliasing = aliasing_of(*source.body, *writes_[i].destination);
+        if (aliasing == Aliasing::Other) return false;
+        if (aliasing == Aliasing::SameStart) read.destination = static_cast<int8_t>(i);
+      }
+    }
+    const Write* next = writes_.data();
+    for (int node = 0; node < walk_.size(); ++node) {
+      problem.for_each_read(node, [&](const plan::Read& read) {
+        walk_.visit(node).reads_destination |=
+            read.node < 0 ? read.destination >= 0 : walk_.visit(read.node).reads_destination;
+      });
+      if (walk_.visit(node).storage) continue;
+      const Body& destination = *next++->destination;
+      problem.nodes[node].role = Role::Destination;
+      problem.nodes[node].layout = destination.layout.get();
+      walk_.arguments()[problem.argument_of(node)] =
+          reinterpret_cast<uintptr_t>(destination.first());
+    }
+    return true;
+  }
+
+  // A node that outlives the write and reads a destination would need a snapshot. Making it a copy
+  // of its own destination is free, and storing it is cheaper than the snapshot if it is no larger.
+  void decide_survivors() {
+    int64_t allowance = 0;
+    for (const Write& write : writes_) allowance += write.source->bytes();
+    for (int node = walk_.size(); node-- > 0;) {
+      Visit& visit = walk_.visit(node);
+      if (!visit.storage) continue;
+      judge(walk_, node);
+      Role& role = walk_.problem().nodes[node].role;
+      const bool in_the_way = visit.outside && visit.reads_destination &&
+                              !visit.node->reads_exposed && walk_.claim(node) &&
+                              walk_.is_private(node);
+      Body* const destination = in_the_way ? destination_copying(visit) : nullptr;
+      if (destination) {
+        role = Role::Inner;
+      } else if (in_the_way && visit.storage->bytes <= allowance) {
+        allowance -= visit.storage->bytes;
+        role = Role::Kept;
+      }
+      pass_survival_down(walk_, node, destination != nullptr);
+      if (destination) heirs_.push_back({visit.storage, destination, visit.node});
+    }
+    expiring_.clear();
+    for (const Source& source : walk_.sources())
+      if (walk_.problem().reads[source.read].destination >= 0)
+        expiring_.insert(expiring_.end(), source.tokens - source.surviving_tokens, source.body);
+  }
+
+  Body* destination_copying(const Visit& visit) const {
+    for (const auto& [destination, source] : writes_) {
+      const Body* copied = copied_body(*source);
+      if (copied && copied->storage.get() == visit.storage && is_whole(*copied, *visit.node) &&
+          copied->dtype == destination->dtype &&
+          copied->layout->sizes == destination->layout->sizes &&
+          destination->storage->exposures == 0)
+        return destination;
+    }
+    return nullptr;
+  }
+
+  std::span<Write> writes_;
+  runtime::PooledVector<const Body*>& expiring_;
+  Walk walk_;
+  runtime::PooledVector<Heir> heirs_;
+};
+
+}  // namespace
+
+Aliasing aliasing_of(const Body& read, const Body& destination) {
+  const bool separate = read.storage.get() != destination.storage.get() &&
+                        !read.storage->borrowed && !destination.storage->borrowed;
+  if (separate) return Aliasing::None;
+  if (read.first() == destination.first() &&
+      element_size(read.dtype) == element_size(destination.dtype))
+    return Aliasing::SameStart;
+  return rules::may_overlap(read.region(), destination.region()) ? Aliasing::Other : Aliasing::None;
+}
+
+std::shared_ptr<const plan::Plan> write_together(std::span<Write> writes) {
+  if (writes.size() == 1 && replace_unread(writes[0])) return nullptr;
+  for (const Write& write : writes) evaluate_or_throw(*write.destination->storage);
+
+  // Readers are dealt with in ever blunter ways: evaluated, given snapshots, and then given
+  // snapshots with none spared, in case other threads keep changing who holds what.
+  enum Round { kFirst, kShrunk, kSettled, kAllSettled };
+  runtime::PooledVector<const Body*> expiring;
+  bool untouched = true;
+  for (int round = kFirst;; untouched = false) {
+    Attempt::Outcome outcome;
+    {
+      Attempt attempt(writes, expiring);
+      outcome = attempt.make(round == kAllSettled);
+      if (outcome == Attempt::Outcome::Written)
+        return untouched ? std::move(attempt.simple_plan) : nullptr;
+    }
+    if (outcome == Attempt::Outcome::NeedsTemporary) {
+      detach_sources(writes);
+      continue;
+    }
+    if (round == kFirst) {
+      bool shrunk = false;
+      for (const Write& write : writes)
+        shrunk |= shrink_readers(*write.destination->storage, write.destination);
+      round = kShrunk;
+      if (shrunk) continue;
+    }
+    if (round++ == kSettled) expiring.clear();
+    for (const Write& write : writes)
+      settle(*write.destination->storage, write.destination, expiring);
+  }
+}
+
+}  // namespace sinter::graph

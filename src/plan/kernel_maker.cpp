@@ -1,0 +1,91 @@
+#include "plan/kernel_maker.hpp"
+
+#include <algorithm>
+
+#include "plan/emit.hpp"
+
+namespace sinter::plan {
+namespace {
+
+struct Passes {
+  std::vector<runtime::Pass> preparing, writing;
+  Scratch scratch;
+};
+
+runtime::Pass finished(PassWriter& writer, bool faults_only) {
+  kernel::Program program = writer.builder().finish(faults_only);
+  runtime::Pass pass = writer.finish(program);
+  pass.kernel = cache::Kernel::of(std::move(program));
+  return pass;
+}
+
+// With `check_first`, faults are looked for before anything is written.
+Passes make_passes(const Group& group, const Pieces& pieces, Splitting splitting,
+                   bool check_first) {
+  Passes passes{{}, {}, {group.problem.scratch_argument()}};
+  const auto add = [&](Nest& nest, bool writes) {
+    const Schedule order = schedule(nest);
+    PassWriter writer(nest, order);
+    emit(group, nest, order, writer);
+    if (writes && check_first) passes.preparing.push_back(finished(writer, true));
+    (writes ? passes.writing : passes.preparing).push_back(finished(writer, false));
+  };
+  for (Nest nest : pieces.nests) {
+    for (Nest& chunks : split_reductions(nest, splitting, passes.scratch)) add(chunks, false);
+    add(nest, true);
+  }
+  return passes;
+}
+
+void record_for_other_sizes(const Group& group, const Pieces& pieces, bool check_first) {
+  for (const Splitting splitting : {Splitting::Always, Splitting::Never}) {
+    try {
+      const Passes passes = make_passes(group, pieces, splitting, check_first);
+      for (const auto* list : {&passes.preparing, &passes.writing})
+        for (const runtime::Pass& pass : *list) cache::record(pass.kernel->program());
+    } catch (const MustStore&) {
+      continue;  // no size gives that form
+    }
+  }
+}
+
+std::vector<int> inputs_of(const Pieces& pieces) {
+  std::vector<int> inputs;
+  for (const Nest& nest : pieces.nests)
+    for (const int term : nest.terms())
+      if (nest.flow[term].is == Term::Is::Load &&
+          std::ranges::find(inputs, nest.flow[term].argument) == inputs.end())
+        inputs.push_back(nest.flow[term].argument);
+  return inputs;
+}
+
+}  // namespace
+
+Kernel make_kernel(const Group& group, const Pieces& pieces, Splitting splitting) {
+  const Problem& problem = group.problem;
+  const bool overwrites = std::ranges::any_of(
+      group.members, [&](int node) { return problem.nodes[node].role == Role::Destination; });
+  const bool check_first = overwrites && !group.sites.empty();
+  Passes passes = make_passes(group, pieces, splitting, check_first);
+  if (cache::is_recording()) record_for_other_sizes(group, pieces, check_first);
+
+  Kernel kernel{group.members, {}, inputs_of(pieces), {}, group.sites, {}};
+  for (int node = 0; node < std::ssize(pieces.repeats); ++node)
+    if (pieces.repeats[node] > 0) kernel.fused.push_back(node);
+
+  runtime::Launch& launch = kernel.launch;
+  if (check_first) launch.first_writing_pass = passes.preparing.size();
+  launch.passes = std::move(passes.preparing);
+  launch.passes.insert(launch.passes.end(), passes.writing.begin(), passes.writing.end());
+  launch.scratch_bytes = passes.scratch.bytes;
+  launch.scratch_argument = passes.scratch.argument;
+  const bool in_place =
+      std::ranges::any_of(problem.reads, [](const Read& view) { return view.destination >= 0; });
+  for (runtime::Pass& pass : launch.passes) {
+    launch.nanoseconds += pass.nanoseconds;
+    if (overwrites && in_place) pass.hints |= kernel::kInPlace;
+  }
+  return kernel;
+}
+
+}  // namespace sinter::plan

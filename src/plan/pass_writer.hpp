@@ -1,0 +1,67 @@
+// Turns indices into a program's operands and scalars, and notes what a launch must pass for them.
+#pragma once
+
+#include <map>
+#include <tuple>
+#include <vector>
+
+#include "kernel/builder.hpp"
+#include "plan/schedule.hpp"
+#include "runtime/launch.hpp"
+
+namespace sinter::plan {
+
+class PassWriter {
+ public:
+  PassWriter(const Nest& nest, const Schedule& schedule);
+
+  kernel::Builder& builder() { return builder_; }
+  /// The program's number for an axis of the nest.
+  int slot_of(int axis) const { return slots_[axis]; }
+
+  /// A size or a stride, which the program takes as a scalar.
+  kernel::Value size(int64_t value);
+  kernel::Value number(kernel::Type type, int argument);
+
+  struct Place {
+    int slot, channel;
+  };
+  /// These leave out the computed variables of an index. `part` is 1 for an imaginary part.
+  Place input(int load, int part);
+  Place output(const Output& output, int part);
+  int position(const Linear& index);
+  /// Room for `count` values along `axis`, private to a thread.
+  int scratch(kernel::Type type, int axis, int64_t count);
+
+  /// The pass, without its kernel, which `program` is for.
+  runtime::Pass finish(const kernel::Program& program) const;
+
+ private:
+  using Role = kernel::Operand::Role;
+
+  struct Memory {
+    Role role;
+    kernel::Type type;
+    int argument;
+    Linear index;  // in parts, so twice a complex element's
+    auto operator<=>(const Memory&) const = default;
+  };
+
+  static Memory memory_of(Role role, DType dtype, int argument, const Linear& index, int part);
+  int64_t channels_of(const Memory& memory) const;
+  Place place_of(const Memory& memory);
+  int add_operand(const Memory& memory, bool staged = false);
+
+  const Nest& nest_;
+  const Schedule& schedule_;
+  std::vector<int> axes_, slots_;
+  Axes vector_axes_ = 0;
+  kernel::Builder builder_;
+  std::vector<Memory> accesses_;  // sorted
+  std::map<Memory, int> known_;
+  std::map<int, kernel::Value> numbers_;
+  std::vector<runtime::Binding> scalars_;
+  runtime::Pass pass_;
+};
+
+}  // namespace sinter::plan

@@ -1,0 +1,122 @@
+#include "plan/split.hpp"
+
+#include <algorithm>
+
+#include "support/integers.hpp"
+
+namespace sinter::plan {
+namespace {
+
+using Is = Term::Is;
+using Stage = Term::Stage;
+
+// With this many independent results, threads need no chunks.
+constexpr double kEnoughRows = 16, kEnoughColumns = 32768;
+// In instructions on single elements. A row that is read again is better left in one cache.
+constexpr double kWorthSplitting = 200'000, kWorthSplittingAReusedRow = 2'000'000;
+constexpr int kMostAxesToSplit = kMaxAxes - 2;
+
+bool reads(const Dataflow& flow, int reduction, int other) {
+  const std::vector<int> terms = flow.needed_by({flow[reduction].operands[0]});
+  return std::ranges::find(terms, other) != terms.end();
+}
+
+// Whether the loop comes again in the kernel, over data that it has brought into the cache.
+bool is_reused_row(const Nest& nest, int reduction) {
+  const Dataflow& flow = nest.flow;
+  const int axis = flow[reduction].axis;
+  return (nest.parallel & axis_bit(axis)) || std::ranges::any_of(nest.reductions(), [&](int other) {
+           return flow[other].axis == axis &&
+                  (reads(flow, reduction, other) || reads(flow, other, reduction));
+         });
+}
+
+bool wants_splitting(const Nest& nest, int reduction, Splitting splitting) {
+  const Dataflow& flow = nest.flow;
+  const Term& term = flow[reduction];
+  if (term.stage != Stage::Whole || std::ssize(flow.extents) > kMostAxesToSplit) return false;
+  const bool along_rows = std::ranges::any_of(flow.needed_by({reduction}), [&](int inner) {
+    return flow[inner].is == Is::Reduce && flow[inner].order == Order::Lanes &&
+           (inner == reduction || flow.axes_of(inner) & axis_bit(term.axis));
+  });
+  const bool reused = along_rows && is_reused_row(nest, reduction);
+  const double results = flow.volume(flow.axes_of(reduction));
+  if (reused && results > 1) return false;
+  if (splitting != Splitting::BySize)
+    return splitting == Splitting::Always && (results == 1 || !along_rows);
+
+  const double work = results * static_cast<double>(flow.extents[term.axis]) *
+                      (1 + flow.cost_along(term.operands[0], axis_bit(term.axis)));
+  return flow.extents[term.axis] > term.chunk &&
+         results < (along_rows ? kEnoughRows : kEnoughColumns) &&
+         work > (reused ? kWorthSplittingAReusedRow : kWorthSplitting);
+}
+
+// `first` and the reductions that can share its pass.
+std::vector<int> siblings_of(const Nest& nest, int first) {
+  const Dataflow& flow = nest.flow;
+  std::vector<int> siblings;
+  for (const int other : nest.reductions()) {
+    const bool alike = flow[other].stage == Stage::Whole && flow[other].axis == flow[first].axis &&
+                       flow[other].chunk == flow[first].chunk &&
+                       flow.axes_of(other) == flow.axes_of(first);
+    const auto depends = [&](int sibling) {
+      return reads(flow, other, sibling) || reads(flow, sibling, other);
+    };
+    if (alike && !depends(first) && std::ranges::none_of(siblings, depends))
+      siblings.push_back(other);
+  }
+  return siblings;
+}
+
+Nest split(Nest& nest, const std::vector<int>& reductions, Scratch& scratch) {
+  Dataflow& flow = nest.flow;
+  const Term model = flow[reductions[0]];
+  const int64_t chunks = ceil_div(flow.extents[model.axis], model.chunk);
+  const int chunk_axis = flow.add_axis(chunks), finish_axis = flow.add_axis(chunks);
+  const Axes kept = flow.axes_of(reductions[0]);
+
+  Linear place;
+  int64_t results = 1;
+  for (int axis = kMaxAxes; axis-- > 0;)
+    if (kept & axis_bit(axis))
+      place.add(Linear::of(axis), std::exchange(results, results * flow.extents[axis]));
+
+  std::vector<Output> outputs;
+  for (const int reduction : reductions) {
+    Term chunk = flow[reduction];
+    chunk.stage = Stage::Chunk;
+    chunk.index = Linear::of(chunk_axis, model.chunk);
+    const int64_t size = element_size(chunk.dtype);
+    const Linear first =
+        Linear(place).add(Linear::fixed(static_cast<int64_t>(scratch.bytes) / size));
+    scratch.bytes += round_up(chunks * results * size, 64);
+    outputs.push_back(
+        {flow.add(chunk), scratch.argument, Linear(first).add(Linear::of(chunk_axis), results)});
+    flow.set_node(outputs.back().term, flow.node_of(reduction));
+
+    const int total = flow.add({.is = Is::Load,
+                                .dtype = chunk.dtype,
+                                .index = Linear(first).add(Linear::of(finish_axis), results),
+                                .argument = scratch.argument});
+    flow.edit(reduction) = {.is = Is::Reduce,
+                            .dtype = chunk.dtype,
+                            .operands = {total, -1, -1, -1},
+                            .combine = chunk.combine,
+                            .stage = Stage::Finish,
+                            .axis = finish_axis};
+  }
+  return {flow, outputs, kept | axis_bit(chunk_axis), chunk_axis};
+}
+
+}  // namespace
+
+std::vector<Nest> split_reductions(Nest& nest, Splitting splitting, Scratch& scratch) {
+  std::vector<Nest> earlier;
+  for (const int reduction : nest.reductions())
+    if (wants_splitting(nest, reduction, splitting))
+      earlier.push_back(split(nest, siblings_of(nest, reduction), scratch));
+  return earlier;
+}
+
+}  // namespace sinter::plan

@@ -1,0 +1,71 @@
+#include "runtime/launch.hpp"
+
+#include <unistd.h>
+
+#include "math/helpers.hpp"
+#include "runtime/allocator.hpp"
+#include "runtime/float_mode.hpp"
+#include "runtime/threads.hpp"
+#include "runtime/tiles.hpp"
+#include "support/counters.hpp"
+
+namespace sinter::runtime {
+namespace {
+
+constexpr size_t kMaxWordsOfOneCall = 128;
+
+// Returns whether native code ran.
+bool run_as_one_call(const Pass& pass, kernel::Entry native, const uint64_t* arguments,
+                     uint64_t hints, Faults& faults) {
+  uint64_t words[kMaxWordsOfOneCall];
+  bind(pass, arguments, words);
+  const kernel::Call call{words,
+                          words + pass.operand_count,
+                          pass.extents.data(),
+                          pass.strides.data(),
+                          math::helper_table(),
+                          faults.values,
+                          hints};
+  const StandardFloatMode mode;
+  faults.bits |= native ? native(&call) : pass.kernel->interpret(call);
+  return native != nullptr;
+}
+
+}  // namespace
+
+void seal(Pass& pass) {
+  pass.is_one_call = pass.nanoseconds * kInterpreterSlowdown < kParallelNanoseconds &&
+                     pass.outer_extents.empty() && pass.staged.empty() && pass.scratch_bytes == 0 &&
+                     pass.bindings.size() <= kMaxWordsOfOneCall;
+}
+
+void run(const Launch& launch, uint64_t* arguments, uint64_t hints, Faults& faults) {
+  Buffer scratch;
+  if (launch.scratch_bytes) {
+    scratch = Buffer(launch.scratch_bytes);
+    arguments[launch.scratch_argument] = reinterpret_cast<uintptr_t>(scratch.data());
+  }
+  bool all_native = true;
+  size_t index = 0;
+  for (const Pass& pass : launch.passes) {
+    if (index++ >= launch.first_writing_pass && faults.bits) break;
+    // Each pass is charged the whole launch, so that a hot kernel turns native as a whole.
+    const kernel::Entry native = pass.kernel->prepare(launch.nanoseconds * kInterpreterSlowdown);
+    all_native &= pass.is_one_call
+                      ? run_as_one_call(pass, native, arguments, hints | pass.hints, faults)
+                      : run_in_tiles(pass, native, arguments, hints | pass.hints, faults);
+  }
+  count(all_native ? Counter::JitLaunches : Counter::InterpreterLaunches);
+}
+
+int64_t streaming_bytes() {
+  static const int64_t bytes = [] {
+    constexpr int64_t kUsualCache = 16 << 20;
+    int64_t cache = sysconf(_SC_LEVEL3_CACHE_SIZE);
+    if (cache <= 0) cache = kUsualCache;
+    return cache / 2;  // other cores and other data have the rest
+  }();
+  return bytes;
+}
+
+}  // namespace sinter::runtime

@@ -1,0 +1,70 @@
+// Running a planned kernel.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "cache/kernel.hpp"
+
+namespace sinter::runtime {
+
+/// A word that a kernel is given: an argument of the launch, plus a constant.
+/// Argument 0 is always zero.
+struct Binding {
+  int argument = 0;
+  int64_t addend = 0;
+};
+
+/// One program over one iteration space.
+struct Pass {
+  std::shared_ptr<cache::Kernel> kernel;
+  std::vector<Binding> bindings;  ///< each operand's base, then each scalar
+  size_t operand_count = 0;
+  std::vector<int64_t> extents, strides;  ///< as in kernel::Call
+
+  /// Loops around the program's rows, outermost first, and the strides along them as
+  /// `[operand * outer_extents.size() + loop]`.
+  std::vector<int64_t> outer_extents, outer_strides;
+  bool splits_columns = false;  ///< whether axis 1 can be cut, as the rows can
+
+  /// An input that runs along the rows. Each of its tiles is transposed into scratch, which the
+  /// program then reads along the columns.
+  struct Staged {
+    size_t operand;
+    int64_t column_stride;
+  };
+  std::vector<Staged> staged;
+  /// What each thread needs for the Scratch operands, whose bases are offsets into it.
+  size_t scratch_bytes = 0;
+
+  double bytes = 0;        ///< read and written
+  double nanoseconds = 0;  ///< an estimate for native code on one thread
+  uint64_t hints = 0;
+  bool is_one_call = false;  ///< set by `seal`: so small and plain that it needs no tiles
+};
+
+/// Call once the other fields are set.
+void seal(Pass& pass);
+
+/// The passes of one kernel, which hand partial results on through shared scratch.
+struct Launch {
+  std::vector<Pass> passes;
+  /// The passes from this one on write the user's memory, and do not run after a fault.
+  size_t first_writing_pass = SIZE_MAX;
+  size_t scratch_bytes = 0;
+  int scratch_argument = 0;  ///< where `run` puts the scratch's address
+  double nanoseconds = 0;
+};
+
+struct Faults {
+  uint64_t bits = 0;
+  int64_t values[kernel::kMaxFaults];  ///< valid where `bits` is set
+};
+
+void run(const Launch& launch, uint64_t* arguments, uint64_t hints, Faults& faults);
+
+/// Data of more bytes than this streams through the cache and is gone before it is read again.
+int64_t streaming_bytes();
+
+}  // namespace sinter::runtime
