@@ -31,9 +31,9 @@ struct Fit<float> {
                                    0x1.98d2a2p-3F,  -0x1.535a0ep-3F, 0x1.3183eap-3F,
                                    -0x1.2516a2p-3F, 0x1.65f37ap-4F};
   static constexpr float kPiParts[] = {0x1.921fb4p+1F, 0x1.4442dp-23F, 0x1.84698ap-47F};
-  /// (sin(x) - x) / x^3, in x^2; error 2^-27.0
-  static constexpr float kSin[] = {-0x1.55554ap-3F, 0x1.110e8cp-7F, -0x1.9f632p-13F,
-                                   0x1.5cf92p-19F};
+  /// (sin(x) - x) / x^3, in x^2; error 2^-26.9
+  static constexpr float kSin[] = {-0x1.55554cp-3F, 0x1.110ec8p-7F, -0x1.9f6ba2p-13F,
+                                   0x1.5d667ap-19F};
   /// tan(x) = (x + x^3 above) / (1 + x^2 below), both in x^2
   static constexpr float kTanAbove[] = {-0x1.c71c72p-4F, 0x1.1566acp-10F};
   static constexpr float kTanBelow[] = {-0x1.c71c72p-2F, 0x1.041042p-6F};
@@ -120,10 +120,10 @@ struct Fit<double> {
       0x1.60629ba7d2872p-3, -0x1.5a3c20aac5291p-3, 0x1.8d5ef4737a9e5p-4};
   static constexpr double kPiParts[] = {0x1.921fb54442d18p+1, 0x1.1a62633145c06p-53,
                                         0x1.c1cd129024e09p-106};
-  /// (sin(x) - x) / x^3, in x^2; error 2^-61.6
+  /// (sin(x) - x) / x^3, in x^2; error 2^-58.5
   static constexpr double kSin[] = {
-      -0x1.5555555555555p-3,  0x1.11111111110c9p-7,  -0x1.a01a01a014ebp-13,  0x1.71de3a52a99cdp-19,
-      -0x1.ae6454d9160b3p-26, 0x1.6123ce3dfa118p-33, -0x1.ae43d6b4d4ed2p-41, 0x1.883b656c6b2f3p-49};
+      -0x1.5555555555558p-3,  0x1.111111111129dp-7,  -0x1.a01a01a02d513p-13, 0x1.71de3a5c6535cp-19,
+      -0x1.ae645906b8526p-26, 0x1.6124cbd7f556fp-33, -0x1.ae82665fecc07p-41, 0x1.8e807f14955e3p-49};
   /// tan(x) = (x + x^3 above) / (1 + x^2 below), both in x^2
   static constexpr double kTanAbove[] = {-0x1.1919191919192p-3, 0x1.010101010101p-8,
                                          -0x1.e20001e20001ep-16, 0x1.f28db670be53bp-26};

@@ -59,7 +59,7 @@ SINTER_LANEWISE auto from_bits(const I& bits) {
 
 template <Lanes V>
 SINTER_LANEWISE Bits<V> sign_bit(const V& x) {
-  return bits_of(x) & Bits<V>(FormatOf<V>::kSignBit);
+  return bits_of(x) & FormatOf<V>::kSignBit;
 }
 
 /// copysign, for a `size` whose sign bit is clear.

@@ -223,6 +223,13 @@ SINTER_LANEWISE Pack<U, N> convert(const Pack<T, N>& a) {
   }
 }
 
+template <int N>
+SINTER_LANEWISE Pack<uint64_t, N> multiply_low_half(const Pack<uint64_t, N>& a, uint32_t b) {
+  using Result = Pack<uint64_t, N>;
+  using Unit = typename Result::Unit;
+  SINTER_EACH_REGISTER(Result, Unit::multiply_low_halves(a.registers[i], Unit::broadcast(b)));
+}
+
 template <class T, int Size, class I, int N>
 SINTER_LANEWISE Pack<T, N> lookup(const T (&table)[Size], const Pack<I, N>& index) {
   static_assert(sizeof(I) == sizeof(T));

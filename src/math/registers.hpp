@@ -208,35 +208,55 @@ struct Register {
     }
   }
 
-  template <int Size>
-  SINTER_LANEWISE static Vector lookup(const T (&table)[Size], Signed index) {
-    Vector result{};
-    if constexpr (Size <= K && kBytes >= 16 && sizeof(T) == 4) {
-#pragma GCC unroll 16
-      for (int i = 0; i < Size; ++i) result[i] = table[i];
-#if SINTER_X86_LEVEL >= 4
-      if constexpr (kBytes == 64) {
-        return Vector(_mm512_maskz_permutexvar_ps(Mask(-1), __m512i(index), __m512(result)));
-      }
+  /// For 64-bit lanes.
+  SINTER_LANEWISE static Vector multiply_low_halves(Vector a, Vector b) {
+#if SINTER_X86_LEVEL >= 1
+    if constexpr (kBytes == 16) return Vector(_mm_mul_epu32(__m128i(a), __m128i(b)));
 #endif
 #if SINTER_X86_LEVEL >= 3
-      if constexpr (kBytes == 32) {
-        return Vector(_mm256_permutevar8x32_ps(__m256(result), __m256i(index)));
-      }
+    if constexpr (kBytes == 32) return Vector(_mm256_mul_epu32(__m256i(a), __m256i(b)));
 #endif
-    }
 #if SINTER_X86_LEVEL >= 4
-    if constexpr (Size <= K && kBytes == 64 && sizeof(T) == 8) {
-#pragma GCC unroll 16
-      for (int i = 0; i < Size; ++i) result[i] = table[i];
-      return Vector(_mm512_maskz_permutexvar_pd(Mask(-1), __m512i(index), __m512d(result)));
+    if constexpr (kBytes == 64) return Vector(_mm512_maskz_mul_epu32(0xff, __m512i(a), __m512i(b)));
+#endif
+#if defined(__aarch64__)
+    if constexpr (kBytes == 16) return vmull_u32(vmovn_u64(a), vmovn_u64(b));
+#endif
+    return (a & 0xffffffff) * (b & 0xffffffff);
+  }
+
+  template <int Size>
+  SINTER_LANEWISE static Vector lookup(const T (&table)[Size], Signed index) {
+#if SINTER_X86_LEVEL >= 3
+    if constexpr (Size <= K && kBytes == 32 && sizeof(T) == 4) {
+      return Vector(_mm256_permutevar8x32_ps(__m256(entries(table, 0)), __m256i(index)));
     }
 #endif
+#if SINTER_X86_LEVEL >= 4
+    if constexpr (Size <= K && kBytes == 64 && sizeof(T) == 4) {
+      return Vector(_mm512_maskz_permutexvar_ps(0xffff, __m512i(index), __m512(entries(table, 0))));
+    }
+#endif
+#if defined(__aarch64__)
+    if constexpr (Size <= 2 * K && kBytes == 16 && sizeof(T) == 4) {
+      const uint8x16x2_t bytes = {{uint8x16_t(entries(table, 0)), uint8x16_t(entries(table, K))}};
+      return Vector(vqtbl2q_u8(bytes, uint8x16_t(index * 0x04040404 + 0x03020100)));
+    }
+#endif
+    Vector result{};
     for (int i = 0; i < K; ++i) result[i] = table[index[i]];
     return result;
   }
 
  private:
+  template <int Size>
+  SINTER_LANEWISE static Vector entries(const T (&table)[Size], int first) {
+    Vector result{};
+#pragma GCC unroll 16
+    for (int i = 0; i < K; ++i) result[i] = first + i < Size ? table[first + i] : 0;
+    return result;
+  }
+
   template <int Predicate>
   SINTER_LANEWISE static Mask compare_to_bits([[maybe_unused]] Vector a,
                                               [[maybe_unused]] Vector b) {

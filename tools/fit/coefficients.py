@@ -149,22 +149,34 @@ def tangent_fraction(last: int) -> tuple[list[int], list[int]]:
     return above, below
 
 
+def sine(p: Precision) -> None:
+    """Rounding errors reach 1.25 places at the crest, so it is lowered to keep results within 1.
+
+    The dip and the first term come from a search for a pair with which no argument near pi/2 gives
+    more than 1, and pi/2 itself gives 1.
+    """
+    dip = mp.ldexp(p.pick(0.1, 0.28), -p.bits)
+    first = float.fromhex(p.pick("-0x1.55554cp-3", "-0x1.5555555555558p-3"))
+
+    def rest(square: Real) -> Real:
+        x = mp.sqrt(square)
+        return (mp.sin(x) * (1 - dip * (2 * x / mp.pi) ** 8) - x - first * x**3) / x**5
+
+    span = (0, p.pick(1.596, 1.5712) ** 2)  # the reduction can overshoot pi/2
+    terms, error = minimax(rest, lambda z: z**2.5 / mp.sin(mp.sqrt(z)), span, p.pick(3, 7), p.bits)
+    describe("(sin(x) - x) / x^3, in x^2", error)
+    p.array("kSin", [first, *terms])
+
+
 def trigonometry(p: Precision) -> None:
     first = rounded(mp.pi(), p.bits, "d")
     second = rounded(mp.pi - first, p.bits, "d")
     p.array("kPiParts", [first, second, mp.pi - first - second])
 
-    # Rounding errors reach 1.3 places at the crest, so it is lowered to keep results within 1.
-    dip = mp.ldexp(0.45, -p.bits)
-    p.fit_odd(
-        "kSin",
-        "sin(x)",
-        lambda x: mp.sin(x) * (1 - dip * (2 * x / mp.pi) ** 8),
-        p.pick(1.596, 1.5712),
-        p.pick(4, 8),
-    )
+    sine(p)
     print("/// tan(x) = (x + x^3 above) / (1 + x^2 below), both in x^2")
-    for name, terms in zip(["kTanAbove", "kTanBelow"], tangent_fraction(p.pick(9, 17))):
+    fraction = tangent_fraction(p.pick(9, 17))
+    for name, terms in zip(["kTanAbove", "kTanBelow"], fraction, strict=True):
         p.array(name, [mp.mpf(term) / terms[0] for term in terms[1:]])
     p.fit_odd("kAsin", "asin(x)", mp.asin, 0.5, p.pick(5, 12))
     p.fit_odd("kAtan", "atan(x)", mp.atan, 1, p.pick(8, 19))
@@ -183,10 +195,10 @@ def single_erf(p: Precision) -> None:
         terms, error = minimax(lambda x: erf(x) / x, lambda x: x / erf(x), (0, reach), 6, p.bits)
         return [0, *terms], error
 
-    pieces, errors = zip(*map(piece, range(8)))
+    pieces, errors = zip(*map(piece, range(8)), strict=True)
     p.constant("kErfStep", step)
     describe("[power][k]: erf(k kErfStep + x)", max(errors))
-    rows = "".join(f"{{{p.literals(list(row))}}}," for row in zip(*pieces))
+    rows = "".join(f"{{{p.literals(list(row))}}}," for row in zip(*pieces, strict=True))
     print(f"static constexpr float kErfPieces[][8] = {{{rows}}};")
 
 
@@ -237,7 +249,8 @@ def two_over_pi(count: int) -> None:
     with mp.workprec(64 * (count + 1)):
         words = [int(mp.ldexp(2 / mp.pi, 64 * i)) % 2**64 for i in range(count)]
     print("/// The binary digits of 2 / pi. The point is after the first word.")
-    print(f"inline constexpr uint64_t kTwoOverPi[] = {{{', '.join(f'{w:#018x}' for w in words)}}};")
+    literals = ", ".join(f"{word:#018x}" for word in words)
+    print(f"inline constexpr uint64_t kTwoOverPi[] = {{{literals}}};")
 
 
 def main() -> None:

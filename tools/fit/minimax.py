@@ -63,7 +63,8 @@ def round_in_turn(terms: list[Real], grid: list[Sample], bits: int) -> list[Real
         terms[k] = rounded(terms[k], bits)
         if later := range(k + 1, len(terms)):
             rows = [[moments[i + j] for j in later] for i in later]
-            for i, change in zip(later, solve(rows, [lost * moments[i + k] for i in later])):
+            changes = solve(rows, [lost * moments[i + k] for i in later])
+            for i, change in zip(later, changes, strict=True):
                 terms[i] += change
     return terms
 

@@ -1,0 +1,3 @@
+if(TARGET sinter_ulp)
+  sinter_test(math sinter_ulp)
+endif()
