@@ -1,0 +1,18 @@
+// Any bytes give a ValueError, or an entry or a heat note that is written as the same bytes.
+#include "fuzz/frames.hpp"
+
+namespace sinter {
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* bytes, size_t size) {
+  test::parse_raw_and_reframed(cache::kEntryFormat, {bytes, size}, [](ByteSpan file) {
+    const cache::CacheEntry entry = cache::parse_cache_entry(file);
+    SINTER_ASSERT(std::ranges::equal(encode(entry), file));
+    SINTER_ASSERT(entry.code.entry < entry.code.image.size());
+  });
+  test::parse_raw_and_reframed(cache::kHeatFormat, {bytes, size}, [](ByteSpan file) {
+    SINTER_ASSERT(std::ranges::equal(cache::encode_heat_note(cache::parse_heat_note(file)), file));
+  });
+  return 0;
+}
+
+}  // namespace sinter
