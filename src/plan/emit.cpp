@@ -101,14 +101,24 @@ class Emitter {
                write_term(writer_, flow_, term, [this](int operand) { return value_of(operand); });
   }
 
+  // How often the open loops would compute each value of the term.
+  double repeats_of(int term) const {
+    Axes idle = open_axes() & ~flow_.axes_of(term);
+    // Each chunk takes another stretch of the axis that it is a chunk of.
+    if (nest_.chunk_axis >= 0 && flow_.axes_of(term) & axis_bit(flow_[results_[0]].axis))
+      idle &= ~axis_bit(nest_.chunk_axis);
+    return flow_.volume(idle);
+  }
+
   // What is hoisted out of the innermost loop is cheap enough however often it is repeated.
   void refuse_costly_broadcast(int term) const {
     const int node = flow_.node_of(term);
-    if (node < 0 || !(flow_.axes_of(term) & axis_bit(loops_.back().axis))) return;
-    if (group_.is_worth_storing(node,
-                                std::min(flow_.volume(open_axes() & ~flow_.axes_of(term)), 2.0)) &&
-        flow_.cost_along(term, axis_bit(loops_.back().axis)) > kCostOfStoring &&
-        static_cast<double>(group_.problem.nodes[node].layout->numel) < flow_.volume(open_axes()))
+    const Axes innermost = axis_bit(loops_.back().axis), axes = flow_.axes_of(term);
+    if (node < 0 || !(axes & innermost) || !group_.is_worth_storing(node, 2)) return;
+    // Storing a large node for the sake of a small slice of it would cost more than the repeats.
+    const auto stored = static_cast<double>(group_.problem.nodes[node].layout->numel);
+    if (stored < repeats_of(term) * flow_.volume(axes) && repeats_of(term) > 1 &&
+        flow_.cost_along(term, innermost) > kCostOfStoring)
       throw MustStore{node, Reason::Broadcast};
   }
 
@@ -169,7 +179,7 @@ class Emitter {
 
   void refuse_repeated(int reduction) const {
     const Term& term = flow_[reduction];
-    const bool repeated = flow_.volume(open_axes() & ~flow_.axes_of(reduction)) > 1;
+    const bool repeated = repeats_of(reduction) > 1;
     const bool negligible =
         term.stage == Stage::Finish &&
         (nest_.chunk_axis >= 0 || flow_.volume(nest_.parallel & ~open_axes()) >=
