@@ -1,0 +1,58 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+#include "differential/tester.hpp"
+
+namespace sinter::test {
+namespace {
+
+void expect_agreement(Way way, uint64_t first_seed, uint64_t count) {
+  Case tested;
+  for (uint64_t seed = first_seed; seed < first_seed + count; ++seed) {
+    generate(seed, tested);
+    const std::string found = report(tested, way);
+    ASSERT_TRUE(found.empty()) << "seed " << seed << ":\n" << found;
+  }
+}
+
+TEST(RandomPrograms, GiveTheSameBitsFusedOnTheInterpreter) {
+  expect_agreement(Way::Interpreter, 0, 4000);
+}
+
+TEST(RandomPrograms, GiveTheSameBitsOnTheJit) {
+  if (!jit_available()) GTEST_SKIP() << "there is no JIT";
+  expect_agreement(Way::Jit, 0, 60);
+}
+
+TEST(Tester, NoticesOneWrongBit) {
+  Case tested;
+  generate(1, tested);
+  const auto read = std::ranges::find_if(
+      tested.expected, [](const Outcome& outcome) { return !outcome.elements.empty(); });
+  ASSERT_NE(read, tested.expected.end());
+  read->elements[0] ^= 1;
+  EXPECT_THAT(find_fault(tested, Way::Interpreter), testing::HasSubstr("element 0 of"));
+}
+
+TEST(Tester, ShrinksAFailureToAFewLines) {
+  // Stands for a fault: a script fails if it gets as far as a flip.
+  const Fails flips = [](Case& candidate) {
+    update_expected(candidate);
+    for (size_t at = 0; at < candidate.script.size(); ++at)
+      if (candidate.expected[at].status == Outcome::Status::Done &&
+          to_cpp(candidate.script[at]).find("flip") != std::string::npos)
+        return true;
+    return false;
+  };
+  Case tested;
+  for (uint64_t seed = 0; tested.script.size() < 20 || !flips(tested); ++seed)
+    generate(seed, tested);
+  EXPECT_THAT(
+      to_cpp(shrink(tested, flips).script),
+      testing::MatchesRegex("  Tensor v[0-9]+ = noise[^;]+;\n  Tensor v[0-9]+ = flip[^;]+;\n"));
+}
+
+}  // namespace
+}  // namespace sinter::test

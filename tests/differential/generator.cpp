@@ -1,0 +1,124 @@
+#include "differential/generator.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "differential/draft.hpp"
+
+namespace sinter::test {
+namespace {
+
+void add_read(Draft& d, Operand x) {
+  d.add(SINTER_FORM_AS(Read, "elements_of(x)", return {}), {.x = x});
+}
+
+void add_drop(Draft& d, Operand x) {
+  d.add(SINTER_FORM_AS(Drop, "{ auto dropped = std::move(x); }", return {}), {.x = x});
+}
+
+void add_effect(Draft& d) {
+  const Statement s{.out = d.tensor(), .out2 = d.tensor(), .i = d.random.below(1000)};
+  const int kind = d.random.below(10);
+  if (kind < 5)
+    d.add(SINTER_ACTION(Effect, eval(out, out2)), s);
+  else if (kind < 7)
+    d.add(SINTER_ACTION(Effect, out.eval()), {.out = s.out});
+  else if (kind < 9)
+    d.add(SINTER_ACTION(Write, scribble(out, i)), {.out = s.out, .i = s.i});
+  else
+    d.add(SINTER_ACTION(Unseen, scribble_unseen(out, i)), {.out = s.out, .i = s.i});
+}
+
+// Enough steps of one kind to pass the limits of an expression, or the graph's budget.
+void add_chain(Draft& d) {
+  Operand x = d.variable();
+  if (d[x].numel() > 100) return;
+  const bool as_tensors = d.random.percent(50);
+  for (int left = d.random.one_of({20, 40, 40, 150, 400}); left > 0; --left) {
+    const Operand before = x;
+    x = add_elementwise(d, x);
+    if (as_tensors) x = add_copy(d, x);
+    if (d.is_live(before) && before.variable != x.variable) add_drop(d, before);
+  }
+}
+
+// The last few statements again, as in a loop: on their own result, or with one operand exchanged.
+// Cached plans must tell such near twins apart.
+void add_repetition(Draft& d) {
+  const Script& script = d.script();
+  const Script body(script.end() - d.random.between(0, std::min<size_t>(script.size(), 5)),
+                    script.end());
+  for (int left = d.random.between(1, 3); left > 0; --left) {
+    std::map<int, int> renamed;
+    const Operand newest = d.variable(), old = d.random.one_of(d.live());
+    renamed[old.variable] =
+        (d.sizes(newest) == d.sizes(old) ? newest : d.partner(d.sizes(old), true)).variable;
+    for (Statement statement : body) {
+      for (Operand* operand : statement.operands())
+        if (renamed.contains(operand->variable)) operand->variable = renamed[operand->variable];
+      if (statement.form->kind == Form::Kind::Drop) continue;
+      const Operand result = d.add(statement.form, statement);
+      if (statement.form->has_result()) renamed[statement.result] = result.variable;
+    }
+  }
+}
+
+struct Choice {
+  int weight;
+  void (*add)(Draft&);
+};
+
+const Choice kChoices[] = {
+    {340, [](Draft& d) { add_elementwise(d, d.variable()); }},
+    {150, [](Draft& d) { add_view(d, d.variable()); }},
+    {70, [](Draft& d) { add_copy(d, d.variable()); }},
+    {110, [](Draft& d) { add_reduction(d, d.variable()); }},
+    {80, [](Draft& d) { add_structure(d, d.variable()); }},
+    {30, [](Draft& d) { add_lookup(d, d.variable()); }},
+    {100, [](Draft& d) { add_write(d, d.tensor()); }},
+    {15, [](Draft& d) { add_factory(d); }},
+    {30, [](Draft& d) { add_drop(d, d.variable()); }},
+    {20, [](Draft& d) { add_read(d, d.variable()); }},
+    {25, add_effect},
+    {30, add_repetition},
+    {1, add_chain},
+};
+
+// Each script leaves out some kinds of statement and favours others, so that rare mixtures are met.
+void add_body(Draft& d) {
+  std::vector<int> limits;
+  int total = 0;
+  for (const Choice& choice : kChoices)
+    limits.push_back(total += choice.weight * d.random.one_of({total == 0 ? 1 : 0, 1, 1, 4}));
+  if (d.random.percent(15)) add_factory(d);
+  for (int left = d.random.between(2, d.random.percent(90) ? 7 : 20); left > 0; --left)
+    kChoices[std::ranges::upper_bound(limits, d.random.below(total)) - limits.begin()].add(d);
+}
+
+// What is read first decides what fuses, and what is still held decides what is stored.
+void add_ending(Draft& d) {
+  std::vector<Operand> live = d.live();
+  if (live.empty()) return;
+  const Operand newest = live.back();
+  live.pop_back();
+  d.random.shuffle(live);
+  const int dropped = d.random.one_of({0, 50, 100});
+  for (const Operand& x : live)
+    if (d.random.percent(dropped)) add_drop(d, x);
+  live.insert(d.random.percent(75) ? live.begin() : live.end(), newest);
+  for (const Operand& x : live) add_read(d, x);
+}
+
+}  // namespace
+
+void generate(uint64_t seed, Case& made) {
+  made = {};
+  Draft d(seed, made);
+  try {
+    add_body(d);
+  } catch (const Draft::Unfinished&) {
+  }
+  add_ending(d);
+}
+
+}  // namespace sinter::test

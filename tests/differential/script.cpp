@@ -1,0 +1,86 @@
+#include "differential/script.hpp"
+
+#include <cctype>
+#include <cmath>
+#include <string_view>
+
+#include "support/format.hpp"
+
+namespace sinter::test {
+namespace {
+
+std::string double_text(double number) {
+  if (std::isnan(number)) return "NAN";
+  if (std::isinf(number)) return number < 0 ? "-INFINITY" : "INFINITY";
+  const std::string text = to_text(number);
+  return text.find_first_of(".e") == std::string::npos ? text + ".0" : text;
+}
+
+std::string operand_text(const Operand& operand) {
+  if (operand.variable >= 0)
+    return format(operand.moved ? "std::move(v{})" : "v{}", operand.variable);
+  const Scalar& number = operand.number;
+  switch (number.kind()) {
+    case Scalar::Kind::Bool: return number.integer() ? "true" : "false";
+    case Scalar::Kind::Floating: return double_text(number.real());
+    case Scalar::Kind::Complex:
+      return format("std::complex({}, {})", double_text(number.real()), double_text(number.imag()));
+    default: return to_text(number);
+  }
+}
+
+std::string list_text(const Ints& list) {
+  std::string text;
+  for (const int64_t item : list) text += format(text.empty() ? "{}" : ", {}", item);
+  return "{" + text + "}";
+}
+
+std::string word_text(std::string_view word, const Statement& s) {
+  static constexpr std::string_view kOperands[] = {"out", "out2", "x", "y", "z", "w"};
+  for (size_t n = 0; n < std::size(kOperands); ++n)
+    if (word == kOperands[n]) return operand_text(*s.operands()[n]);
+  if (word == "i" || word == "j" || word == "k")
+    return to_text(word == "i" ? s.i : word == "j" ? s.j : s.k);
+  if (word == "p" || word == "q") return list_text(word == "p" ? s.p : s.q);
+  if (word == "type") return format("DType::{}", s.type);
+  if (word == "flag") return s.flag ? "true" : "false";
+  return std::string(word);
+}
+
+void erase_all(std::string& text, std::string_view part, std::string_view instead = "") {
+  for (size_t at = text.find(part); at != std::string::npos; at = text.find(part, at))
+    text.replace(at, part.size(), instead);
+}
+
+std::string code_text(const Statement& statement) {
+  std::string text;
+  const std::string_view code = statement.form->code;
+  for (size_t at = 0, end = 0; at < code.size(); at = end) {
+    while (end < code.size() && (std::isalnum(code[end]) || code[end] == '_')) ++end;
+    if (end == at) ++end;
+    text += word_text(code.substr(at, end - at), statement);
+  }
+  // A form reaches a tensor or a number through a TensorOrScalar.
+  erase_all(text, "->", ".");
+  erase_all(text, ".number()");
+  return text;
+}
+
+}  // namespace
+
+const Form* noise_form() { return SINTER_VALUE(Other, noise(p, q, type, i)); }
+
+std::string to_cpp(const Statement& statement) {
+  const std::string code = code_text(statement);
+  if (!statement.form->has_result()) return code + ";";
+  const char* type = statement.form->kind == Form::Kind::Elementwise ? "auto" : "Tensor";
+  return format("{} v{} = {};", type, statement.result, code);
+}
+
+std::string to_cpp(const Script& script) {
+  std::string text;
+  for (const Statement& statement : script) text += "  " + to_cpp(statement) + "\n";
+  return text;
+}
+
+}  // namespace sinter::test

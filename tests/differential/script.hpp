@@ -1,0 +1,106 @@
+// A user's program as data, which can be run in several ways, shrunk, and printed as C++.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <sinter/sinter.hpp>
+#include <string>
+#include <vector>
+
+#include "differential/elements.hpp"
+
+namespace sinter::test {
+
+using AnyExpression = Expression<detail::kMaxSteps>;
+
+/// What a variable holds: a tensor or an expression.
+struct Held {
+  Tensor tensor{};
+  std::unique_ptr<AnyExpression> expression{};
+};
+
+/// A variable or a number.
+struct Operand {
+  int variable = -1;
+  Scalar number{};
+  /// The variable is passed as a temporary, and is gone afterwards.
+  bool moved = false;
+};
+
+struct Form;
+
+/// One line. A form's code refers to the fields by name.
+struct Statement {
+  Operand out{}, out2{};  ///< the tensors that it writes
+  Operand x{}, y{}, z{}, w{};
+  int64_t i = 0, j = 0, k = 0;
+  Ints p{}, q{};
+  DType type = DType::Float32;
+  bool flag = false;
+
+  const Form* form = nullptr;
+  int result = -1;
+
+  std::array<Operand*, 6> operands() { return {&out, &out2, &x, &y, &z, &w}; }
+  std::array<const Operand*, 6> operands() const { return {&out, &out2, &x, &y, &z, &w}; }
+};
+
+using Script = std::vector<Statement>;
+
+/// A statement's fields, with its variables looked up.
+struct Arguments {
+  const Tensor &out, &out2;
+  TensorOrScalar x, y, z, w;
+  const int64_t &i, &j, &k;
+  const Ints &p, &q;
+  const DType& type;
+  const bool& flag;
+};
+
+struct Form {
+  enum class Kind {
+    Elementwise,  ///< gives an expression
+    Fresh,        ///< gives a new tensor, whose values do not depend on its operands' strides
+    Summed,       ///< the same if its dtype is exact; else the strides decide the order of rounding
+    Other,        ///< gives any tensor, perhaps a view
+    Write,        ///< changes `out` and `out2` alone
+    Effect,       ///< does anything else
+    Unseen,       ///< changes exposed memory, which would show in a live expression
+    Read,
+    Drop,
+  };
+
+  Kind kind;
+  const char* code;
+  Held (*run)(const Arguments&);
+
+  bool has_result() const { return kind <= Kind::Other; }
+};
+
+inline Held hold(Tensor tensor) { return {std::move(tensor)}; }
+inline Held hold(AnyExpression&& expression) {
+  return {{}, std::make_unique<AnyExpression>(std::move(expression))};
+}
+
+/// The Form of kind `kind` that is printed as `code`, and runs the statements that follow.
+#define SINTER_FORM_AS(kind, code, ...)                                                          \
+  [] {                                                                                           \
+    static const Form form{Form::Kind::kind, code, [](const Arguments& arguments) -> Held {      \
+                             [[maybe_unused]] const auto& [out, out2, x, y, z, w, i, j, k, p, q, \
+                                                           type, flag] = arguments;              \
+                             __VA_ARGS__;                                                        \
+                           }};                                                                   \
+    return &form;                                                                                \
+  }()
+/// The Forms whose code is a C++ expression with a result, and without one.
+#define SINTER_VALUE(kind, ...) SINTER_FORM_AS(kind, #__VA_ARGS__, return hold(__VA_ARGS__))
+#define SINTER_ACTION(kind, ...) SINTER_FORM_AS(kind, #__VA_ARGS__, __VA_ARGS__; return {})
+
+/// `noise(p, q, type, i)`.
+const Form* noise_form();
+
+std::string to_cpp(const Statement& statement);
+std::string to_cpp(const Script& script);
+
+}  // namespace sinter::test
