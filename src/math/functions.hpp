@@ -12,10 +12,6 @@
 
 namespace sinter::math {
 
-/// Whether `apply<F>` exists yet.
-template <kernel::Function F>
-inline constexpr bool kDefined = true;
-
 template <kernel::Function F, Lanes V, class... Rest>
 SINTER_LANEWISE V apply(const V& a, const Rest&... rest) {
 #define SINTER_FUNCTION(name, ...) \

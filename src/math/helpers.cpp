@@ -43,12 +43,14 @@ uint64_t digits_from(int first) {
 // Payne and Hanek's reduction: the digits of 2/pi that would only add whole turns are skipped.
 Turn to_turn(double angle) {
   using F = Format<double>;
-  const auto bits = std::bit_cast<uint64_t>(angle);
+  const auto bits = std::bit_cast<uint64_t>(std::fabs(angle));
   const Turn significand = (bits & F::kFractionMask) | (F::kFractionMask + 1);
   const int exponent = static_cast<int>(bits >> F::kFractionBits) - F::kBias - F::kFractionBits;
   const int first = exponent + 62;
-  return (significand * digits_from(first) << 64) + significand * digits_from(first + 64) +
-         (significand * digits_from(first + 128) >> 64);
+  const Turn size = (significand * digits_from(first) << 64) +
+                    significand * digits_from(first + 64) +
+                    (significand * digits_from(first + 128) >> 64);
+  return angle < 0 ? -size : size;
 }
 
 // For a turn within a quarter of 0, either way.
@@ -73,7 +75,7 @@ double tangent_is_inverted(Turn turn) {
 
 template <double (*function)(Turn)>
 void of_angle(double& out, double a, double /*unused*/) {
-  out = a >= 1 && a <= Format<double>::kLargest ? function(to_turn(a)) : Format<double>::kNan;
+  out = std::isfinite(a) && std::fabs(a) >= 1 ? function(to_turn(a)) : Format<double>::kNan;
 }
 
 }  // namespace

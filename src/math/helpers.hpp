@@ -10,11 +10,11 @@ enum class Helper : uint8_t {
   Fma64,  ///< a * b + out
   Fmod32,
   Fmod64,
-  // The rest reduce an `a` of at least 1, and ignore b.
+  // The rest reduce an `a` whose size is at least 1, and ignore b.
   SineAngle64,          ///< the r within pi/2 of 0 whose sine is sin(a)
   CosineAngle64,        ///< the r within pi/2 of 0 whose sine is cos(a)
   TangentAngle64,       ///< the r within pi/4 of 0 that is a less a multiple of pi/2
-  TangentIsInverted64,  ///< 1 if that multiple is odd, else 0
+  TangentIsInverted64,  ///< 0 if that multiple is even, else not
 };
 
 /// Works on arrays of `count` elements.

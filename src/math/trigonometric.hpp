@@ -22,22 +22,35 @@ SINTER_LANEWISE Bits<V> sign_if_odd(const V& shifted) {
   return bits_of(shifted) << (FormatOf<V>::kWidth - 1);
 }
 
-/// `usual`, except that angles too large for less_multiple_of_pi() get a helper's answer, negated
-/// where `signed_like` is negative.
-template <Lanes V>
-SINTER_LANEWISE V unless_huge(const V& size, const V& usual, Helper helper,
-                              const V& signed_like = 0) {
-  const auto huge = size > pick<V>(0x1p18, 0x1p40);
+/// What the helper `Goal` gives, for an x of either sign that is not huge.
+template <Helper Goal, Lanes V>
+SINTER_LANEWISE V reduce_moderate(const V& x) {
+  constexpr auto kRounder = FormatOf<V>::kRounder;
+  if constexpr (Goal == Helper::SineAngle64) {
+    const V shifted = fma(x, std::numbers::inv_pi, kRounder);
+    return flip_sign(less_multiple_of_pi(x, shifted - kRounder), sign_if_odd(shifted));
+  } else if constexpr (Goal == Helper::CosineAngle64) {
+    const V shifted = fma(abs(x), std::numbers::inv_pi, 0.5) + kRounder;
+    return flip_sign(less_multiple_of_pi(abs(x), (shifted - kRounder) - 0.5), sign_if_odd(shifted));
+  } else {
+    const V shifted = fma(x, 2 * std::numbers::inv_pi, kRounder);
+    if constexpr (Goal == Helper::TangentIsInverted64) return from_bits(sign_if_odd(shifted) >> 1);
+    return less_multiple_of_pi(x, shifted - kRounder, 0.5);
+  }
+}
+
+/// The same for any x. Huge floats are reduced as doubles, and huge doubles by the helper.
+template <Helper Goal, Lanes V>
+SINTER_LANEWISE V reduce(const V& x) {
+  const V usual = reduce_moderate<Goal>(x);
+  const auto huge = abs(x) > pick<V>(0x1p18, 0x1p40);
   return rarely(
       huge, [&] { return usual; },
       [&] {
         if constexpr (kIsSingle<V>) {
-          const auto wide = convert<double>(size);
-          const V exact = convert<float>(call_helper(helper, wide, wide));
-          return select(huge, flip_sign(exact, sign_bit(signed_like)), usual);
+          return select(huge, convert<float>(reduce<Goal>(convert<double>(x))), usual);
         } else {
-          const V exact = call_helper(helper, size, size);
-          return select(huge, flip_sign(exact, sign_bit(signed_like)), usual);
+          return select(huge, call_helper(Goal, x, x), usual);
         }
       });
 }
@@ -62,35 +75,20 @@ SINTER_LANEWISE V atan_of_ratio(const V& ratio, const Mask& inverted) {
 
 template <Lanes V>
 SINTER_LANEWISE V sin(const V& x) {
-  constexpr auto kRounder = FormatOf<V>::kRounder;
-  const V shifted = fma(x, std::numbers::inv_pi, kRounder);
-  const V rest = detail::less_multiple_of_pi(x, shifted - kRounder);
-  const V usual = flip_sign(rest, detail::sign_if_odd(shifted));
-  const V r = detail::unless_huge(abs(x), usual, Helper::SineAngle64, x);
+  const V r = detail::reduce<Helper::SineAngle64>(x);
   return odd_polynomial(r, r * r, FitOf<V>::kSin);
 }
 
 template <Lanes V>
 SINTER_LANEWISE V cos(const V& x) {
-  constexpr auto kRounder = FormatOf<V>::kRounder;
-  const V size = abs(x);
-  const V shifted = fma(size, std::numbers::inv_pi, 0.5) + kRounder;
-  const V rest = detail::less_multiple_of_pi(size, (shifted - kRounder) - 0.5);
-  const V usual = flip_sign(rest, detail::sign_if_odd(shifted));
-  const V r = detail::unless_huge(size, usual, Helper::CosineAngle64);
+  const V r = detail::reduce<Helper::CosineAngle64>(x);
   return odd_polynomial(r, r * r, FitOf<V>::kSin);
 }
 
 template <Lanes V>
 SINTER_LANEWISE V tan(const V& x) {
-  constexpr auto kRounder = FormatOf<V>::kRounder;
-  const V size = abs(x);
-  const V shifted = fma(x, 2 * std::numbers::inv_pi, kRounder);
-  const V rest = detail::less_multiple_of_pi(x, shifted - kRounder, 0.5);
-  const V r = detail::unless_huge(size, rest, Helper::TangentAngle64, x);
-  const V odd = from_bits(detail::sign_if_odd(shifted) >> 1);  // 2 or 0
-  const auto inverted = detail::unless_huge(size, odd, Helper::TangentIsInverted64) > 0;
-
+  const V r = detail::reduce<Helper::TangentAngle64>(x);
+  const auto inverted = detail::reduce<Helper::TangentIsInverted64>(x) != 0;
   const V square = r * r;
   const V above = odd_polynomial(r, square, FitOf<V>::kTanAbove);
   const V below = fma(polynomial(square, FitOf<V>::kTanBelow), square, 1);
