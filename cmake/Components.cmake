@@ -16,12 +16,6 @@ if(SINTER_SANITIZE)
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${SINTER_SANITIZE})
 endif()
-if(SINTER_BUILD_FUZZERS)
-  if(NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang)
-    message(FATAL_ERROR "SINTER_BUILD_FUZZERS needs Clang; try `cmake --preset fuzz`")
-  endif()
-  add_compile_options(-fsanitize=fuzzer-no-link)
-endif()
 
 # Warnings and floating-point rules for any target of ours.
 function(sinter_compile_options target)

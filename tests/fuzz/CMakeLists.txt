@@ -2,6 +2,14 @@
 if(NOT SINTER_BUILD_FUZZERS)
   return()
 endif()
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  message(FATAL_ERROR "SINTER_BUILD_FUZZERS needs Clang; try `cmake --preset fuzz`")
+endif()
+
+# Only the parsers' coverage guides a fuzzer. The other objects stay those of the asan preset.
+foreach(component support kernel cache io)
+  target_compile_options(sinter_${component} PRIVATE -fsanitize=fuzzer-no-link)
+endforeach()
 
 file(GLOB sources CONFIGURE_DEPENDS *_fuzzer.cpp)
 foreach(source ${sources})
@@ -10,6 +18,7 @@ foreach(source ${sources})
   sinter_compile_options(${program})
   target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${program} PRIVATE sinter_internal)
+  target_compile_options(${program} PRIVATE -fsanitize=fuzzer)
   target_link_options(${program} PRIVATE -fsanitize=fuzzer)
 endforeach()
 
