@@ -155,15 +155,12 @@ Tensor reduce(const Tensor& x, kernel::Combine combine, uint64_t dims) {
   return hand_over(std::move(result));
 }
 
-Tensor scan(const Tensor& x, kernel::Combine combine, size_t dim, LayoutRef layout) {
-  if (layout->rank() == 0 || layout->sizes[dim] == 1)
-    return copy(x, std::move(layout), Access::dtype(x));
-  return hand_over(node_over("cumsum",
-                             {.kind = Kind::Scan,
-                              .dtype = Access::dtype(x),
-                              .combine = combine,
-                              .dim = static_cast<uint8_t>(dim)},
-                             std::move(layout), {&x, 1}));
+Tensor scan(const Tensor& x, kernel::Combine combine, size_t dim, LayoutRef layout, DType dtype) {
+  if (layout->rank() == 0 || layout->sizes[dim] == 1) return copy(x, std::move(layout), dtype);
+  return hand_over(node_over(
+      "cumsum",
+      {.kind = Kind::Scan, .dtype = dtype, .combine = combine, .dim = static_cast<uint8_t>(dim)},
+      std::move(layout), {&x, 1}));
 }
 
 Tensor concatenate(const std::vector<Tensor>& all_parts, size_t dim, LayoutRef layout) {

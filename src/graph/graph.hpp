@@ -65,8 +65,9 @@ Tensor positions(LayoutRef layout);
 /// half type. Complex has only sums, and Bool only Min and Max.
 Tensor reduce(const Tensor& x, kernel::Combine combine, uint64_t dims);
 
-/// The running result along `dim`, in order and in the dtype of `x`, under the same limits.
-Tensor scan(const Tensor& x, kernel::Combine combine, size_t dim, LayoutRef layout);
+/// The running result along `dim`, in order and in the dtype of `x`, under the same limits. Each
+/// element is stored as `dtype`.
+Tensor scan(const Tensor& x, kernel::Combine combine, size_t dim, LayoutRef layout, DType dtype);
 
 /// `parts` have one dtype and the result's sizes, except along `dim`. Past kMaxFusedParts they are
 /// copied at once.

@@ -184,7 +184,7 @@ class Lowering {
   int scan(int node, const Point& point) {
     const Recipe& recipe = problem_.nodes[node].recipe;
     return flow_.add({.is = Is::Scan,
-                      .dtype = recipe.dtype,
+                      .dtype = read_of(node, 0).dtype,
                       .operands = {read(read_of(node, 0), point, -1), -1, -1, -1},
                       .combine = recipe.combine,
                       .axis = point[recipe.dim].parts[0].variable});

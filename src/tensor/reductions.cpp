@@ -180,7 +180,7 @@ Tensor running_complex_product(Tensor x, int64_t dim) {
   const int64_t size = x.size(dim);
   for (int64_t reach = 1; reach < size; reach *= 2)
     x = cat({x.slice(dim, 0, reach), x.slice(dim, reach) * x.slice(dim, 0, size - reach)}, dim);
-  return x.clone();
+  return x;
 }
 
 // A running total has no pairwise order to keep it accurate. As in PyTorch, it is held in the next
@@ -197,11 +197,9 @@ Tensor running(const char* op, TensorArg x, int64_t dim, Combine how) {
   return compose([&] {
     if (layout->numel <= 1) return graph::copy(x, layout, dtype);
     const Tensor terms = Tensor(x).to(running_dtype(dtype));
-    return detail::reshape_result(op,
-                                  is_complex(dtype) && how == Combine::Product
-                                      ? running_complex_product(terms, dim)
-                                      : graph::scan(terms, how, along, layout),
-                                  layout->sizes, dtype);
+    if (is_complex(dtype) && how == Combine::Product)
+      return graph::copy(running_complex_product(terms, dim), layout, dtype);
+    return graph::scan(terms, how, along, layout, dtype);
   });
 }
 
