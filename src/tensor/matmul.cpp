@@ -1,6 +1,6 @@
 // Products of vectors and matrices.
 #include <algorithm>
-#include <sinter/engine.hpp>
+#include <numeric>
 #include <sinter/factories.hpp>
 #include <sinter/reductions.hpp>
 
@@ -9,6 +9,7 @@
 #include "support/check.hpp"
 #include "tensor/blas.hpp"
 #include "tensor/compose.hpp"
+#include "tensor/sharing.hpp"
 
 namespace sinter {
 namespace {
@@ -72,19 +73,20 @@ class Tasks {
 
   int64_t count() const { return products_ * pieces_; }
 
-  /// Roughly the multiplications that take as long as all the tasks.
-  double work() const {
-    constexpr double kPerElementRead = 16;
+  /// Roughly the time that one thread would take.
+  double nanoseconds() const {
+    constexpr double kPerProduct = 50, kPerTerm = 0.02, kPerElement = 0.2;
     const auto m = static_cast<double>(product_.a.rows),
-               n = static_cast<double>(product_.b.columns);
-    const auto k = static_cast<double>(product_.a.columns);
-    return static_cast<double>(products_) * (m * n * k + kPerElementRead * (m * k + k * n + m * n));
+               k = static_cast<double>(product_.a.columns);
+    const auto n = static_cast<double>(product_.b.columns);
+    return static_cast<double>(products_) *
+           (kPerProduct + kPerTerm * m * n * k + kPerElement * (m * k + k * n + m * n));
   }
 
-  /// Cuts each product into bands, so that there are about as many tasks as threads.
+  /// Cuts each product into bands, unless there are enough products to share evenly.
   void cut_for(int64_t threads) {
     const int64_t length = std::max(product_.a.rows, product_.b.columns);
-    pieces_ = std::min(length, (threads + products_ - 1) / products_);
+    if (products_ < 4 * threads) pieces_ = std::min(length, threads / std::gcd(threads, products_));
   }
 
   void run(int64_t task, char* result) const {
@@ -129,9 +131,13 @@ Tensor multiply_by_blas(Tensor a, Tensor b, const IntList& batch) {
   b = for_blas(std::move(b), batch);
   eval(a, b);
   Tasks tasks(a, b, batch);
+  const int threads = runtime::threads_for(tasks.nanoseconds());
+  tasks.cut_for(threads);
   return empty(followed_by(batch, a.size(-2), b.size(-1)), a.dtype()).write<void>([&](void* first) {
     const blas::OnCallingThread scope;
-    for (int64_t task = 0; task < tasks.count(); ++task) tasks.run(task, static_cast<char*>(first));
+    detail::share_out(tasks.count(), threads, [&](int64_t task, int64_t end) {
+      for (; task < end; ++task) tasks.run(task, static_cast<char*>(first));
+    });
   });
 }
 

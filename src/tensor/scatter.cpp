@@ -9,6 +9,7 @@
 #include "rules/dims.hpp"
 #include "rules/overlap.hpp"
 #include "rules/promotion.hpp"
+#include "runtime/float_mode.hpp"
 #include "tensor/compose.hpp"
 #include "tensor/elements.hpp"
 #include "tensor/index_tensors.hpp"
@@ -194,6 +195,7 @@ void scatter(const char* op, const Tensor& destination, const detail::Selection&
     axes.pop_back();
   }
   const auto* from = static_cast<const char*>(source.data<void>());
+  const runtime::StandardFloatMode mode;
   destination.write<void>([&](void* to) { transfer.along(axes, static_cast<char*>(to), from); });
 }
 

@@ -11,9 +11,13 @@
 #include "rules/promotion.hpp"
 #include "tensor/compose.hpp"
 #include "tensor/elements.hpp"
+#include "tensor/sharing.hpp"
 
 namespace sinter {
 namespace {
+
+// Roughly what it takes to find the place of one element, in a sort or a search.
+constexpr double kNanosecondsPerResult = 20;
 
 // From an element's bits to a key in the same order. The zeros are equal, and so are the NaNs,
 // which come after infinity.
@@ -128,17 +132,20 @@ ValuesAndIndices rank_rows(const char* op, const Tensor& x, int64_t count, bool 
   if (layout->numel == 0) return result;
 
   const void* source = x.data<void>();
+  const int threads = runtime::threads_for(
+      static_cast<double>(x.numel()) + kNanosecondsPerResult * static_cast<double>(layout->numel));
   const auto fill = [&]<class Bits>(Bits* values, int64_t* indices) {
     const Keys<Bits> keys(dtype, descending);
-    Ranker ranker;
-    for (int64_t r = 0; r < layout->numel / count; ++r) {
-      const std::span row(static_cast<const Bits*>(source) + r * length, length);
-      int64_t place = r * count;
-      for (const Entry& entry : ranker.rank(row, keys, count)) {
-        values[place] = row[entry.index];
-        indices[place++] = entry.index;
+    detail::share_out(layout->numel / count, threads, [&](int64_t r, int64_t end) {
+      for (Ranker ranker; r < end; ++r) {
+        const std::span row(static_cast<const Bits*>(source) + r * length, length);
+        int64_t place = r * count;
+        for (const Entry& entry : ranker.rank(row, keys, count)) {
+          values[place] = row[entry.index];
+          indices[place++] = entry.index;
+        }
       }
-    }
+    });
   };
   result.values.write<void>([&](void* values) {
     result.indices.write<int64_t>([&](int64_t* indices) {
@@ -184,6 +191,25 @@ int64_t place_among(std::span<const Bits> sorted, Keys<Bits> key_of, Bits value,
   return static_cast<int64_t>(first + (key_of(sorted[first]) <= last_before));
 }
 
+// Both are row-major and of one dtype.
+Tensor search_rows(const Tensor& sorted, const Tensor& values, Side side) {
+  const int64_t length = sorted.size(-1), count = values.numel();
+  const int64_t per_row = sorted.dim() == 1 ? count : values.size(-1);
+  const int threads = runtime::threads_for(kNanosecondsPerResult * static_cast<double>(count));
+  return empty(values.sizes(), DType::Int64).write<int64_t>([&](int64_t* places) {
+    detail::with_bits(sorted.dtype(), [&]<class Bits>(Bits) {
+      const Keys<Bits> keys(sorted.dtype());
+      const auto* rows = static_cast<const Bits*>(sorted.data<void>());
+      const auto* wanted = static_cast<const Bits*>(values.data<void>());
+      detail::share_out(count, threads, [&](int64_t i, int64_t end) {
+        for (; i < end; ++i)
+          places[i] =
+              place_among(std::span(rows + i / per_row * length, length), keys, wanted[i], side);
+      });
+    });
+  });
+}
+
 }  // namespace
 
 ValuesAndIndices sort(TensorArg x, int64_t dim, bool descending) {
@@ -222,18 +248,7 @@ Tensor searchsorted(TensorArg sorted, const TensorOrScalar& values, Side side) {
   const Tensor needles = values.is_number() ? scalar_tensor(values.number(), dtype)
                                             : detail::row_major(op, values, dtype);
   eval(haystack, needles);
-  const int64_t count = needles.numel(), per_row = rows.size() == 1 ? count : sizes.back();
-  return empty(sizes, DType::Int64).write<int64_t>([&](int64_t* places) {
-    detail::with_bits(dtype, [&]<class Bits>(Bits) {
-      const Keys<Bits> keys(dtype);
-      const auto* first = static_cast<const Bits*>(haystack.data<void>());
-      const auto* wanted = static_cast<const Bits*>(needles.data<void>());
-      for (int64_t i = 0; i < count; ++i) {
-        const std::span row(first + i / per_row * rows.back(), rows.back());
-        places[i] = place_among(row, keys, wanted[i], side);
-      }
-    });
-  });
+  return search_rows(haystack, needles, side);
 }
 
 }  // namespace sinter
