@@ -15,7 +15,7 @@ from tolerance import Expected
 
 # Refusals that are no rule of the tensor semantics: a missing kernel, a number too large to store.
 INCIDENTAL = re.compile(r"not implemented for '|without overflow|Promotion for uint|ComplexHalf")
-DATA_ERROR = re.compile(r"ZeroDivision|index out of range in self|out of bounds|out of DATA bounds")
+DATA_ERROR = re.compile(r"ZeroDivision|out of (range in self|range: tried|bounds|DATA bounds)")
 ERRORS = (RuntimeError, IndexError, ValueError, TypeError)
 
 

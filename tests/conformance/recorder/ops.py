@@ -39,11 +39,15 @@ GROUPS = {
     "reduction": """sum mean amax amin any all logsumexp prod argmax argmin var stddev softmax
         log_softmax cumsum""",
     "structure": "cat stack index_select gather roll pad matmul flip",
+    "extra": """max min cumprod count_nonzero norm dot outer diff tril triu repeat roll_many
+        pad_by_mode meshgrid""",
+    "lookup": "index_by_tensors take masked_select nonzero sort argsort topk searchsorted",
     "view": """view reshape permute transpose t slice select narrow squeeze unsqueeze expand
         flatten diagonal unfold as_strided split chunk index []""",
     "copy": "clone contiguous to",
     "factory": "empty zeros ones full arange eye empty_like zeros_like ones_like full_like",
-    "write": "copy_ fill_ zero_ add_ sub_ mul_ div_ clamp_ masked_fill_ assign",
+    "write": """copy_ fill_ zero_ add_ sub_ mul_ div_ clamp_ masked_fill_ assign index_put_
+        index_add_""",
 }
 GROUP = {op: group for group, names in GROUPS.items() for op in names.split()}
 BINARY = """add sub mul div floor_divide remainder fmod pow minimum maximum fmin fmax copysign hypot
@@ -86,9 +90,20 @@ def _with_options(fn: Callable[..., Tensor]) -> Callable[..., Tensor]:
     return call
 
 
-def _index(x: Tensor, items: list[Any]) -> Tensor:
+def _subscript(items: list[Any]) -> tuple[Any, ...]:
     words = {"None": None, "Ellipsis": ...}
-    return x[tuple(slice(*i) if isinstance(i, list) else words.get(i, i) for i in items)]
+    return tuple(slice(*i) if isinstance(i, list) else words.get(i, i) for i in items)
+
+
+def _index(x: Tensor, items: list[Any]) -> Tensor:
+    return x[_subscript(items)]
+
+
+def _index_put(x: Tensor, items: list[Any], values: Any, accumulate: bool = False) -> None:
+    if accumulate:
+        x.index_put_(tuple(items), values, accumulate)
+    else:
+        x[_subscript(items)] = values
 
 
 def _assign(targets: list[Tensor], sources: list[Tensor]) -> None:
@@ -125,4 +140,16 @@ OPS: dict[str, Callable[..., Any]] = {
     "contiguous": lambda x, fmt="Contiguous": x.contiguous(memory_format=FORMATS[fmt]),
     "to": lambda x, dtype: x.to(DTYPES[dtype]),
     "assign": _assign,
+    "repeat": Tensor.repeat,
+    "roll_many": torch.roll,
+    "pad_by_mode": lambda x, pads, mode: F.pad(x, pads, mode.lower()),
+    "meshgrid": lambda vectors: torch.meshgrid(vectors, indexing="ij"),
+    "index_by_tensors": _index,
+    "index_put_": _index_put,
+    "index_add_": lambda x, dim, index, source, alpha=1: x.index_add_(
+        dim, index, source, alpha=alpha
+    ),
+    "sort": lambda x, dim=-1, down=False: x.sort(dim=dim, descending=down, stable=True),
+    "argsort": lambda x, dim=-1, down=False: x.argsort(dim=dim, descending=down, stable=True),
+    "searchsorted": lambda x, values, side="Left": torch.searchsorted(x, values, side=side.lower()),
 }

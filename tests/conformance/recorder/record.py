@@ -18,7 +18,8 @@ import torch
 from case import Case, Raised, Unfit
 from codec import Json
 
-SUITES = "promotion strides like views values programs complex reductions structure".split()
+SUITES = """promotion strides like views values programs complex reductions structure extras
+    lookups""".split()
 
 
 def record(suite: str, seed: int) -> Iterator[Json]:

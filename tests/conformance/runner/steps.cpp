@@ -9,13 +9,15 @@ Tensor as_tensor(Tensor t) { return t; }
 
 #define WITH(parameters, ...) [&] parameters { return as_tensor(__VA_ARGS__); }
 
-std::vector<sinter::TensorIndex> index_items(const Json& list) {
+std::vector<sinter::TensorIndex> index_items(const Args& a) {
   std::vector<sinter::TensorIndex> items;
-  for (const Json& j : list) {
+  for (const Json& j : a.list.at(1)) {
     if (j == "None")
       items.emplace_back(sinter::None);
     else if (j == "Ellipsis")
       items.emplace_back(sinter::Ellipsis);
+    else if (j.is_object())
+      items.emplace_back(a.value(j));
     else if (j.is_array())
       items.emplace_back(
           sinter::Slice(j[0].get<int64_t>(), j[1].get<int64_t>(), j[2].get<int64_t>()));
@@ -155,6 +157,71 @@ void add_structure(Table& table) {
   METHOD(flip, 2, a.ints(1));
 }
 
+Tensors both(const sinter::ValuesAndIndices& result) { return {result.values, result.indices}; }
+
+#define PAIR(name, n, ...)                             \
+  STEP(#name, n,                                       \
+       return both(a.spelling == Spelling::Method      \
+                       ? a.tensor(0).name(__VA_ARGS__) \
+                       : sinter::name(a.tensor(0) __VA_OPT__(, ) __VA_ARGS__));)
+
+sinter::PadMode pad_mode(const Json& name) {
+  using enum sinter::PadMode;
+  return name == "Reflect" ? Reflect : name == "Replicate" ? Replicate : Circular;
+}
+
+void add_extras(Table& table) {
+  CALL(max, 1);
+  PAIR(max, 2, a.integer(1));
+  PAIR(max, 3, a.integer(1), a.flag(2));
+  CALL(min, 1);
+  PAIR(min, 2, a.integer(1));
+  PAIR(min, 3, a.integer(1), a.flag(2));
+  CALL(cumprod, 2, a.integer(1));
+  OP("count_nonzero", 1, sinter::count_nonzero(a.tensor(0)));
+  OP("count_nonzero", 2, sinter::count_nonzero(a.tensor(0), a.ints(1)));
+  CALL(norm, 1);
+  CALL(norm, 2, a.scalar(1));
+  CALL(norm, 3, a.scalar(1), a.ints(2));
+  CALL(norm, 4, a.scalar(1), a.ints(2), a.flag(3));
+  CALL(dot, 2, a.tensor(1));
+  OP("outer", 2, sinter::outer(a.tensor(0), a.tensor(1)));
+  CALL(diff, 1);
+  CALL(diff, 2, a.integer(1));
+  CALL(diff, 3, a.integer(1), a.integer(2));
+  CALL(tril, 1);
+  CALL(tril, 2, a.integer(1));
+  CALL(triu, 1);
+  CALL(triu, 2, a.integer(1));
+  CALL(repeat, 2, a.ints(1));
+  OP("roll_many", 3, SPELLED(roll, a.tensor(0), a.ints(1), a.ints(2)));
+  OP("pad_by_mode", 3, SPELLED(pad, a.tensor(0), a.ints(1), pad_mode(a.list[2])));
+  STEP("meshgrid", 1, return sinter::meshgrid(a.tensors(0)););
+}
+
+Tensor searched(const Args& a, sinter::Side side) {
+  return a.operand<Numbers::Real>(
+      1, WITH((const auto& x), sinter::searchsorted(a.tensor(0), x, side)));
+}
+
+void add_lookups(Table& table) {
+  OP("index_by_tensors", 2, a.tensor(0).index(index_items(a)));
+  CALL(take, 2, a.tensor(1));
+  CALL(masked_select, 2, a.tensor(1));
+  CALL(nonzero, 1);
+  PAIR(sort, 1);
+  PAIR(sort, 2, a.integer(1));
+  PAIR(sort, 3, a.integer(1), a.flag(2));
+  CALL(argsort, 1);
+  CALL(argsort, 2, a.integer(1));
+  CALL(argsort, 3, a.integer(1), a.flag(2));
+  PAIR(topk, 2, a.integer(1));
+  PAIR(topk, 3, a.integer(1), a.integer(2));
+  PAIR(topk, 4, a.integer(1), a.integer(2), a.flag(3));
+  OP("searchsorted", 2, searched(a, sinter::Side::Left));
+  OP("searchsorted", 3, searched(a, sinter::Side::Right));
+}
+
 void add_views(Table& table) {
   METHOD(view, 2, a.ints(1));
   METHOD(reshape, 2, a.ints(1));
@@ -180,7 +247,7 @@ void add_views(Table& table) {
   STEP("split", 3, return a.tensor(0).split(a.integer(1), a.integer(2)););
   STEP("chunk", 3, return a.tensor(0).chunk(a.integer(1), a.integer(2)););
   OP("[]", 2, a.tensor(0)[a.integer(1)]);
-  METHOD(index, 2, index_items(a.list[1]));
+  METHOD(index, 2, index_items(a));
   METHOD(clone, 1);
   METHOD(clone, 2, format_named(a.list[1]));
   METHOD(contiguous, 1);
@@ -221,6 +288,11 @@ void add_writes(Table& table) {
   WRITE("zero_", 1, t.zero_());
   WRITE("clamp_", 3, t.clamp_(a.scalar(1), a.scalar(2)));
   WRITE("masked_fill_", 3, t.masked_fill_(a.tensor(1), a.scalar(2)));
+  WRITE("index_put_", 3,
+        a.operand<Numbers::Real>(2, WITH((const auto& x), t.index_put_(index_items(a), x))));
+  WRITE("index_put_", 4, t.index_put_(index_items(a), a.tensor(2), a.flag(3)));
+  WRITE("index_add_", 4, t.index_add_(a.integer(1), a.tensor(2), a.tensor(3)));
+  WRITE("index_add_", 5, t.index_add_(a.integer(1), a.tensor(2), a.tensor(3), a.scalar(4)));
   STEP("assign", 2, Tensors to = a.tensors(0), from = a.tensors(1);
        sinter::assign({{to.at(0), from.at(0)}, {to.at(1), from.at(1)}}); return {};);
 #undef COMPOUND
@@ -233,8 +305,8 @@ void add_writes(Table& table) {
 Tensors run_step(const std::string& op, const Args& args) {
   static const Table table = [] {
     Table t;
-    for (auto add : {add_unary, add_binary, add_ternary, add_reductions, add_structure, add_views,
-                     add_factories, add_writes})
+    for (auto add : {add_unary, add_binary, add_ternary, add_reductions, add_structure, add_extras,
+                     add_lookups, add_views, add_factories, add_writes})
       add(t);
     return t;
   }();
