@@ -7,7 +7,7 @@ set -euo pipefail
 export SINTER_CACHE_DIR=off
 
 status=0
-for arguments in "" "64 100 2.5" "1 100" "2 3 0.1" "7 8" "1000 33" "200 70001" "20000 129 1"; do
+for arguments in "" "64 100 2.5" "1 100" "2 3 0.1" "7 8" "1000 33" "3 70001" "20000 129 1"; do
   read -ra words <<<"$arguments"
   wanted=$(SINTER_BACKEND=interpreter "$1" "${words[@]}" | grep '^bits:')
   got=$(SINTER_BACKEND=precompiled "${@:2}" "${words[@]}")

@@ -37,18 +37,6 @@ Passes make_passes(const Group& group, const Pieces& pieces, Splitting splitting
   return passes;
 }
 
-void record_for_other_sizes(const Group& group, const Pieces& pieces, bool check_first) {
-  for (const Splitting splitting : {Splitting::Always, Splitting::Never}) {
-    try {
-      const Passes passes = make_passes(group, pieces, splitting, check_first);
-      for (const auto* list : {&passes.preparing, &passes.writing})
-        for (const runtime::Pass& pass : *list) cache::record(pass.kernel->program());
-    } catch (const MustStore&) {
-      continue;  // no size gives that form
-    }
-  }
-}
-
 std::vector<int> inputs_of(const Pieces& pieces) {
   std::vector<int> inputs;
   for (const Nest& nest : pieces.nests)
@@ -67,7 +55,6 @@ Kernel make_kernel(const Group& group, const Pieces& pieces, Splitting splitting
       group.members, [&](int node) { return problem.nodes[node].role == Role::Destination; });
   const bool check_first = overwrites && !group.sites.empty();
   Passes passes = make_passes(group, pieces, splitting, check_first);
-  if (cache::is_recording()) record_for_other_sizes(group, pieces, check_first);
 
   Kernel kernel{group.members, {}, inputs_of(pieces), {}, group.sites, {}};
   for (int node = 0; node < std::ssize(pieces.repeats); ++node)

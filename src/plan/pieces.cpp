@@ -63,7 +63,9 @@ std::optional<Domain> with_channels_unrolled(const Nest& original, const Domain&
   merge_axes(nest);
   const std::vector<int> terms = nest.terms();
   Axes all = nest.parallel, contiguous = 0;
+  // Only interleaved memory gains: a batch of two rows shares the kernel of any other batch.
   const auto note = [&](const Linear& index) {
+    if (index.parts.size() < 2) return;
     for (const auto [axis, factor] : index.parts)
       if (axis < kMaxAxes && std::abs(factor) == 1) contiguous |= axis_bit(axis);
   };

@@ -33,8 +33,11 @@ bool is_aligned(const Problem& problem, const Node& reader, const Read& view) {
 
 class Planner {
  public:
-  explicit Planner(const Problem& problem)
-      : problem_(problem), count_(static_cast<int>(problem.nodes.size())), facts_(count_) {
+  Planner(const Problem& problem, Splitting splitting)
+      : problem_(problem),
+        count_(static_cast<int>(problem.nodes.size())),
+        facts_(count_),
+        splitting_(splitting) {
     for (int node = 0; node < count_; ++node) {
       const Node& n = problem.nodes[node];
       if (n.recipe.kind == Kind::Scan) facts_[node] = {.stored = Reason::Scan, .alone = true};
@@ -230,11 +233,20 @@ class Planner {
   const Problem& problem_;
   const int count_;
   std::vector<Facts> facts_;
-  Splitting splitting_ = Splitting::BySize;
+  Splitting splitting_;
 };
+
+void record_for_other_sizes(const Problem& problem) {
+  for (const Splitting splitting : {Splitting::Never, Splitting::NotRows, Splitting::Always})
+    for (const Kernel& kernel : Planner(problem, splitting).run().kernels)
+      for (const runtime::Pass& pass : kernel.launch.passes) cache::record(pass.kernel->program());
+}
 
 }  // namespace
 
-Plan make_plan(const Problem& problem) { return Planner(problem).run(); }
+Plan make_plan(const Problem& problem) {
+  if (cache::is_recording()) record_for_other_sizes(problem);
+  return Planner(problem, Splitting::BySize).run();
+}
 
 }  // namespace sinter::plan

@@ -42,8 +42,8 @@ bool wants_splitting(const Nest& nest, int reduction, Splitting splitting) {
   const bool reused = along_rows && is_reused_row(nest, reduction);
   const double results = flow.volume(flow.axes_of(reduction));
   if (reused && results > 1) return false;
-  if (splitting != Splitting::BySize)
-    return splitting == Splitting::Always && (results == 1 || !along_rows);
+  if (splitting == Splitting::NotRows) return results == 1 || !along_rows;
+  if (splitting != Splitting::BySize) return splitting == Splitting::Always;
 
   const double work = results * static_cast<double>(flow.extents[term.axis]) *
                       (1 + flow.cost_along(term.operands[0], axis_bit(term.axis)));

@@ -8,8 +8,9 @@
 
 namespace sinter::plan {
 
-/// A recording needs both forms of a reduction, whichever suits the recorded sizes.
-enum class Splitting { BySize, Always, Never };
+/// A recording needs each form of a reduction, whichever suits the recorded sizes. NotRows is what
+/// large sizes give, unless they have only a few long rows.
+enum class Splitting { BySize, Always, NotRows, Never };
 
 struct Scratch {
   int argument;

@@ -90,6 +90,13 @@ TEST_F(Bundles, ServeOtherSizesAndScalars) {
   EXPECT_EQ(run["interpreted"], 0);
 }
 
+TEST_F(Bundles, ServeReductionsAtOtherSizes) {
+  probe("matrix 64 100", kRecord);
+  make();
+  for (const char* sizes : {"2 17", "10 10", "3 5000", "8 70000", "1000 1000", "20000 20"})
+    EXPECT_EQ(probe(format("bundle app.bundle matrix {}", sizes))["interpreted"], 0) << sizes;
+}
+
 TEST_F(Bundles, RunTheBestVariantThatTheCpuHas) {
   if (!runs_on(Isa::X86V3, hardware_isa())) GTEST_SKIP() << "needs two instruction sets";
   make("--cpu x86-64-v3 --cpu aarch64 --cpu x86-64-v2");

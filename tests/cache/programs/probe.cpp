@@ -58,6 +58,17 @@ void run(int id, int64_t size, int times) {
 // Far more work than a compile is.
 void run_hot(int id) { run(id, 1 << 16, 2000); }
 
+// Broadcasts and reductions, whose plans depend on the sizes.
+void run_on_matrix(int64_t rows, int64_t columns) {
+  const Tensor x = filled(rows * columns).view({rows, columns});
+  Tensor(x * filled(rows).view({rows, 1}) + filled(columns)).eval();
+  sum(x * x, 1).eval();
+  mean(x * x, 0).eval();
+  sum(exp(x.flatten())).eval();
+  argmax(x, 1).eval();
+  softmax(x, 1).eval();
+}
+
 std::string read_file(const std::string& path) {
   std::string text;
   std::FILE* file = std::fopen(path.c_str(), "r");
@@ -145,6 +156,7 @@ const struct Step {
     {"run", 3, [](Arguments a) { run(number(a[0]), number(a[1]), number(a[2])); }},
     {"small", 1, [](Arguments a) { run(number(a[0]), 100, 1); }},
     {"hot", 1, [](Arguments a) { run_hot(number(a[0])); }},
+    {"matrix", 2, [](Arguments a) { run_on_matrix(number(a[0]), number(a[1])); }},
     {"threads", 1, [](Arguments a) { run_on_threads(number(a[0])); }},
     {"scalars", 0, [](Arguments) { vary_scalars(); }},
     {"static", 0, [](Arguments) { computes_last.x = filled(1 << 16); }},
