@@ -14,6 +14,7 @@ struct detail::Access {
   static Body& body(const TensorLike& t) { return *t.body_; }
   static std::span<const Step> steps(const TensorLike& t) { return {t.steps_, t.step_count_}; }
   static int step_count(const TensorLike& t) { return is_expression(t) ? t.step_count_ : 1; }
+  static bool owns_layout(const TensorLike& t) { return t.owns_layout_; }
   static bool is_expiring(const TensorArg& arg) { return arg.expiring_; }
   static bool& is_copy(View& view) { return view.is_copy_; }
 
@@ -28,14 +29,38 @@ struct detail::Access {
 
   /// Puts the value's steps at `out`, with tokens of their own, and returns their end. An expiring
   /// value is left undefined.
-  static Step* append(const TensorLike& value, bool expiring, Step* out) noexcept;
-  static void build(TensorLike& expression, int room, Op op, const TensorOrScalar* operands,
-                    int count);
-  static void assemble(TensorLike& expression, const StepCode& code, const TensorOrScalar* operands,
-                       const Layout* layout, bool owned) noexcept;
+  [[gnu::always_inline]] static Step* append(const TensorLike& value, bool expiring,
+                                             Step* out) noexcept {
+    if (!is_expression(value)) {
+      *out++ = graph::leaf_step(graph::take_token(*value.body_));
+    } else {
+      for (const Step& step : steps(value)) {
+        *out++ = step;
+        if (!expiring && step.code.op == Op::leaf) graph::retain(step.token);
+      }
+    }
+    if (expiring) let_go(const_cast<TensorLike&>(value));
+    return out;
+  }
+
+  static void release(TensorLike& expression) noexcept {
+    for (const Step& step : steps(expression))
+      if (step.code.op == Op::leaf) graph::release(step.token);
+    let_go(expression);
+  }
+
+  static void assemble(TensorLike& expression, StepCode code, int count,
+                       const TensorOrScalar* operands, const Layout* layout, bool owned) noexcept;
   static void copy_expression(TensorLike& expression, TensorArg source) noexcept;
   static void convert(TensorLike& expression, int room, TensorArg source, DType dtype);
-  static void release(TensorLike& value) noexcept;
+
+ private:
+  // Of all but its tokens.
+  [[gnu::always_inline]] static void let_go(TensorLike& value) noexcept {
+    const Layout* layout = std::exchange(value.layout_, nullptr);
+    if (std::exchange(value.owns_layout_, false)) LayoutRef::adopt(layout);
+    if (value.body_) graph::drop_handle(*std::exchange(value.body_, nullptr));
+  }
 };
 
 namespace graph {

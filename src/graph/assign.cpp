@@ -39,7 +39,7 @@ Write make_write(const char* op, Body& destination, const TensorOrScalar& source
   check_write(op, destination, source);
   if (destination.layout->numel == 0) return;
   Write only = make_write(op, destination, source);
-  if (auto plan = write_together({&only, 1})) shortcut.remember(std::move(plan));
+  if (const auto plan = write_together({&only, 1})) shortcut.remember(plan);
 }
 
 bool can_join(std::span<const Write> batch, const Write& next) {

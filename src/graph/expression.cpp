@@ -18,28 +18,39 @@ using detail::Step;
 using detail::StepCode;
 
 // What all tensor operands have in common, if that settles the result without asking the rules.
-const TensorLike* common_model(Op op, const TensorOrScalar* operands, int count, int room) {
+template <int count>
+const TensorLike* common_model(Op op, const TensorOrScalar* operands, int room) {
   const TensorLike* model = nullptr;
   int steps = 1;
-  for (const TensorOrScalar& operand : std::span(operands, count)) {
-    if (operand.is_number()) {
-      const Scalar::Kind kind = operand.number().kind();
-      if (kind == Scalar::Kind::Bool || kind == Scalar::Kind::Complex ||
-          std::isnan(operand.number().real()))
+#pragma GCC unroll 4
+  for (int i = 0; i < count; ++i) {
+    if (operands[i].is_number()) {
+      const Scalar& number = operands[i].number();
+      if (number.kind() != Scalar::Kind::Integer &&
+          (number.kind() != Scalar::Kind::Floating || std::isnan(number.real())))
         return nullptr;
       ++steps;
       continue;
     }
-    if (!model) model = &*operand;
-    if (Access::layout(*operand) != Access::layout(*model) ||
-        Access::dtype(*operand) != Access::dtype(*model))
+    const TensorLike& operand = *operands[i];
+    if (!model) model = &operand;
+    if (Access::layout(operand) != Access::layout(*model) ||
+        Access::dtype(operand) != Access::dtype(*model))
       return nullptr;
-    steps += Access::step_count(*operand);
+    steps += Access::step_count(operand);
   }
   if (!model || !model->defined() || !Access::layout(*model)->plain || steps > room) return nullptr;
   const DType dtype = Access::dtype(*model);
   return (dtype == DType::Float32 || dtype == DType::Float64) && ops::keeps_floats(op) ? model
                                                                                        : nullptr;
+}
+
+// Put together in a register: bytes stored one by one would stall the load of the whole.
+template <int count>
+StepCode code_within(Op op, DType dtype) {
+  static_assert(offsetof(StepCode, dtype) == 2 && std::endian::native == std::endian::little);
+  const uint64_t dtypes = static_cast<uint64_t>(dtype) * (0x0101010101 >> 8 * (kMaxArity - count));
+  return std::bit_cast<StepCode>(static_cast<uint64_t>(op) | count << 8 | dtypes << 16);
 }
 
 LayoutRef remembered_layout(Op op, std::span<const ops::Argument> arguments, const StepCode& code) {
@@ -82,11 +93,34 @@ int steps_of(const TensorOrScalar& operand) {
 }
 
 // A temporary that comes twice can be taken over only the second time.
-bool can_take_over(const TensorOrScalar* operands, int index, int count) {
+[[gnu::always_inline]] inline bool can_take_over(const TensorOrScalar* operands, int index,
+                                                 int count) {
   for (int later = index + 1; later < count; ++later)
     if (operands[later].operator->() == operands[index].operator->()) return false;
   return Access::is_expiring(operands[index]);
 }
+
+}  // namespace
+
+[[gnu::always_inline]] inline void Access::assemble(TensorLike& expression, StepCode code,
+                                                    int count, const TensorOrScalar* operands,
+                                                    const Layout* layout, bool owned) noexcept {
+  Step* out = expression.steps_;
+#pragma GCC unroll 4
+  for (int i = 0; i < count; ++i) {
+    if (operands[i].is_number())
+      *out++ = graph::number_step(operands[i].number(), code.takes[i]);
+    else
+      out = append(*operands[i], can_take_over(operands, i, count), out);
+  }
+  out->code = code;
+  expression.step_count_ = static_cast<uint8_t>(out + 1 - expression.steps_);
+  expression.dtype_ = code.dtype;
+  expression.layout_ = layout;
+  expression.owns_layout_ = owned;
+}
+
+namespace {
 
 [[gnu::noinline]] void build_by_the_rules(TensorLike& expression, int room, Op op,
                                           const TensorOrScalar* given, int count) {
@@ -122,7 +156,17 @@ bool can_take_over(const TensorOrScalar* operands, int index, int count) {
     steps -= steps_of(*longest) - 1;
     collapse(static_cast<int>(longest - operands));
   }
-  Access::assemble(expression, code, operands, layout.leak(), true);
+  Access::assemble(expression, code, code.arity, operands, layout.leak(), true);
+}
+
+template <int count>
+void build_with(TensorLike& expression, int room, Op op, const TensorOrScalar* operands) {
+  const TensorLike* model = common_model<count>(op, operands, room);
+  if (!model) return build_by_the_rules(expression, room, op, operands, count);
+  const bool owned = Access::owns_layout(*model);
+  if (owned) Access::layout(*model)->retain();
+  Access::assemble(expression, code_within<count>(op, Access::dtype(*model)), count, operands,
+                   Access::layout(*model), owned);
 }
 
 }  // namespace
@@ -137,51 +181,6 @@ Step graph::number_step(const Scalar& number, DType dtype) {
   return step;
 }
 
-Step* Access::append(const TensorLike& value, bool expiring, Step* out) noexcept {
-  auto& source = const_cast<TensorLike&>(value);  // changed only if it is an rvalue
-  if (!is_expression(value)) {
-    *out++ = graph::leaf_step(graph::take_token(*value.body_));
-  } else {
-    for (const Step& step : steps(value)) {
-      *out++ = step;
-      if (!expiring && step.code.op == Op::leaf) graph::retain(step.token);
-    }
-    if (expiring) source.step_count_ = 0;
-  }
-  if (expiring) release(source);
-  return out;
-}
-
-void Access::assemble(TensorLike& expression, const StepCode& code, const TensorOrScalar* operands,
-                      const Layout* layout, bool owned) noexcept {
-  Step* out = expression.steps_;
-  for (int i = 0; i < code.arity; ++i) {
-    if (operands[i].is_number())
-      *out++ = graph::number_step(operands[i].number(), code.takes[i]);
-    else
-      out = append(*operands[i], can_take_over(operands, i, code.arity), out);
-  }
-  out->code = code;
-  expression.step_count_ = static_cast<uint8_t>(out + 1 - expression.steps_);
-  expression.dtype_ = code.dtype;
-  expression.layout_ = layout;
-  expression.owns_layout_ = owned;
-}
-
-void Access::build(TensorLike& expression, int room, Op op, const TensorOrScalar* operands,
-                   int count) {
-  const TensorLike* model = common_model(op, operands, count, room);
-  if (!model) return build_by_the_rules(expression, room, op, operands, count);
-  // Put together in a register: bytes stored one by one would stall the load of the whole.
-  const auto dtype = static_cast<uint64_t>(model->dtype_);
-  static_assert(offsetof(StepCode, dtype) == 2 && std::endian::native == std::endian::little);
-  const uint64_t dtypes = dtype * (0x0101010101 >> 8 * (kMaxArity - count));
-  const auto code = std::bit_cast<StepCode>(static_cast<uint64_t>(op) |
-                                            static_cast<uint64_t>(count) << 8 | dtypes << 16);
-  if (model->owns_layout_) model->layout_->retain();
-  assemble(expression, code, operands, model->layout_, model->owns_layout_);
-}
-
 void Access::convert(TensorLike& expression, int room, TensorArg source, DType dtype) {
   const Layout& layout = graph::layout_of("to", *source);
   LayoutRef result = dtype == source->dtype_ ? LayoutRef(&layout) : ops::preserved_layout(layout);
@@ -189,7 +188,7 @@ void Access::convert(TensorLike& expression, int room, TensorArg source, DType d
   if (step_count(*source) >= room) node = graph::pending_tensor(source);
   const TensorOrScalar operand =
       node.defined() ? TensorOrScalar(std::move(node)) : TensorOrScalar(source);
-  assemble(expression, {Op::convert, 1, dtype, {dtype}, false}, &operand, result.leak(), true);
+  assemble(expression, {Op::convert, 1, dtype, {dtype}, false}, 1, &operand, result.leak(), true);
 }
 
 void Access::copy_expression(TensorLike& expression, TensorArg source) noexcept {
@@ -202,19 +201,13 @@ void Access::copy_expression(TensorLike& expression, TensorArg source) noexcept 
   append(*source, is_expiring(source), expression.steps_);
 }
 
-void Access::release(TensorLike& value) noexcept {
-  const Layout* layout = std::exchange(value.layout_, nullptr);
-  if (std::exchange(value.owns_layout_, false)) LayoutRef::adopt(layout);
-  for (const Step& step : steps(value))
-    if (step.code.op == Op::leaf) graph::release(step.token);
-  value.step_count_ = 0;
-  if (value.body_) graph::drop_handle(*std::exchange(value.body_, nullptr));
-}
-
 namespace detail {
 
 void build(TensorLike& expression, int room, Op op, const TensorOrScalar* operands, int count) {
-  Access::build(expression, room, op, operands, count);
+  if (count == 2) return build_with<2>(expression, room, op, operands);
+  if (count == 1) return build_with<1>(expression, room, op, operands);
+  if (count == 3) return build_with<3>(expression, room, op, operands);
+  build_by_the_rules(expression, room, op, operands, count);
 }
 void build_conversion(TensorLike& expression, int room, TensorArg source, DType dtype) {
   Access::convert(expression, room, source, dtype);

@@ -34,6 +34,9 @@ class InFlight {
   InFlight(const InFlight&) = delete;
   InFlight& operator=(const InFlight&) = delete;
 
+  /// Others may as well wait for a kernel this short, whatever it reads.
+  static constexpr double kBriefNanoseconds = 1000;
+
   static uint64_t bit_of(const Storage* storage) {
     return uint64_t{1} << (reinterpret_cast<uintptr_t>(storage) * 0x9e3779b97f4a7c15 >> 58);
   }

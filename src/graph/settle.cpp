@@ -38,11 +38,8 @@ void for_each_in_the_way(Storage& storage, const Body* target, Expiring expiring
   const bool prune = storage.read_count > kShortList;
   for (Body *body = storage.first_read, *next = nullptr; body; body = next) {
     next = body->next_read;
-    uint64_t state = body->state.load();
-    const auto tokens = static_cast<int64_t>(state & Body::kTokens);
-    if (tokens == 0 && prune && (state & Body::kAlive) &&
-        body->state.compare_exchange_strong(state, state & ~Body::kListed))
-      unlist(*body);
+    const auto tokens = static_cast<int64_t>(body->state.load() & Body::kTokens);
+    if (tokens == 0 && prune) unlist_if_idle(*body);
     if (tokens == 0 || body->layout->numel == 0 || tokens == std::ranges::count(expiring, body))
       continue;
     const bool overlaps =

@@ -16,9 +16,11 @@ class Shortcut {
 
   /// After `write` has failed and the graph has done the write with `plan`, while the source's
   /// leaves are still alive.
-  void remember(std::shared_ptr<const plan::Plan> plan) const;
+  void remember(const std::shared_ptr<const plan::Plan>& plan) const;
 
  private:
+  bool write(Body& destination, std::span<const Step> steps, bool tokens_expire);
+
   // The destination, then each step: a code, and a layout with the argument in its top byte.
   uint64_t key_[2 + 2 * detail::kMaxSteps];
   int size_ = 0;

@@ -49,8 +49,10 @@ int64_t bytes_of(const Layout& layout, DType dtype) {
 
 void destroy(Body* body) {
   if (body->state.load(std::memory_order_acquire) & Body::kListed) {
-    const std::lock_guard guard(body->storage->lock);
-    if (body->state.load(std::memory_order_relaxed) & Body::kListed) unlist(*body);
+    // No one else can reach the list of a storage that has one body.
+    std::unique_lock guard(body->storage->lock, std::defer_lock);
+    if (body->storage->references.load(std::memory_order_acquire) > 1) guard.lock();
+    unlist_if_idle(*body);
   }
   delete body;
 }

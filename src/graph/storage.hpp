@@ -98,6 +98,9 @@ struct detail::Body : runtime::Pooled {
   Body *previous_read = nullptr, *next_read = nullptr;
   int64_t times_passed_over = 0;  ///< by writes to other parts of the storage
 
+  /// Where `first()` is noted, once the storage is evaluated and has no fault.
+  std::atomic<char*> sound_first{nullptr};
+
   /// Only if the storage is not pending.
   char* first() const {
     return storage->data.load(std::memory_order_acquire) + offset * element_size(dtype);

@@ -17,10 +17,18 @@ void list(Body& body) {
   fetch_add(body.state, Body::kListed);
 }
 
-void unlist(Body& body) {
+// Once its flag is clear, the body's last holder may free it without waiting for the lock.
+void unlist_if_idle(Body& body) {
   Storage& storage = *body.storage;
-  (body.previous_read ? body.previous_read->next_read : storage.first_read) = body.next_read;
-  if (body.next_read) body.next_read->previous_read = body.previous_read;
+  Body *const previous = body.previous_read, *const next = body.next_read;
+  uint64_t state = body.state.load();
+  if ((state & (Body::kTokens | Body::kListed)) != Body::kListed) return;
+  if (!(state & Body::kAlive))
+    body.state.store(state & ~Body::kListed, std::memory_order_release);
+  else if (!body.state.compare_exchange_strong(state, state & ~Body::kListed))
+    return;
+  (previous ? previous->next_read : storage.first_read) = next;
+  if (next) next->previous_read = previous;
   storage.read_count.store(storage.read_count.load(std::memory_order_relaxed) - 1,
                            std::memory_order_release);
 }

@@ -13,18 +13,20 @@ inline uint32_t version_in(uint64_t state) {
 
 inline void add_handle(Body& body) { fetch_add(body.handles, 1); }
 
+// The only holder of something needs no locked instruction to let go of it.
 inline void drop_handle(Body& body) {
-  if (fetch_add(body.handles, -1) == 1 &&
+  if (body.handles.load(std::memory_order_acquire) != 1 && fetch_add(body.handles, -1) != 1) return;
+  if ((body.state.load(std::memory_order_acquire) & Body::kAlive) == Body::kHeld ||
       (fetch_add(body.state, -Body::kHeld) & Body::kAlive) == Body::kHeld)
     destroy(&body);
 }
 
 void list(Body& body);
-/// The caller holds the storage's lock.
-void unlist(Body& body);
+/// Takes `body` off its storage's list unless it has tokens. The caller holds the storage's lock.
+void unlist_if_idle(Body& body);
 
 /// A token for the values that `body`, of which the caller has a handle, holds now.
-inline Token take_token(Body& body) {
+[[gnu::always_inline]] inline Token take_token(Body& body) {
   const uint64_t before = fetch_add(body.state, 1);
   if (!(before & Body::kListed)) [[unlikely]]
     list(body);
@@ -34,7 +36,7 @@ inline Token take_token(Body& body) {
 void count_old_token(Token token, int change);
 
 /// Adds 1 or -1 to the holders of `token`.
-inline void count_token(Token token, int change) {
+[[gnu::always_inline]] inline void count_token(Token token, int change) {
   std::atomic<uint64_t>& state = token.body->state;
   uint64_t before = state.load(std::memory_order_relaxed);
   for (;;) {

@@ -193,16 +193,6 @@ class Attempt {
 
 }  // namespace
 
-Aliasing aliasing_of(const Body& read, const Body& destination) {
-  const bool separate = read.storage.get() != destination.storage.get() &&
-                        !read.storage->borrowed && !destination.storage->borrowed;
-  if (separate) return Aliasing::None;
-  if (read.first() == destination.first() &&
-      element_size(read.dtype) == element_size(destination.dtype))
-    return Aliasing::SameStart;
-  return rules::may_overlap(read.region(), destination.region()) ? Aliasing::Other : Aliasing::None;
-}
-
 std::shared_ptr<const plan::Plan> write_together(std::span<Write> writes) {
   if (writes.size() == 1 && replace_unread(writes[0])) return nullptr;
   for (const Write& write : writes) evaluate_or_throw(*write.destination->storage);

@@ -16,7 +16,15 @@ struct Write {
 
 /// How a read relates to a destination.
 enum class Aliasing { None, SameStart, Other };
-Aliasing aliasing_of(const Body& read, const Body& destination);
+
+inline Aliasing aliasing_of(const Body& read, const Body& destination) {
+  const Storage &from = *read.storage, &to = *destination.storage;
+  if (&from != &to && !from.borrowed && !to.borrowed) return Aliasing::None;
+  if (read.first() == destination.first() &&
+      element_size(read.dtype) == element_size(destination.dtype))
+    return Aliasing::SameStart;
+  return rules::may_overlap(read.region(), destination.region()) ? Aliasing::Other : Aliasing::None;
+}
 
 /// The destinations have the same sizes and do not overlap. Returns the plan if it was one node
 /// over evaluated inputs, which makes it fit for the shortcut.

@@ -1,11 +1,13 @@
 // What the op table (ops.def) says about an op before anything is computed.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <sinter/detail/step.hpp>
 #include <sinter/scalar.hpp>
 #include <span>
 
+#include "ops/rule.hpp"
 #include "rules/layout.hpp"
 
 namespace sinter::ops {
@@ -27,7 +29,18 @@ int cost_of(Op op);
 
 /// Whether, on tensors that are all Float32 or all Float64 and on any finite or infinite real
 /// numbers, `resolve` would keep the op, take and give that dtype, and find no fault.
-bool keeps_floats(Op op);
+inline bool keeps_floats(Op op) {
+  static constexpr auto kKeeps = [] {
+    using enum Rule;
+    std::array<bool, std::size(kRows)> keeps{};
+    for (size_t i = 0; i < keeps.size(); ++i)
+      for (const Rule rule : {Common, ToFloat, Subtract, Multiply, Divide, Quotient, Remainder,
+                              Square, Magnitude, Angle, Blend, Bound})
+        keeps[i] |= kRows[i].rule == rule && holds(kRows[i].domain, rules::Category::Floating);
+    return keeps;
+  }();
+  return kKeeps[static_cast<size_t>(op)];
+}
 
 /// The step for `op` on these arguments; throws if PyTorch would. It may be a cheaper op that takes
 /// only the leading arguments, as `pow(x, 2)` is `square(x)`. Unused `takes` are zero.

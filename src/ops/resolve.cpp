@@ -227,19 +227,6 @@ const char* describe(Domain domain) {
 
 int cost_of(Op op) { return row_of(op).cost; }
 
-bool keeps_floats(Op op) {
-  using enum Rule;
-  constexpr auto kKeeping = [] {
-    uint32_t rules = 0;
-    for (const Rule rule : {Common, ToFloat, Subtract, Multiply, Divide, Quotient, Remainder,
-                            Square, Magnitude, Angle, Blend, Bound})
-      rules |= 1U << static_cast<int>(rule);
-    return rules;
-  }();
-  const Row& row = row_of(op);
-  return holds(row.domain, Category::Floating) && (kKeeping >> static_cast<int>(row.rule) & 1) != 0;
-}
-
 StepCode resolve(Op op, std::span<const Argument> arguments) {
   SINTER_ASSERT(arguments.size() == row_of(op).arity);
   return Call(op, arguments).resolve();

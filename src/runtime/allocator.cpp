@@ -12,34 +12,13 @@
 #include "support/check.hpp"
 #include "support/per_thread.hpp"
 
-#if __has_include(<sanitizer/asan_interface.h>)
-#include <sanitizer/asan_interface.h>
-#else
-#define ASAN_POISON_MEMORY_REGION(memory, bytes) (void)0
-#define ASAN_UNPOISON_MEMORY_REGION(memory, bytes) (void)0
-#endif
-
 namespace sinter::runtime {
 namespace {
 
-constexpr size_t kLine = 64, kHugePage = size_t{2} << 20;
-constexpr size_t kLargestLocal = size_t{256} << 10;
-constexpr size_t kLocalLimit = size_t{4} << 20;
-constexpr size_t kLargestBuffer = size_t{1} << 56;
+constexpr size_t kHugePage = size_t{2} << 20, kLargestBuffer = size_t{1} << 56;
+constexpr size_t kLocalLimit = size_t{4} << 20, kDefaultLimit = size_t{512} << 20;
 
-std::atomic<size_t> pool_limit{size_t{512} << 20};
-
-// Sixteen classes to each doubling, so at most a sixteenth of a block is wasted.
-struct SizeClass {
-  size_t index, bytes;
-};
-
-constexpr SizeClass class_of(size_t bytes) {
-  const size_t last_line = (std::max(bytes, size_t{1}) - 1) / kLine;
-  const size_t shift = std::max<size_t>(std::bit_width(last_line), 5) - 5;
-  const size_t steps = last_line >> shift;
-  return {16 * shift + steps, ((steps + 1) << shift) * kLine};
-}
+std::atomic<size_t> pool_limit{kDefaultLimit};
 
 void* from_system(size_t bytes) {
   if (bytes < kHugePage) return std::aligned_alloc(kLine, bytes);
@@ -62,18 +41,6 @@ void to_system(void* memory, size_t bytes) {
     munmap(memory, bytes);
 }
 
-// A block that is kept holds the link to the next.
-struct FreeBlock {
-  FreeBlock* next;
-  size_t bytes;
-};
-
-FreeBlock* keep(void* memory, size_t bytes, FreeBlock* next) {
-  ASAN_UNPOISON_MEMORY_REGION(memory, sizeof(FreeBlock));
-  ASAN_POISON_MEMORY_REGION(static_cast<FreeBlock*>(memory) + 1, bytes - sizeof(FreeBlock));
-  return new (memory) FreeBlock{next, bytes};
-}
-
 void release_all(FreeBlock* block) {
   while (block) {
     FreeBlock* next = block->next;
@@ -82,16 +49,11 @@ void release_all(FreeBlock* block) {
   }
 }
 
-// Small blocks stay with the thread that freed them, which needs no lock.
-struct LocalPool {
-  FreeBlock* free[class_of(kLargestLocal).index + 1]{};
-  size_t bytes = 0;
-
-  void clear() {
-    for (FreeBlock*& list : free) release_all(std::exchange(list, nullptr));
-    bytes = 0;
-  }
-};
+void clear(LocalPool& pool) {
+  for (FreeBlock*& list : pool.free) release_all(std::exchange(list, nullptr));
+  pool.bytes = 0;
+  pool.limit = std::min(kLocalLimit, pool_limit.load());
+}
 
 // Large blocks are shared, most recently freed first.
 class SharedPool {
@@ -152,7 +114,9 @@ class SharedPool {
   size_t bytes_ = 0;
 };
 
-[[gnu::noinline]] void* allocate_slowly(size_t wanted) {
+}  // namespace
+
+void* allocate_slowly(size_t wanted) {
   void* memory = nullptr;
   if (wanted <= kLargestBuffer) {
     const size_t bytes = class_of(wanted).bytes;
@@ -170,35 +134,13 @@ class SharedPool {
   return memory;
 }
 
-}  // namespace
-
-void* allocate(size_t bytes) {
-  void* memory = nullptr;
-  if (bytes <= kLargestLocal) {
-    LocalPool& pool = PerThread<LocalPool>::mine();
-    if (FreeBlock*& list = pool.free[class_of(bytes).index]) {
-      pool.bytes -= list->bytes;
-      memory = std::exchange(list, list->next);
-    }
-  }
-  if (!memory) memory = allocate_slowly(bytes);
-  ASAN_POISON_MEMORY_REGION(memory, class_of(bytes).bytes);
-  ASAN_UNPOISON_MEMORY_REGION(memory, bytes);
-  return memory;
-}
-
-void deallocate(void* memory, size_t bytes) noexcept {
-  const SizeClass size = class_of(bytes);
+void deallocate_slowly(void* memory, SizeClass size) noexcept {
   if (size.bytes > kLargestLocal) return SharedPool::instance().give(memory, size.bytes);
+  // Starting over keeps sizes that are no longer used from filling the pool for good.
   LocalPool& pool = PerThread<LocalPool>::mine();
-  const size_t limit = std::min(kLocalLimit, pool_limit.load(std::memory_order_relaxed));
-  if (pool.bytes + size.bytes > limit) {
-    // Starting over keeps sizes that are no longer used from filling the pool for good.
-    pool.clear();
-    if (size.bytes > limit) return to_system(memory, size.bytes);
-  }
-  pool.free[size.index] = keep(memory, size.bytes, pool.free[size.index]);
-  pool.bytes += size.bytes;
+  clear(pool);
+  if (size.bytes > pool.limit) return to_system(memory, size.bytes);
+  pool.give(memory, size);
 }
 
 }  // namespace sinter::runtime
@@ -210,7 +152,7 @@ using runtime::SharedPool;
 
 void set_pool_limit(size_t bytes) {
   runtime::pool_limit = bytes;
-  PerThread<LocalPool>::mine().clear();
+  runtime::clear(PerThread<LocalPool>::mine());
   SharedPool::instance().trim(bytes);
 }
 
@@ -219,7 +161,7 @@ size_t pooled_bytes() {
 }
 
 void empty_pool() {
-  PerThread<LocalPool>::mine().clear();
+  runtime::clear(PerThread<LocalPool>::mine());
   SharedPool::instance().trim(0);
 }
 

@@ -6,11 +6,32 @@
 #include <utility>
 #include <vector>
 
+#include "runtime/local_pool.hpp"
+#include "support/per_thread.hpp"
+
 namespace sinter::runtime {
 
+void* allocate_slowly(size_t wanted);
+void deallocate_slowly(void* memory, SizeClass size) noexcept;
+
 /// Aligned to a cache line. Throws LimitError if the system has no more.
-void* allocate(size_t bytes);
-void deallocate(void* memory, size_t bytes) noexcept;
+inline void* allocate(size_t bytes) {
+  void* memory =
+      bytes <= kLargestLocal ? PerThread<LocalPool>::mine().take(class_of(bytes)) : nullptr;
+  if (!memory) [[unlikely]]
+    memory = allocate_slowly(bytes);
+  ASAN_POISON_MEMORY_REGION(memory, class_of(bytes).bytes);
+  ASAN_UNPOISON_MEMORY_REGION(memory, bytes);
+  return memory;
+}
+
+inline void deallocate(void* memory, size_t bytes) noexcept {
+  const SizeClass size = class_of(bytes);
+  LocalPool& pool = PerThread<LocalPool>::mine();
+  if (bytes > kLargestLocal || pool.bytes + size.bytes > pool.limit) [[unlikely]]
+    return deallocate_slowly(memory, size);
+  pool.give(memory, size);
+}
 
 /// Derive from this to be allocated from the pool.
 struct Pooled {

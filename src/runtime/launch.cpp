@@ -15,8 +15,12 @@ namespace {
 constexpr size_t kMaxWordsOfOneCall = 128;
 
 // Returns whether native code ran.
-bool run_as_one_call(const Pass& pass, kernel::Entry native, const uint64_t* arguments,
-                     uint64_t hints, Faults& faults) {
+[[gnu::always_inline]] inline bool run_pass(const Launch& launch, const Pass& pass,
+                                            const uint64_t* arguments, uint64_t hints,
+                                            Faults& faults) {
+  // Each pass is charged the whole launch, so that a hot kernel turns native as a whole.
+  const kernel::Entry native = pass.kernel->prepare(launch.nanoseconds * kInterpreterSlowdown);
+  if (!pass.is_one_call) return run_in_tiles(pass, native, arguments, hints | pass.hints, faults);
   uint64_t words[kMaxWordsOfOneCall];
   bind(pass, arguments, words);
   const kernel::Call call{words,
@@ -25,10 +29,24 @@ bool run_as_one_call(const Pass& pass, kernel::Entry native, const uint64_t* arg
                           pass.strides.data(),
                           math::helper_table(),
                           faults.values,
-                          hints};
+                          hints | pass.hints};
   const StandardFloatMode mode;
   faults.bits |= native ? native(&call) : pass.kernel->interpret(call);
   return native != nullptr;
+}
+
+[[gnu::noinline]] bool run_passes(const Launch& launch, uint64_t* arguments, uint64_t hints,
+                                  Faults& faults) {
+  Buffer scratch;
+  if (launch.scratch_bytes) {
+    scratch = Buffer(launch.scratch_bytes);
+    arguments[launch.scratch_argument] = reinterpret_cast<uintptr_t>(scratch.data());
+  }
+  bool all_native = true;
+  for (size_t i = 0; i < launch.passes.size() && !(i >= launch.first_writing_pass && faults.bits);
+       ++i)
+    all_native &= run_pass(launch, launch.passes[i], arguments, hints, faults);
+  return all_native;
 }
 
 }  // namespace
@@ -40,22 +58,10 @@ void seal(Pass& pass) {
 }
 
 void run(const Launch& launch, uint64_t* arguments, uint64_t hints, Faults& faults) {
-  Buffer scratch;
-  if (launch.scratch_bytes) {
-    scratch = Buffer(launch.scratch_bytes);
-    arguments[launch.scratch_argument] = reinterpret_cast<uintptr_t>(scratch.data());
-  }
-  bool all_native = true;
-  size_t index = 0;
-  for (const Pass& pass : launch.passes) {
-    if (index++ >= launch.first_writing_pass && faults.bits) break;
-    // Each pass is charged the whole launch, so that a hot kernel turns native as a whole.
-    const kernel::Entry native = pass.kernel->prepare(launch.nanoseconds * kInterpreterSlowdown);
-    all_native &= pass.is_one_call
-                      ? run_as_one_call(pass, native, arguments, hints | pass.hints, faults)
-                      : run_in_tiles(pass, native, arguments, hints | pass.hints, faults);
-  }
-  count(all_native ? Counter::JitLaunches : Counter::InterpreterLaunches);
+  const bool native = launch.passes.size() == 1
+                          ? run_pass(launch, launch.passes[0], arguments, hints, faults)
+                          : run_passes(launch, arguments, hints, faults);
+  count(native ? Counter::JitLaunches : Counter::InterpreterLaunches);
 }
 
 int64_t streaming_bytes() {
