@@ -120,6 +120,15 @@ class Scheduler {
     return (cost + static_cast<double>(terms_.size())) * (1 + kVectorWorthy / extent);
   }
 
+  // Lanes that each run along a row of their own scatter every store, which costs more than taking
+  // cheap terms one at a time.
+  bool is_better_scanned_by_rows(int vector) const {
+    const Output& output = nest_.outputs[0];
+    return scan_axis_ >= 0 && output.index.factor_of(scan_axis_) == 1 &&
+           output.index.factor_of(vector) > kernel::kMaxFixedStride &&
+           flow_.cost_along(output.term, axis_bit(scan_axis_)) <= kCostOfStoring;
+  }
+
   int choose_vector_axis() const {
     Axes candidates = nest_.parallel;
     for (const int reduction : reductions_)
@@ -130,6 +139,7 @@ class Scheduler {
           (best < 0 || vector_cost(axis) <= vector_cost(best)))
         best = axis;
     });
+    if (best >= 0 && is_better_scanned_by_rows(best)) return -1;
     // Inputs can be transposed on the way in, but outputs not on the way out.
     for_each_axis(reductions_.empty() && scan_axis_ < 0 ? candidates : 0, [&](int axis) {
       if (nest_.outputs[0].index.factor_of(axis) == 1 && flow_.extents[axis] >= kVectorWorthy)
