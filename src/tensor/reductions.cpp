@@ -127,7 +127,8 @@ ValuesAndIndices extreme_and_place(const Reduction& over, Combine how) {
   const graph::Composite composite;
   const ValuesAndIndices result = [&]() -> ValuesAndIndices {
     const Tensor values = over.input(), best = over.combine(values, how);
-    return {over.result(best, over.dtype()), place_of(over, values, best)};
+    // If `best` itself were a result, the search would wait for it in a kernel of its own.
+    return {over.result(best.clone(), over.dtype()), place_of(over, values, best)};
   }();
   composite.finish({result.values, result.indices});
   return result;

@@ -9,6 +9,7 @@
 #include "rules/dims.hpp"
 #include "rules/overlap.hpp"
 #include "rules/promotion.hpp"
+#include "runtime/allocator.hpp"
 #include "runtime/float_mode.hpp"
 #include "tensor/compose.hpp"
 #include "tensor/elements.hpp"
@@ -24,8 +25,8 @@ struct Axis {
 
 // For each index, a run of elements from the source to the destination.
 struct Runs {
-  std::span<const int64_t> starts;  // in the destination
-  int64_t step;                     // from one run to the next in the source
+  std::span<const int64_t> places;
+  int64_t to, from;  // the strides of a place in the destination, and of a run in the source
   Axis run;
 };
 
@@ -34,11 +35,13 @@ using Mover = void (*)(const Runs&, void* to, const void* from);
 template <class T, T (*combine)(T, T)>
 void move_runs(const Runs& runs, void* destination, const void* source) {
   const auto [size, to_stride, from_stride] = runs.run;
-  const int64_t step = runs.step;
+  const int64_t place_stride = runs.to, step = runs.from;
   const T* from = static_cast<const T*>(source);
-  for (const int64_t start : runs.starts) {
-    T* to = static_cast<T*>(destination) + start;
-    if (to_stride == 1 && from_stride == 1) {
+  for (const int64_t place : runs.places) {
+    T* to = static_cast<T*>(destination) + place * place_stride;
+    if (size == 1) {
+      *to = combine(*to, *from);
+    } else if (to_stride == 1 && from_stride == 1) {
       for (int64_t i = 0; i < size; ++i) to[i] = combine(to[i], from[i]);
     } else {
       for (int64_t i = 0; i < size; ++i)
@@ -130,30 +133,52 @@ struct Transfer {
   }
 };
 
-// The offset in `destination` of each slice that the indices name.
-std::vector<int64_t> slice_starts(const char* op, const Tensor& destination,
-                                  const detail::Selection& selection, bool wrap) {
-  std::vector<int64_t> starts;
-  for (const auto& [dim, index] : selection.indices) {
-    const int64_t size = destination.size(static_cast<int64_t>(dim)), lowest = wrap ? -size : 0;
-    const int64_t stride = destination.stride(static_cast<int64_t>(dim));
-    const Tensor integers = detail::row_major(op, index, DType::Int64);
-    const int64_t* places = integers.data<int64_t>();
-    starts.resize(integers.numel());
-    for (int64_t& start : starts) {
-      const int64_t place = *places++;
-      SINTER_CHECK(place >= lowest && place < size, IndexError,
-                   "{}: index {} is out of range for dimension {}, whose size is {}", op, place,
-                   dim, size);
-      start += (place < 0 ? place + size : place) * stride;
-    }
-  }
-  return starts;
-}
-
 rules::Region region_of(const char* op, const Tensor& t) {
   return {reinterpret_cast<intptr_t>(t.data<void>()), t.element_size(), &graph::layout_of(op, t)};
 }
+
+// Throws if one is out of range. Returns whether any counts from the end.
+bool check_places(const char* op, std::span<const int64_t> places, size_t dim, int64_t size,
+                  bool wrap) {
+  const int64_t lowest = wrap ? -size : 0;
+  int64_t signs = 0;
+  for (const int64_t place : places) {
+    SINTER_CHECK(place >= lowest && place < size, IndexError,
+                 "{}: index {} is out of range for dimension {}, whose size is {}", op, place, dim,
+                 size);
+    signs |= place;
+  }
+  return signs < 0;
+}
+
+// Where in the destination each slice that the indices name starts, in units of `stride`.
+class Starts {
+ public:
+  Starts(const char* op, const Tensor& destination, const detail::Selection& selection, bool wrap) {
+    const Layout& layout = graph::layout_of(op, destination);
+    for (const auto& [dim, index] : selection.indices) {
+      const int64_t size = layout.sizes[dim];
+      index_ = detail::row_major(op, index, DType::Int64);
+      places = std::span(index_.data<int64_t>(), index_.numel());
+      stride = layout.strides[dim];
+      if (!check_places(op, places, dim, size, wrap) && selection.indices.size() == 1 &&
+          !rules::may_overlap(region_of(op, index_), region_of(op, destination)))
+        return;
+      offsets_.resize(places.size());
+      for (size_t i = 0; i < places.size(); ++i)
+        offsets_[i] += (places[i] < 0 ? places[i] + size : places[i]) * stride;
+    }
+    places = offsets_;
+    stride = 1;
+  }
+
+  std::span<const int64_t> places;
+  int64_t stride = 1;
+
+ private:
+  Tensor index_;  // a lone index serves as it is
+  runtime::PooledVector<int64_t> offsets_;
+};
 
 // `values` with one dimension for all the indices, and then those of a slice.
 Tensor by_slice(const Tensor& values, const detail::Selection& selection, int64_t count) {
@@ -177,14 +202,15 @@ void scatter(const char* op, const Tensor& destination, const detail::Selection&
                "{}: elements of the destination (sizes {}, strides {}) share memory; write to a "
                "clone() of it",
                op, layout.sizes, layout.strides);
-  const std::vector<int64_t> starts = slice_starts(op, destination, selection, wrap);
-  if (starts.empty() || layout.numel == 0) return;
+  const Starts starts(op, destination, selection, wrap);
+  if (starts.places.empty() || layout.numel == 0) return;
 
   if (rules::may_overlap(region_of(op, values), region_of(op, destination)))
     values = values.clone().eval();
-  const Tensor source = by_slice(values, selection, std::ssize(starts));
+  const Tensor source = by_slice(values, selection, std::ssize(starts.places));
   std::vector<Axis> axes = slice_axes(destination, selection.whole_dims, source);
-  Transfer transfer{mover, {starts, source.stride(0), {}}, destination.element_size()};
+  Transfer transfer{
+      mover, {starts.places, starts.stride, source.stride(0), {}}, destination.element_size()};
   // The loop over the indices is the innermost one only if they move along the finest stride.
   const bool slices_are_finer =
       !axes.empty() && std::ranges::all_of(selection.indices, [&](const auto& placed) {

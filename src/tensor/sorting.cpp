@@ -9,6 +9,7 @@
 #include "rules/dims.hpp"
 #include "rules/formats.hpp"
 #include "rules/promotion.hpp"
+#include "runtime/allocator.hpp"
 #include "tensor/compose.hpp"
 #include "tensor/elements.hpp"
 #include "tensor/sharing.hpp"
@@ -113,7 +114,7 @@ class Ranker {
     }
   }
 
-  std::vector<Entry> entries_, spare_;
+  runtime::PooledVector<Entry> entries_, spare_;
 };
 
 void check_ordered(const char* op, DType dtype) {
