@@ -1,0 +1,1 @@
+sinter_test(shapes sinter)
