@@ -80,10 +80,10 @@ Value Emitter::table(std::span<const std::byte> bytes) {
   return {this, Type::I64, {}, {address}};
 }
 
-Value Emitter::stack(int bytes) {
+Value Emitter::stack(int bytes, int alignment) {
   llvm::IRBuilder<> ir = at_start_of(*state_->function);
   llvm::AllocaInst* memory = ir.CreateAlloca(llvm::ArrayType::get(ir.getInt8Ty(), bytes));
-  memory->setAlignment(llvm::Align(kCacheLine));
+  memory->setAlignment(llvm::Align(alignment));
   return {this, Type::I64, {}, {ir.CreatePtrToInt(memory, ir.getInt64Ty())}};
 }
 

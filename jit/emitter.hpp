@@ -84,8 +84,8 @@ class Emitter {
   Value constants(Type type, std::span<const uint64_t> bits);
   /// The address of read-only bytes.
   Value table(std::span<const std::byte> bytes);
-  /// The address of new stack memory that starts a cache line.
-  Value stack(int bytes);
+  /// The address of new stack memory.
+  Value stack(int bytes, int alignment = kCacheLine);
   /// The address of stack memory for one Value, the same for every use of `index`.
   Value spill_area(int index);
 

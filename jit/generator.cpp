@@ -11,9 +11,10 @@
 #include "loop_plan.hpp"
 #include "nest.hpp"
 #include "operators.hpp"
+#include "prefetcher.hpp"
 #include "primitives.hpp"
 #include "reciprocals.hpp"
-#include "streaming.hpp"
+#include "store_policy.hpp"
 
 namespace sinter::jit {
 namespace {
@@ -28,14 +29,14 @@ class Generator {
         values_(program_.code.size()),
         operands_(emitter_, staged),
         accesses_(emitter_, program_, operands_, values_),
+        prefetcher_(emitter_, program_, operands_),
         faults_(emitter_.variable(integer(emitter_, 0))) {}
 
   void run() {
     emit_range(0, static_cast<Id>(program_.code.size()));
-    if (needs_fence_) {
-      const Value hints = call_field(emitter_, offsetof(Call, hints));
-      when((hints & kernel::kStreaming) != 0, Odds::Rare, [&] { emitter_.fence_streams(); });
-    }
+    if (needs_fence_)
+      when(call_hints(emitter_, kernel::kStreaming) != 0, Odds::Rare,
+           [&] { emitter_.fence_streams(); });
     emitter_.finish(emitter_.read(faults_));
   }
 
@@ -146,13 +147,13 @@ class Generator {
       accumulators_.at(id).add(value(at(id).a));
   }
 
-  void emit_main_chunk(Id loop, const Value& first_lane, Streaming& streaming) {
+  void emit_main_chunk(Id loop, const Value& first_lane, StorePolicy& stores) {
     operands_.enter_loop(at(loop), first_lane);
-    streaming.prefetch();
+    prefetcher_.prefetch(loop, values_);
     emit_chunk(loop, first_lane);
-    if (streaming.can_bypass()) {
-      accesses_.flush(streaming.bypasses(),
-                      [&](const Instruction& in) { return streaming.can_bypass(in); });
+    if (stores.can_bypass()) {
+      accesses_.flush(stores.bypasses(),
+                      [&](const Instruction& in) { return stores.can_bypass(in); });
       needs_fence_ = true;
     }
     accesses_.flush();
@@ -170,17 +171,17 @@ class Generator {
     const LoopPlan plan = plan_loop(program_, loop, emitter_.target);
     for (const Id id : held_by(program_, loop, Prim::Accumulate))
       accumulators_.insert_or_assign(id, Accumulator::across_lanes(emitter_, at(id), plan.shape));
-    Streaming streaming(emitter_, program_, loop, plan.shape, operands_, values_);
+    StorePolicy stores(emitter_, program_, loop, plan.shape, operands_, values_);
     const Reciprocals reciprocals =
         plan.spares_divider ? Reciprocals(program_, loop) : Reciprocals();
     const Value begin = value(at(loop).a), end = value(at(loop).b);
     const auto prepare = [&] {
-      const Value aligned = begin + streaming.prepare(begin, end - begin);
+      const Value aligned = begin + stores.prepare(begin, end - begin);
       return select(reciprocals.hold(emitter_, values_), aligned, end);
     };
     const auto main = [&](const Value& first_lane) {
       reciprocals_ = &reciprocals;
-      emit_main_chunk(loop, first_lane, streaming);
+      emit_main_chunk(loop, first_lane, stores);
       reciprocals_ = nullptr;
     };
     emit_chunks({plan.shape, begin, end, prepare, main,
@@ -192,6 +193,7 @@ class Generator {
   std::vector<Value> values_;
   Operands operands_;
   Accesses accesses_;
+  Prefetcher prefetcher_;
   std::map<Id, Accumulator> accumulators_;
   Variable faults_;
   const Reciprocals* reciprocals_ = nullptr;  // in a main loop
