@@ -34,6 +34,7 @@ lint     git                 git
 lint     clang-format-19     clang-format-19
 lint     clang-tidy-19       clang-tidy-19
 lint     mypy                mypy
+lint     python3-mpmath      -
 lint     shellcheck          shellcheck
 packages git                 git
 packages clang-19            clang++-19

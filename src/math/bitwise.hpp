@@ -12,7 +12,7 @@ SINTER_LANEWISE V round_to_bfloat16(const V& x) {
   using U = Bits<V>;
   const U bits = bits_of(x);
   const U rounded = (bits + 0x7fff + ((bits >> 16) & 1)) & 0xffff0000;
-  return from_bits(select(x == x, rounded, 0x7fc00000));
+  return from_bits(select(is_nan(x), 0x7fc00000, rounded));
 }
 
 template <Lanes V>

@@ -78,7 +78,7 @@ SINTER_LANEWISE As<uint32_t, V> emulated_to_half(const V& x) {
   // The last place of 0.5 is that of a subnormal half.
   const U subnormal = bits_of(size + 0.5F) & 0xffff;
   const U nan = ((bits >> 13) & 0x3ff) | 0x7e00;
-  const U half = select(size < 0x1p-14F, subnormal, select(x == x, normal, nan));
+  const U half = select(size < 0x1p-14F, subnormal, select(is_nan(x), nan, normal));
   return half | (sign_bit(x) >> 16);
 }
 

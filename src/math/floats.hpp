@@ -62,6 +62,11 @@ SINTER_LANEWISE Bits<V> sign_bit(const V& x) {
   return bits_of(x) & FormatOf<V>::kSignBit;
 }
 
+template <Lanes V>
+SINTER_LANEWISE auto is_nan(const V& x) {
+  return x != x;  // NOLINT(misc-redundant-expression)
+}
+
 /// copysign, for a `size` whose sign bit is clear.
 template <Lanes V>
 SINTER_LANEWISE V with_sign_of(const V& size, const V& x) {

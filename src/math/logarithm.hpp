@@ -118,7 +118,7 @@ SINTER_LANEWISE V logarithm(const V& x) {
 template <Lanes V>
 SINTER_LANEWISE Factored<V> factor_one_plus(const V& x) {
   const Bits<V> bits = bits_of(x + 1);
-  const Bits<V> exponent = (bits - kRootHalfBits<V>)&~FormatOf<V>::kFractionMask;
+  const Bits<V> exponent = ~FormatOf<V>::kFractionMask & (bits - kRootHalfBits<V>);
   const V inverse_power = from_bits(bits_of(V(1)) - exponent);
   return {factor<V>(bits).n, fma(x, inverse_power, inverse_power - 1)};
 }

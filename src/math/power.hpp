@@ -53,7 +53,7 @@ SINTER_LANEWISE V with_pow_limits(const V& x, const V& y, const V& of_size) {
   const auto odd = whole & (trunc(y * 0.5) != y * 0.5);
   result = select(odd, with_sign_of(result, x), result);
   const auto no_root = (x < 0) & (x > -F::kInfinity) & ~whole;
-  result = select(no_root | (x != x) | (y != y), F::kNan, result);
+  result = select(no_root | is_nan(x) | is_nan(y), F::kNan, result);
   return select((x == 1) | (y == 0), 1, result);
 }
 
@@ -61,7 +61,7 @@ SINTER_LANEWISE V with_pow_limits(const V& x, const V& y, const V& of_size) {
 
 template <Lanes V>
 SINTER_LANEWISE V pow(const V& x, const V& y) {
-  const auto unusual = detail::is_unusual(x) | (abs(y) == FormatOf<V>::kInfinity) | (y != y);
+  const auto unusual = detail::is_unusual(x) | (abs(y) == FormatOf<V>::kInfinity) | is_nan(y);
   const auto base = detail::factor<V>(
       rarely(unusual, [&] { return bits_of(x); }, [&] { return detail::normal_bits(abs(x)); }));
   V of_size;
