@@ -14,14 +14,20 @@ bool broadcasts_to(const Ints& from, const Ints& to) {
                     [](int64_t a, int64_t b) { return a == b || a == 1; });
 }
 
+// Large tensors take long on the reference, so they are rare.
+int random_scale(Random& random) {
+  const int rarity = random.below(10'000);
+  return rarity < 2 ? 19 : rarity < 25 ? 16 : rarity < 300 ? 12 : rarity < 2500 ? 9 : 6;
+}
+
 }  // namespace
 
-Draft::Draft(uint64_t seed, Case& made)
+Draft::Draft(uint64_t seed, Case& made, std::optional<int> scale)
     : random(seed),
       made_(made),
       tame_(random.percent(60)),
       focus_(random.one_of({40, 70, 90})),
-      machine_(Way::OpByOp, choose_scale()) {
+      machine_(Way::OpByOp, choose_lengths(scale.value_or(random_scale(random)))) {
   constexpr int kDTypes = static_cast<int>(DType::UInt64) + 1;
   const auto any = [&] { return static_cast<DType>(random.below(kDTypes)); };
   const DType usual = random.percent(50) ? DType::Float32 : any();
@@ -30,13 +36,7 @@ Draft::Draft(uint64_t seed, Case& made)
 
 // A few lengths serve the whole script, so that its tensors often fit each other. The thresholds of
 // vectors, tiles, blocks, runs, chunks and threads are powers of two, or multiples of them.
-int64_t Draft::choose_scale() {
-  const int rarity = random.below(10'000);
-  const int largest = rarity < 3      ? 18
-                      : rarity < 30   ? 14
-                      : rarity < 300  ? 11
-                      : rarity < 2000 ? 7
-                                      : 0;
+int64_t Draft::choose_lengths(int scale) {
   const auto near_power = [&](int low, int high) {
     const int64_t power = int64_t{1} << random.between(low, high);
     const int64_t base = random.percent(80) ? power : power * 3 / 4;
@@ -44,12 +44,14 @@ int64_t Draft::choose_scale() {
   };
   lengths_ = {random.between(2, 4), random.between(1, 5), random.between(2, 9)};
   if (random.percent(2)) lengths_.push_back(0);
-  if (largest > 0 && random.percent(50))
-    lengths_.insert(lengths_.end(), 2, near_power(largest - 3, largest));
-  else if (largest > 0)
-    lengths_.insert(lengths_.end(), {near_power(largest / 2, largest / 2 + 1),
-                                     near_power(largest / 2 - 1, largest / 2)});
-  budget_ = largest == 0 ? 80 : int64_t{4} << largest;
+  if (const int kind = random.below(10); scale > 6 && kind < 4)
+    lengths_.insert(lengths_.end(), 2, near_power(scale - 5, scale - 1));
+  else if (scale > 6 && kind < 6)
+    lengths_.insert(lengths_.end(), {near_power(4, 4), near_power(scale - 5, scale - 5)});
+  else if (scale > 6)
+    lengths_.insert(lengths_.end(),
+                    {near_power(scale / 2, scale / 2), near_power(scale / 2 - 1, scale / 2)});
+  budget_ = int64_t{5} << (scale - 2);
   return made_.most_elements = 3 * budget_;
 }
 
@@ -74,6 +76,7 @@ Operand Draft::add(const Form* form, Statement statement) {
 }
 
 const TensorLike& Draft::operator[](const Operand& operand) const {
+  if (!is_live(operand)) throw Unfinished();
   return *machine_.find(operand.variable);
 }
 

@@ -13,10 +13,10 @@ namespace sinter::test {
 
 class Draft {
  public:
-  /// Ends a script early, when data that it needs would be too large.
+  /// Ends a script early, when data that it needs would be too large or has been moved from.
   struct Unfinished {};
 
-  Draft(uint64_t seed, Case& made);
+  Draft(uint64_t seed, Case& made, std::optional<int> scale);
 
   /// Appends a statement and returns its result. One that gives no result after all, because the
   /// library refuses its operands, is taken back; then the first operand is returned.
@@ -56,7 +56,7 @@ class Draft {
   Random random;
 
  private:
-  int64_t choose_scale();
+  int64_t choose_lengths(int scale);
 
   Case& made_;
   Ints lengths_;
@@ -74,6 +74,7 @@ Operand add_elementwise(Draft& draft, Operand x);
 Operand add_view(Draft& draft, Operand x);
 Operand add_copy(Draft& draft, Operand x);
 Operand add_reduction(Draft& draft, Operand x);
+Operand add_all_pairs(Draft& draft, Operand x);
 Operand add_structure(Draft& draft, Operand x);
 Operand add_lookup(Draft& draft, Operand x);
 void add_write(Draft& draft, Operand out);

@@ -102,6 +102,14 @@ Tensor noise(const IntList& sizes, const IntList& strides, DType dtype, int64_t 
   return t.write<void>([&](void* first) { fill(first, {span}, {1}, dtype, seed); });
 }
 
+Tensor borrowed(TensorArg source) {
+  const TensorLike& t = *source;
+  auto* memory = new char[t.numel() * t.element_size()];
+  const Tensor copy = from_blob(memory, t.sizes(), t.dtype(), [memory](void*) { delete[] memory; });
+  gather(memory, t, ints(t.sizes()), ints(t.strides()));
+  return copy;
+}
+
 void scribble(const Tensor& t, int64_t seed) {
   t.write<void>(
       [&](void* first) { fill(first, ints(t.sizes()), ints(t.strides()), t.dtype(), seed); });

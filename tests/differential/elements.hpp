@@ -15,6 +15,8 @@ inline Ints ints(const IntList& list) { return {list.begin(), list.end()}; }
 /// New memory full of random numbers, gaps included. Every other seed gives infinities and NaNs
 /// too.
 Tensor noise(const IntList& sizes, const IntList& strides, DType dtype, int64_t seed);
+/// A copy of `t` in memory from outside the library.
+Tensor borrowed(TensorArg t);
 /// Writes random numbers through `write`, and through `mutable_data`.
 void scribble(const Tensor& t, int64_t seed);
 void scribble_unseen(const Tensor& t, int64_t seed);

@@ -17,16 +17,34 @@ void add_drop(Draft& d, Operand x) {
 }
 
 void add_effect(Draft& d) {
-  const Statement s{.out = d.tensor(), .out2 = d.tensor(), .i = d.random.below(1000)};
-  const int kind = d.random.below(10);
-  if (kind < 5)
-    d.add(SINTER_ACTION(Effect, eval(out, out2)), s);
-  else if (kind < 7)
-    d.add(SINTER_ACTION(Effect, out.eval()), {.out = s.out});
-  else if (kind < 9)
-    d.add(SINTER_ACTION(Write, scribble(out, i)), {.out = s.out, .i = s.i});
+  const Statement s{.out = d.tensor(), .i = d.random.below(1000)};
+  const int kind = d.random.below(12);
+  if (kind < 4)
+    d.add(SINTER_ACTION(Effect, eval(out, out2)), {.out = s.out, .out2 = d.tensor()});
+  else if (kind < 6)
+    d.add(SINTER_ACTION(Effect, out.eval()), s);
+  else if (kind < 8)
+    d.add(SINTER_ACTION(Write, scribble(out, i)), s);
+  else if (kind < 10)
+    d.add(SINTER_ACTION(Unseen, scribble_unseen(out, i)), s);
+  else if (kind < 11)
+    d.add(SINTER_ACTION(Effect, scope.emplace(out)), s);
   else
-    d.add(SINTER_ACTION(Unseen, scribble_unseen(out, i)), {.out = s.out, .i = s.i});
+    d.add(SINTER_ACTION(Effect, scope.reset()), {});
+}
+
+// Each row from the one before it, with more pending readers than a storage keeps a short list of.
+void add_recurrence(Draft& d) {
+  const int rows = d.random.between(3, 45);
+  const Operand table = d.input({rows, d.random.between(1, 3)}, DType::Float32);
+  const auto row = [&](int64_t at) {
+    return d.add(SINTER_VALUE(Other, x->select(0, i)), {.x = table, .i = at});
+  };
+  for (int at = 1; at < rows; ++at) {
+    const Operand next = d.add(SINTER_VALUE(Other, Tensor(x + y)),
+                               {.x = row(at - 1), .y = row(d.random.below(rows))});
+    d.add(SINTER_ACTION(Write, out.copy_(x)), {.out = row(at), .x = next});
+  }
 }
 
 // Enough steps of one kind to pass the limits of an expression, or the graph's budget.
@@ -81,6 +99,8 @@ const Choice kChoices[] = {
     {20, [](Draft& d) { add_read(d, d.variable()); }},
     {25, add_effect},
     {30, add_repetition},
+    {25, [](Draft& d) { add_all_pairs(d, d.variable()); }},
+    {1, add_recurrence},
     {1, add_chain},
 };
 
@@ -102,6 +122,9 @@ void add_ending(Draft& d) {
   const Operand newest = live.back();
   live.pop_back();
   d.random.shuffle(live);
+  if (d.random.percent(25))
+    d.add(SINTER_ACTION(Effect, eval(Tensor(x), Tensor(y), Tensor(z))),
+          {.x = newest, .y = d.random.one_of(d.live()), .z = d.random.one_of(d.live())});
   const int dropped = d.random.one_of({0, 50, 100});
   for (const Operand& x : live)
     if (d.random.percent(dropped)) add_drop(d, x);
@@ -111,9 +134,9 @@ void add_ending(Draft& d) {
 
 }  // namespace
 
-void generate(uint64_t seed, Case& made) {
+void generate(uint64_t seed, Case& made, std::optional<int> scale) {
   made = {};
-  Draft d(seed, made);
+  Draft d(seed, made, scale);
   try {
     add_body(d);
   } catch (const Draft::Unfinished&) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "differential/machine.hpp"
@@ -15,7 +16,8 @@ struct Case {
   std::vector<Outcome> expected;
 };
 
-/// Writes the script of `seed` into `made`, running each statement op by op as it goes.
-void generate(uint64_t seed, Case& made);
+/// Writes the script of `seed` into `made`, running each statement op by op as it goes. Its
+/// tensors have up to about 2 to the power `scale` elements; without one, the seed picks it.
+void generate(uint64_t seed, Case& made, std::optional<int> scale = {});
 
 }  // namespace sinter::test

@@ -15,19 +15,6 @@ using Status = Outcome::Status;
 
 constexpr int kThreads = 3;
 
-Arguments arguments_of(const Statement& s, const Tensor& out, const Tensor& out2, auto operand) {
-  return {out, out2, operand(2), operand(3), operand(4), operand(5), s.i,
-          s.j, s.k,  s.p,        s.q,        s.type,     s.flag};
-}
-
-Tensor call_on(const Statement& statement, const std::array<Tensor, 6>& tensors) {
-  const auto operand = [&](int n) {
-    return tensors[n].defined() ? TensorOrScalar(tensors[n]) : statement.operands()[n]->number;
-  };
-  Held result = statement.form->run(arguments_of(statement, tensors[0], tensors[1], operand));
-  return result.expression ? Tensor(std::move(*result.expression)) : result.tensor;
-}
-
 // Returns false if `action` makes a mistake that is the user's.
 bool succeeds(auto action) {
   try {
@@ -91,6 +78,7 @@ Machine::Machine(Way way, int64_t most_elements) : way_(way), most_elements_(mos
 
 Machine::~Machine() {
   variables_.clear();
+  scope_.reset();
   cache::interpreter_substitute = nullptr;
 }
 
@@ -132,7 +120,7 @@ bool Machine::can_run(const Statement& statement) const {
     destinations.push_back(variables_[variable].held.tensor);
   }
   if (statement.form->kind == Kind::Unseen &&
-      std::ranges::any_of(variables_, &Variable::is_expression))
+      (scope_ || std::ranges::any_of(variables_, &Variable::is_expression)))
     return false;
   return (statement.form->kind != Kind::Write && statement.form->kind != Kind::Unseen) ||
          are_distinct(destinations);
@@ -166,20 +154,31 @@ void Machine::check_size(const TensorLike& result) const {
   SINTER_CHECK(result.numel() <= most_elements_, LimitError, "the result is too large to test");
 }
 
+Held Machine::run_form(const Statement& s, const Tensor& out, const Tensor& out2,
+                       const std::function<TensorOrScalar(int)>& operand) {
+  return s.form->run({out, out2, operand(2), operand(3), operand(4), operand(5), s.i, s.j, s.k, s.p,
+                      s.q, s.type, s.flag, scope_});
+}
+
+Tensor Machine::call_on(const Statement& statement, const Tensors& tensors) {
+  Held result = run_form(statement, tensors[0], tensors[1], [&](int n) {
+    return tensors[n].defined() ? TensorOrScalar(tensors[n]) : statement.operands()[n]->number;
+  });
+  return result.expression ? Tensor(std::move(*result.expression)) : result.tensor;
+}
+
 Held Machine::call(const Statement& statement) {
   static const Tensor kNothing;
   const auto tensor = [&](const Operand& operand) -> const Tensor& {
     return operand.variable < 0 ? kNothing : variables_[operand.variable].held.tensor;
   };
-  return statement.form->run(
-      arguments_of(statement, tensor(statement.out), tensor(statement.out2), [&](int n) {
-        const Operand& operand = *statement.operands()[n];
-        if (operand.variable < 0) return TensorOrScalar(operand.number);
-        Held& held = variables_[operand.variable].held;
-        TensorLike& value =
-            held.expression ? *held.expression : static_cast<TensorLike&>(held.tensor);
-        return operand.moved ? TensorOrScalar(std::move(value)) : TensorOrScalar(value);
-      }));
+  return run_form(statement, tensor(statement.out), tensor(statement.out2), [&](int n) {
+    const Operand& operand = *statement.operands()[n];
+    if (operand.variable < 0) return TensorOrScalar(operand.number);
+    Held& held = variables_[operand.variable].held;
+    TensorLike& value = held.expression ? *held.expression : static_cast<TensorLike&>(held.tensor);
+    return operand.moved ? TensorOrScalar(std::move(value)) : TensorOrScalar(value);
+  });
 }
 
 Machine::Tensors Machine::tensors_of(const Statement& statement) const {
@@ -191,7 +190,7 @@ Machine::Tensors Machine::tensors_of(const Statement& statement) const {
 }
 
 // A result that faults is kept as the library made it, to throw whenever it is used.
-Tensor Machine::compute_at_once(const Statement& statement) const {
+Tensor Machine::compute_at_once(const Statement& statement) {
   const Kind kind = statement.form->kind;
   Tensors tensors = tensors_of(statement);
   // An expression becomes a separate tensor each time, so no view may reach the one that stands for
@@ -213,7 +212,7 @@ Tensor Machine::compute_at_once(const Statement& statement) const {
   return result;
 }
 
-void Machine::write_at_once(const Statement& statement) const {
+void Machine::write_at_once(const Statement& statement) {
   const Tensors tensors = tensors_of(statement);
   Tensors copies;
   const bool done = succeeds([&] {

@@ -1,6 +1,7 @@
 // Runs statements, and notes all that a user could see of them.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -54,15 +55,19 @@ class Machine {
 
   bool can_run(const Statement& statement) const;
   void perform(const Statement& statement, Outcome& outcome);
+  Held run_form(const Statement& s, const Tensor& out, const Tensor& out2,
+                const std::function<TensorOrScalar(int)>& operand);
+  Tensor call_on(const Statement& statement, const Tensors& tensors);
   Held call(const Statement& statement);
   Tensors tensors_of(const Statement& statement) const;
-  Tensor compute_at_once(const Statement& statement) const;
-  void write_at_once(const Statement& statement) const;
+  Tensor compute_at_once(const Statement& statement);
+  void write_at_once(const Statement& statement);
   void check_size(const TensorLike& result) const;
 
   Way way_;
   int64_t most_elements_;
   std::vector<Variable> variables_;
+  std::optional<StableScope> scope_;
 };
 
 }  // namespace sinter::test

@@ -23,6 +23,7 @@ struct Settings {
   uint64_t count = UINT64_MAX;
   double seconds = 0;
   std::string backend = "both";
+  std::optional<int> scale;
   int failures = 1;
   bool print = false, isolate = false;
 };
@@ -38,8 +39,8 @@ void say(const std::string& text) {
 // Nothing here is safe in a handler, but the process is lost anyway.
 void report_crash(int number) {
   std::signal(number, SIG_DFL);
-  say(format("seed {} {}; to shrink it, run --seed {} --count 1 --isolate\n", current_seed,
-             number == SIGALRM ? "hangs" : "crashes", current_seed));
+  say(format("seed {} {}; to shrink it, run again with --seed {} --count 1 --isolate\n",
+             current_seed, number == SIGALRM ? "hangs" : "crashes", current_seed));
   say(to_cpp(current.script));
   std::raise(number);
 }
@@ -83,7 +84,7 @@ class Campaign {
       if (settings_.seconds > 0 && elapsed > std::chrono::duration<double>(settings_.seconds))
         break;
       alarm(kHangSeconds);
-      generate(current_seed = settings_.seed + n, current);
+      generate(current_seed = settings_.seed + n, current, settings_.scale);
       if (settings_.print) say(format("seed {}\n{}", current_seed, to_cpp(current.script)));
       if (settings_.backend != "jit" && !passes(Way::Interpreter, interpreted_)) continue;
       // Compiling takes a hundred times as long, so beside the interpreter it gets half of the
@@ -131,6 +132,8 @@ int main(int argc, char** argv) {
   app.add_option("--backend", settings.backend,
                  "both: all on the interpreter, and a share on the JIT")
       ->check(CLI::IsMember({"interpreter", "jit", "both"}));
+  app.add_option("--scale", settings.scale, "give all programs tensors of about 2^scale elements")
+      ->check(CLI::Range(6, 24));
   app.add_option("--failures", settings.failures, "stop after this many failures (default: 1)");
   app.add_flag("--print", settings.print, "show every program");
   app.add_flag("--isolate", settings.isolate,

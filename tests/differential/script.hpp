@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <sinter/sinter.hpp>
 #include <string>
 #include <vector>
@@ -56,6 +57,7 @@ struct Arguments {
   const Ints &p, &q;
   const DType& type;
   const bool& flag;
+  std::optional<StableScope>& scope;
 };
 
 struct Form {
@@ -66,7 +68,7 @@ struct Form {
     Other,        ///< gives any tensor, perhaps a view
     Write,        ///< changes `out` and `out2` alone
     Effect,       ///< does anything else
-    Unseen,       ///< changes exposed memory, which would show in a live expression
+    Unseen,       ///< changes exposed memory, which neither a live expression nor a scope allows
     Read,
     Drop,
   };
@@ -88,7 +90,7 @@ inline Held hold(AnyExpression&& expression) {
   [] {                                                                                           \
     static const Form form{Form::Kind::kind, code, [](const Arguments& arguments) -> Held {      \
                              [[maybe_unused]] const auto& [out, out2, x, y, z, w, i, j, k, p, q, \
-                                                           type, flag] = arguments;              \
+                                                           type, flag, scope] = arguments;       \
                              __VA_ARGS__;                                                        \
                            }};                                                                   \
     return &form;                                                                                \

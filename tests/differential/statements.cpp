@@ -135,7 +135,11 @@ Operand add_source(Draft& d, Operand out) {
   if (kind < 4) return d.partner_or_number(d.sizes(out));
   const Ints sizes = d.sizes(out);
   const Operand first = kind < 7 ? out : d.partner(sizes);
-  return d.add(d.random.one_of(kArithmetic).form, {.x = first, .y = d.partner_or_number(sizes)});
+  const Statement s{.x = first, .y = d.partner_or_number(sizes)};
+  Operand source = d.add(d.random.one_of(kArithmetic).form, s);
+  if (d.random.percent(15)) source = add_reduction(d, source);
+  return d.random.percent(50) ? source
+                              : d.add(SINTER_VALUE(Other, Tensor(x)), {.x = d.last_use(source)});
 }
 
 void add_assign(Draft& d, Operand out) {
@@ -241,6 +245,10 @@ Operand add_view(Draft& d, Operand x) {
 
 Operand add_copy(Draft& d, Operand x) {
   const Statement s{.x = x, .y = d.number(), .type = d.dtype()};
+  if (d.random.percent(10))
+    return d.add(d.random.one_of({SINTER_VALUE(Other, borrowed(x)),
+                                  SINTER_VALUE(Other, tensor(x->to_vector<double>()))}),
+                 s);
   if (d.is_expression(x) && d.random.percent(70))
     return d.add(SINTER_VALUE(Other, Tensor(x)), {.x = d.last_use(x)});
   return d.add(
@@ -273,6 +281,21 @@ Operand add_reduction(Draft& d, Operand x) {
   const Operand reduced = d.add(d.random.percent(55) ? usual : other, s);
   if (!s.flag || d.random.percent(40)) return reduced;
   return d.add(d.random.one_of(kArithmetic).form, {.x = x, .y = reduced});
+}
+
+// Every element along one dimension of `x` against every one of another tensor, reduced.
+Operand add_all_pairs(Draft& d, Operand x) {
+  const int64_t dim = d.dim_of(x);
+  Ints sizes = d.sizes(x), both = sizes;
+  if (sizes.empty()) return x;
+  both.push_back(sizes[dim] = d.length_of_dim());
+  if (!d.fits(both)) return x;
+  const Form* unsqueeze = SINTER_VALUE(Other, x->unsqueeze(i));
+  const Statement s{.x = d.add(unsqueeze, {.x = x, .i = dim + 1}),
+                    .y = d.add(unsqueeze, {.x = d.partner(sizes, true), .i = dim})};
+  x = d.add(d.random.one_of(kArithmetic).form, s);
+  for (int left = d.random.between(1, 2); left > 0; --left) x = add_reduction(d, x);
+  return x;
 }
 
 Operand add_structure(Draft& d, Operand x) {
