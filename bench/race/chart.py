@@ -45,7 +45,7 @@ def heading() -> list[str]:
     x = LEFT + 5
     for size, (label, _, _) in MARKS.items():
         parts += [mark(size, x, 38), text(x + 10, 38, label)]
-        x += 36 + 7 * len(label)
+        x += 32 + 8 * len(label)
     return parts
 
 

@@ -15,7 +15,7 @@ namespace {
 
 using sinter::Tensor;
 
-float* floats(Array& x) { return static_cast<float*>(x.data()); }
+float* floats(Array& x) { return static_cast<float*>(x.memory); }
 
 auto mapped(Array& x) { return Eigen::Map<Eigen::ArrayXf, Eigen::Aligned64>(floats(x), x.numel()); }
 

@@ -24,7 +24,8 @@ void three_ops(Arrays& in, Arrays& out) {
 
 }  // namespace
 
-Array::Array(const bench::Spec& spec) : Tensor(sinter::empty(spec.shape, dtype_for(spec.type))) {}
+Array::Array(const bench::Spec& spec)
+    : Tensor(sinter::empty(spec.shape, dtype_for(spec.type))), memory(data()) {}
 
 void* Array::data() {
   void* first = nullptr;

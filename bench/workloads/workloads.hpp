@@ -18,6 +18,9 @@ struct Array : sinter::Tensor {
 
   /// Does not expose the memory, so write through it only while nothing is pending.
   void* data();
+
+  /// What `data` returned at first, for baselines, which must not pay for asking.
+  void* const memory;
 };
 
 using Arrays = std::vector<Array>;
