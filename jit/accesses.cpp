@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "control.hpp"
 #include "nest.hpp"
 
 namespace sinter::jit {
@@ -66,20 +65,15 @@ void Accesses::store(Id id) {
 
 void Accesses::flush() {
   if (!waiting_.empty()) emitter_.chunk.retry = nullptr;
-  for (const Group& group : waiting_)
-    store_channels(group_place(at(group.first)), group.channels, false);
+  write_waiting([](const Instruction&) { return false; });
   waiting_.clear();
 }
 
-void Accesses::flush(const Value& bypass,
-                     const std::function<bool(const Instruction&)>& can_bypass) {
-  const auto past_cache = [&] {
-    for (const auto& [first, channels] : waiting_) {
-      const bool has_no_gaps = std::ranges::all_of(channels, &Value::operator bool);
-      store_channels(group_place(at(first)), channels, has_no_gaps && can_bypass(at(first)));
-    }
-  };
-  when(bypass, Odds::Even, past_cache, [&] { flush(); });
+void Accesses::write_waiting(const std::function<bool(const Instruction&)>& can_bypass) {
+  for (const auto& [first, channels] : waiting_) {
+    const bool has_no_gaps = std::ranges::all_of(channels, &Value::operator bool);
+    store_channels(group_place(at(first)), channels, has_no_gaps && can_bypass(at(first)));
+  }
 }
 
 }  // namespace sinter::jit

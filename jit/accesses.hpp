@@ -21,8 +21,9 @@ class Accesses {
 
   /// Carries out the Stores that wait.
   void flush();
-  /// The same, but if the scalar `bypass` holds, past the cache for those that `can_bypass`.
-  void flush(const Value& bypass, const std::function<bool(const Instruction&)>& can_bypass);
+  /// The same, but past the cache for those that `can_bypass`, and for one side of a branch: they
+  /// go on waiting.
+  void write_waiting(const std::function<bool(const Instruction&)>& can_bypass);
 
  private:
   struct Group {

@@ -1,5 +1,7 @@
 // Deciding where a VectorLoop is cut into passes.
 #include <algorithm>
+#include <numeric>
+#include <utility>
 
 #include "nest.hpp"
 #include "passes.hpp"
@@ -7,12 +9,14 @@
 namespace sinter::jit {
 namespace {
 
-// A pass is worth its loads and stores if it has about this many instructions.
-constexpr int kMinPassCost = 15;
+// A pass is worth its loads and stores if it has about this many instructions. With 32 registers
+// there is less to gain.
+constexpr int kMinPassCost = 20;
+constexpr int kMinRoomyPassCost = 40;
+constexpr int kLongFunctionCost = 10;
 // In lanes. A chain's arrays stay in L1; a row is read for about a page.
 constexpr int kChainBlock = 256;
 constexpr int kRowBlock = 1024;
-constexpr int kKeepRuns = 1;
 
 // Whether each iteration of `loop`, or of a Loop inside it, reads or writes another row.
 bool walks_down_rows(const Program& program, Id loop, Id vector_loop) {
@@ -27,27 +31,53 @@ bool walks_down_rows(const Program& program, Id loop, Id vector_loop) {
 void find_lifted(const Program& program, Id loop, Id vector_loop, std::vector<Id>& lifted) {
   for (const Id inner : held_by(program, loop, Prim::Loop)) {
     if (!walks_down_rows(program, inner, vector_loop)) continue;
-    const bool is_short_run = loop != vector_loop && held_by(program, inner, Prim::Loop).empty();
-    if (is_short_run && kKeepRuns) continue;
+    // The innermost of several Loops is a short run, whose totals are better off in registers.
+    if (loop != vector_loop && held_by(program, inner, Prim::Loop).empty()) continue;
     lifted.push_back(inner);
     find_lifted(program, inner, vector_loop, lifted);
   }
 }
 
-std::vector<Id> find_chain_cuts(const Program& program, Id loop) {
-  const std::vector<Id> body = held_by(program, loop);
+// For each place in the loop's body, how many values would have to cross a cut before it. A Load
+// does not count, as it can be repeated.
+std::vector<int> count_crossings(const Program& program, Id loop) {
+  const Id end = end_of(program, loop);
+  std::vector<Id> last_use(end);
+  for (Id id = loop + 1; id < end; ++id)
+    for (const Id used : {program.code[id].a, program.code[id].b, program.code[id].c})
+      if (used > loop) last_use[used] = id;
+  std::vector<int> crossings(end + 1);
+  for (Id id = loop + 1; id < end; ++id) {
+    if (!last_use[id] || program.code[id].prim == Prim::Load) continue;
+    ++crossings[id + 1];
+    --crossings[last_use[id] + 1];
+  }
+  std::partial_sum(crossings.begin(), crossings.end(), crossings.begin());
+  return crossings;
+}
+
+// Between two long functions, at the place that the fewest values cross.
+std::vector<Id> find_chain_cuts(const Program& program, Id loop, Target target) {
+  const int least = target.vector_registers() > 16 ? kMinRoomyPassCost : kMinPassCost;
+  const std::vector<int> crossings = count_crossings(program, loop);
   const auto cost = [&](Id id) { return program.code[id].varying ? cost_of(program.code[id]) : 0; };
+  const std::vector<Id> body = held_by(program, loop);
   int left = 0, done = 0;
   for (const Id id : body) left += cost(id);
   std::vector<Id> cuts;
+  Id best = kNone;
+  int since_best = 0;
   for (const Id id : body) {
-    const bool follows_call =
-        program.code[id - 1].prim == Prim::Call && program.code[id - 1].varying;
-    if (follows_call && done >= kMinPassCost && left >= kMinPassCost) {
-      cuts.push_back(id);
-      done = 0;
+    if (done >= least && left >= least && (best == kNone || crossings[id] < crossings[best])) {
+      best = id;
+      since_best = 0;
+    }
+    if (best != kNone && program.code[id].prim == Prim::Call && cost(id) >= kLongFunctionCost) {
+      cuts.push_back(std::exchange(best, kNone));
+      done = since_best;
     }
     done += cost(id);
+    since_best += cost(id);
     left -= cost(id);
   }
   return cuts;
@@ -70,10 +100,11 @@ bool can_be_cut(const Program& program, Id loop, const Cuts& cuts) {
 
 }  // namespace
 
-Cuts choose_cuts(const Program& program, Id loop, Target) {
+Cuts choose_cuts(const Program& program, Id loop, Target target) {
   Cuts cuts;
   find_lifted(program, loop, loop, cuts.lifted);
-  if (held_by(program, loop, Prim::Loop).empty()) cuts.before = find_chain_cuts(program, loop);
+  if (held_by(program, loop, Prim::Loop).empty())
+    cuts.before = find_chain_cuts(program, loop, target);
   if (!can_be_cut(program, loop, cuts)) return {};
   if (!cuts.before.empty()) cuts.block = kChainBlock;
   if (!cuts.lifted.empty()) cuts.block = kRowBlock;

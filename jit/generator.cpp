@@ -11,6 +11,7 @@
 #include "loop_plan.hpp"
 #include "nest.hpp"
 #include "operators.hpp"
+#include "pipeline.hpp"
 #include "prefetcher.hpp"
 #include "primitives.hpp"
 #include "reciprocals.hpp"
@@ -20,6 +21,22 @@ namespace sinter::jit {
 namespace {
 
 using kernel::Call;
+
+bool is_never_negative(const Program& program, Id id) {
+  const Instruction& in = program.code[id];
+  return in.prim == Prim::Abs || (in.prim == Prim::Mul && in.a == in.b);
+}
+
+// A short sum starts from +0, which changes only a -0. This gives the first term if it is none.
+Id without_added_zero(const Program& program, Id id) {
+  const Instruction& in = program.code[id];
+  if (in.prim != Prim::Add) return id;
+  const auto is_zero = [&](Id operand) {
+    return program.code[operand].prim == Prim::Constant && program.code[operand].immediate == 0;
+  };
+  if (is_zero(in.a) && is_never_negative(program, in.b)) return in.b;
+  return is_zero(in.b) && is_never_negative(program, in.a) ? in.a : id;
+}
 
 class Generator {
  public:
@@ -76,6 +93,7 @@ class Generator {
                                         value(in.b)));
       default: break;
     }
+    if (const Id same = without_added_zero(program_, id); same != id) return value(same);
     if (reciprocals_ && reciprocals_->covers(id))
       return reciprocals_->divide(id, value(in.a), value(in.b));
     return compute(in.prim, in.type, value(in.a), value(in.b), value(in.c));
@@ -118,8 +136,18 @@ class Generator {
     return accumulator.result();
   }
 
+  void emit_trip(Id loop, const Value& index, Id first, Id end) {
+    values_[loop] = index;
+    operands_.enter_loop(at(loop), index);
+    emit_range(first, end);
+    accesses_.flush();
+    operands_.leave_loop();
+  }
+
   void emit_loop(Id loop) {
     const Instruction& in = at(loop);
+    if (const Pipeline pipeline(program_, loop); pipeline.is_possible())
+      return pipeline.emit(emitter_, values_, std::bind_front(&Generator::emit_trip, this, loop));
     for (const Id id : held_by(program_, loop, Prim::Accumulate)) {
       const Shape shape = at(id).varying ? emitter_.chunk.shape : Shape{};
       accumulators_.insert_or_assign(id, Accumulator::per_lane(emitter_, at(id), shape));
@@ -127,13 +155,8 @@ class Generator {
     // A retry would throw away all of the loop's iterations, and might repeat its stores.
     emitter_.chunk.retry = nullptr;
     const Value step = in.c == kNone ? integer(emitter_, 1) : value(in.c);
-    count_up(value(in.a), value(in.b), step, [&](const Value& index) {
-      values_[loop] = index;
-      operands_.enter_loop(in, index);
-      emit_range(loop + 1, end_of(program_, loop));
-      accesses_.flush();
-      operands_.leave_loop();
-    });
+    count_up(value(in.a), value(in.b), step,
+             [&](const Value& index) { emit_trip(loop, index, loop + 1, end_of(program_, loop)); });
   }
 
   // Leaves the chunk's stores waiting.
@@ -151,12 +174,19 @@ class Generator {
     operands_.enter_loop(at(loop), first_lane);
     prefetcher_.prefetch(loop, values_);
     emit_chunk(loop, first_lane);
+    const auto through_cache = [&] {
+      stores.prefetch();
+      accesses_.flush();
+    };
     if (stores.can_bypass()) {
-      accesses_.flush(stores.bypasses(),
-                      [&](const Instruction& in) { return stores.can_bypass(in); });
+      const auto can_bypass = [&](const Instruction& in) { return stores.can_bypass(in); };
+      when(
+          stores.bypasses(), Odds::Even, [&] { accesses_.write_waiting(can_bypass); },
+          through_cache);
       needs_fence_ = true;
+    } else {
+      through_cache();
     }
-    accesses_.flush();
     operands_.leave_loop();
   }
 

@@ -119,9 +119,10 @@ LoopPlan plan_loop(const Program& program, Id loop, Target target) {
   const Body body(program, loop, target);
   const int lanes = body.lanes(), pressure = body.pressure(lanes);
   const int instructions = body.instructions(lanes);
+  // A few spills cost less than waiting for results.
+  const int room = target.vector_registers() * 3 / 2;
   int parts = kUsualParts;
-  while (parts > 1 && (parts * pressure > target.vector_registers() ||
-                       parts * instructions > kInstructionBudget))
+  while (parts > 1 && (parts * pressure > room || parts * instructions > kInstructionBudget))
     parts /= 2;
 
   return {{lanes, parts}, target.has_fma() && body.waits_for_divider()};

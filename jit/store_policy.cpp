@@ -12,6 +12,7 @@ namespace {
 // In shorter runs too many lines are shared with ordinary stores, which is far slower than either.
 constexpr int kMinBypassBytes = 1024;
 constexpr int kSmallestBypassingStore = 16;
+constexpr int kStorePrefetchBytes = 512;
 // From this many vectors on, split stores cost more than the extra partial vector.
 constexpr int kMinAlignedVectors = 12;
 
@@ -73,6 +74,16 @@ Value StorePolicy::prepare(const Value& begin, const Value& count) {
   }
   operands_.leave_loop();
   return head;
+}
+
+// Stores leave an x86 core in order, so without this each would wait for its line in turn.
+void StorePolicy::prefetch() {
+  if (!emitter_.target.is_x86()) return;
+  for (const Stream& stream : stores_) {
+    const Value address = stream.address(operands_, values_);
+    for (int offset = 0; offset < shape_.elements() * stream.lane_bytes; offset += kCacheLine)
+      emitter_.prefetch(address + (kStorePrefetchBytes + offset));
+  }
 }
 
 }  // namespace sinter::jit

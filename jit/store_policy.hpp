@@ -23,6 +23,9 @@ class StorePolicy {
   /// A scalar Bool: whether they do in this run of the main loop.
   Value bypasses() const { return emitter_.read(bypasses_); }
 
+  /// In the main loop, asks for the lines that a later chunk will store to through the cache.
+  void prefetch();
+
  private:
   bool is_worth_bypassing(const Stream& stream) const;
   Value lanes_to_alignment(const Value& count);

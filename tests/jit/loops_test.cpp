@@ -159,6 +159,33 @@ TEST_P(EveryIsa, ColumnsAccumulateInOrderOverManyBlocks) {
   }
 }
 
+// Softmax, whose stages run on different rows at once unless the rows are long.
+TEST_P(EveryIsa, RowsKeepTheirOwnTotalsAndScratch) {
+  Sketch s;
+  Builder& b = s.builder;
+  const int x = b.add_operand({Sketch::Role::Input, Type::F32, {kAnyStride, 1, 0}});
+  const int y = b.add_operand({Sketch::Role::Output, Type::F32, {kAnyStride, 1, 0}});
+  const int kept = s.operand(Sketch::Role::Scratch, Type::F32);
+  Value top, sum;
+  s.across_columns([&] { top = b.accumulate(Combine::Max, b.load(x)); });
+  s.across_columns([&] {
+    const Value power = exp(b.load(x) - b.total(top));
+    sum = b.accumulate(Combine::Sum, power);
+    b.store(kept, power);
+  });
+  s.across_columns([&] { b.store(y, b.load(kept) / b.total(sum) + b.total(top)); });
+  const Program program = s.finish();
+  const Native native(program, GetParam());
+  for (const auto& [rows, columns] : {std::pair{1, 10}, {2, 100}, {7, 300}, {3, 2100}}) {
+    const Launch launch{.program = program,
+                        .extents = {rows, columns, 1},
+                        .strides = {columns, 1, 0, columns, 1, 0, 0, 1, 0},
+                        .aliases = {{y, x}},
+                        .tame = true};
+    ASSERT_TRUE(native.agrees(Trial(launch)));
+  }
+}
+
 TEST_P(EveryIsa, ALongChainGivesTheSameBitsInPlace) {
   const Program program = elementwise([](Sketch& s) {
     const Value x = s.input(Type::U64), first = philox(x, x);
