@@ -164,7 +164,8 @@ Tensor dot(TensorArg a, TensorArg b) {
 
 Tensor outer(TensorArg a, TensorArg b) {
   check_vectors("outer", *a, *b);
-  return detail::compose([&]() -> Tensor { return Tensor(a).unsqueeze(1) * Tensor(b); });
+  const IntList column = {a->numel(), 1};
+  return detail::compose([&]() -> Tensor { return Tensor(a).view(column) * Tensor(b); });
 }
 
 Tensor matmul(TensorArg a, TensorArg b, MatmulMode mode) {

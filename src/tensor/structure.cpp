@@ -76,21 +76,21 @@ Tensor concatenate(const char* op, std::vector<Tensor> tensors, int64_t dim) {
   return join(op, std::move(tensors), along, rules::format_layout(op, sizes, format), dtype);
 }
 
-// PyTorch stacks by joining along the dimension that follows the new one and splitting that in two,
-// which shows in the strides when the tensors are channels-last.
-LayoutRef stacked_layout(IntList sizes, size_t dim, int64_t count, MemoryFormat format) {
-  IntList joined = sizes;
-  sizes.insert(dim, count);
-  const LayoutRef row_major = make_layout("stack", sizes);
-  if (format == MemoryFormat::Contiguous || dim == joined.size()) return row_major;
-  joined[dim] *= count;
+// PyTorch stacks by joining along the dimension that follows the new one, and splitting that in
+// two. It shows in the strides when the tensors are channels-last.
+LayoutRef split_join_layout(const IntList& stacked, size_t dim, MemoryFormat format) {
+  const LayoutRef row_major = make_layout("stack", stacked);
+  if (format == MemoryFormat::Contiguous) return row_major;
+  IntList joined = stacked;
+  joined.erase(dim);
+  joined[dim] *= stacked[dim];
   const Tensor model = graph::positions(rules::format_layout("stack", joined, format));
-  return detail::keep_layout("stack", model.view(sizes));
+  return detail::keep_layout("stack", model.view(stacked));
 }
 
 Tensor stack_up(std::vector<Tensor> tensors, int64_t dim) {
   const auto [dtype, format] = agree("stack", tensors);
-  const IntList sizes = tensors[0].sizes();
+  IntList sizes = tensors[0].sizes();
   const size_t along = rules::wrap_dim("stack", dim, sizes.size() + 1);
   for (size_t i = 0; i < tensors.size(); ++i) {
     SINTER_CHECK(tensors[i].sizes() == sizes, ShapeError,
@@ -98,8 +98,9 @@ Tensor stack_up(std::vector<Tensor> tensors, int64_t dim) {
                  tensors[i].sizes());
     tensors[i] = tensors[i].unsqueeze(static_cast<int64_t>(along));
   }
-  const LayoutRef layout = stacked_layout(sizes, along, std::ssize(tensors), format);
-  return join("stack", std::move(tensors), along, layout, dtype);
+  if (along == sizes.size()) return concatenate("stack", std::move(tensors), -1);
+  sizes.insert(along, std::ssize(tensors));
+  return join("stack", std::move(tensors), along, split_join_layout(sizes, along, format), dtype);
 }
 
 std::vector<Tensor> take_over(const char* op, std::initializer_list<TensorArg> arguments) {
@@ -113,6 +114,7 @@ std::vector<Tensor> take_over(const char* op, std::initializer_list<TensorArg> a
 }
 
 Tensor rotate(const Tensor& x, int64_t shift, int64_t dim) {
+  if (x.numel() == 0) return x.clone();
   SINTER_CHECK(x.dim() > 0, IndexError, "roll: the tensor has no dimension {}, nor any other", dim);
   rules::wrap_dim("roll", dim, x.dim());
   const int64_t size = x.size(dim), start = (size - shift % size) % size;
@@ -246,8 +248,6 @@ Tensor roll(TensorArg x, const IntList& shifts, const IntList& dims) {
                "roll: shifts {} do not match dimensions {}; give one shift for each", shifts, dims);
   return compose([&]() -> Tensor {
     Tensor rolled(x);
-    if (layout->numel == 0)
-      return rolled.clone(dims.empty() ? MemoryFormat::Contiguous : MemoryFormat::Preserve);
     if (dims.empty()) return rotate(rolled.reshape(-1), shifts[0], 0).view(layout->sizes);
     for (size_t i = 0; i < dims.size(); ++i) rolled = rotate(rolled, shifts[i], dims[i]);
     return rolled;
@@ -295,6 +295,7 @@ Tensor diff(TensorArg x, int64_t n, int64_t dim) {
   const size_t rank = graph::layout_of("diff", *x).rank();
   SINTER_CHECK(rank > 0, ShapeError, "diff: needs a tensor with at least one dimension");
   SINTER_CHECK(n >= 0, ValueError, "diff: the order is {}; it cannot be negative", n);
+  if (n == 0) return x->clone();
   rules::wrap_dim("diff", dim, rank);
   const int64_t rounds = std::min(n, x->size(dim));
   return compose([&] {
@@ -303,7 +304,7 @@ Tensor diff(TensorArg x, int64_t n, int64_t dim) {
       const Tensor later = result.slice(dim, 1), earlier = result.slice(dim, 0, -1);
       result = result.dtype() == DType::Bool ? logical_xor(later, earlier) : later - earlier;
     }
-    return rounds == 0 ? result.clone() : result;
+    return result;
   });
 }
 

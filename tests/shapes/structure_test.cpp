@@ -32,6 +32,11 @@ TEST_P(Structure, ManyTensorsJoinInOrder) {
   EXPECT_TRUE(equal(stack(whole.unbind(), 1), whole.t()));
 }
 
+TEST_P(Structure, StackingLastCanLookChannelsLast) {
+  const Tensor x = zeros({2, 4, 2, 1}).permute({0, 3, 1, 2});
+  EXPECT_THAT(stack({x, x, x}, -1).strides(), ElementsAre(24, 1, 6, 3, 1));
+}
+
 TEST_P(Structure, ALaterWriteReachesNeitherPartsNorIndices) {
   const Tensor x = tensor({1, 2, 3}), index = tensor({2, 0});
   const Tensor joined = cat({x, x * 2}), flipped = flip(x, 0), picked = x.index({index});

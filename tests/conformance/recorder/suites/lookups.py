@@ -39,7 +39,7 @@ def _items(case: Case, rng: Random, shape: list[int], only_tensors: bool = False
         kind, size, taken = rng.choice(kinds), shape[dim], 1
         if kind == "integers":
             dtype = rng.choice([torch.int64] * 4 + [torch.int32])
-            own = draw.broadcastable(rng, common)
+            own = draw.broadcastable(rng, common) or [1] * only_tensors
             items.append(case.input(_integers(rng, own, size, dtype, wrap=True)))
         elif kind == "mask":
             taken = rng.choice([0] * (not only_tensors) + [1, 1, 1, 1, 2, 2, len(shape)])
