@@ -44,7 +44,7 @@ TEST(Promotion, RefusesWhatPyTorchRefuses) {
   EXPECT_ERROR(vector(Float32) - true, TypeError, "sub: cannot subtract with a Bool");
   EXPECT_ERROR(-vector(Bool), TypeError, "neg: is not defined for Bool");
   EXPECT_ERROR(vector(Float32) & 1, TypeError, "only for Bool and integer dtypes");
-  EXPECT_ERROR(vector(Complex64) < 1, TypeError, "lt: is not defined for Complex64");
+  EXPECT_ERROR(lt(vector(Complex64), 1), TypeError, "lt: is not defined for Complex64");
   EXPECT_ERROR(gelu(vector(Int32)), TypeError, "only for floating dtypes");
   EXPECT_ERROR(add(vector(Int32), 1, 0.5), TypeError, "alpha 0.5");
   EXPECT_ERROR(add(vector(Float32), 1, true), TypeError, "alpha");
