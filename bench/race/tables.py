@@ -116,7 +116,10 @@ def bandwidth(records: Sequence[Record], limits: Figures) -> str:
 def first_call(times: Figures) -> str:
     states = dict.fromkeys(state for found in times.values() for state in found)
     rows = [
-        [state.replace("_", " "), *(duration(x.get(state, 0) * 1e6) for x in times.values())]
+        [
+            state.replace("_", " ").replace("llvm", "LLVM"),
+            *(duration(x.get(state, 0) * 1e6) for x in times.values()),
+        ]
         for state in states
     ]
     return table(["", *map(label, times)], rows)
