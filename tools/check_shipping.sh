@@ -20,7 +20,7 @@ build() {
   cmake -S . -B "$1" -G Ninja -DSINTER_BUILD_EXAMPLES=ON -DCMAKE_CXX_COMPILER_LAUNCHER="$launcher" \
     "${@:3}" >/dev/null
   cmake --build "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$2" \
-    >"$work/log" 2>&1 || { cat "$work/log" && exit 1; }
+    >"$work/log" 2>&1 || { tail -n 40 "$work/log" && exit 1; }
 }
 
 # check LABEL COMMAND...

@@ -34,9 +34,8 @@ std::string real_path(const char* path) {
 
 std::string folder_of(const std::string& path) { return path.substr(0, path.rfind('/')); }
 
-// The file that holds this code. The loader may know it by a relative path, so this is asked before
-// the program can change its directory.
-[[gnu::constructor]] const std::string& own_file() {
+// The file that holds this code.
+const std::string& own_file() {
   static std::atomic<std::string*> path{nullptr};
   return fill_once(path, [] {
     Dl_info self{};
@@ -44,6 +43,9 @@ std::string folder_of(const std::string& path) { return path.substr(0, path.rfin
     return std::make_unique<std::string>(known ? real_path(self.dli_fname) : "");
   });
 }
+
+// The loader may know it by a relative path, so ask before the program can change its directory.
+[[gnu::constructor]] void find_own_file() { own_file(); }
 
 // A shared libsinter takes only the plugin beside it. Linked statically, it has to look further.
 std::vector<std::string> places_to_look() {
