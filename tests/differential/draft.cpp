@@ -47,7 +47,7 @@ int64_t Draft::choose_lengths(int scale) {
   if (const int kind = random.below(10); scale > 6 && kind < 4)
     lengths_.insert(lengths_.end(), 2, near_power(scale - 5, scale - 1));
   else if (scale > 6 && kind < 6)
-    lengths_.insert(lengths_.end(), {near_power(4, 4), near_power(scale - 5, scale - 5)});
+    lengths_.insert(lengths_.end(), {near_power(4, 4), near_power(scale - 4, scale - 4)});
   else if (scale > 6)
     lengths_.insert(lengths_.end(),
                     {near_power(scale / 2, scale / 2), near_power(scale / 2 - 1, scale / 2)});

@@ -1,7 +1,9 @@
 #include "differential/elements.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
+#include <utility>
 
 #include "support/trial.hpp"
 
@@ -146,6 +148,34 @@ void copy_by_hand(const Tensor& to, const Tensor& from) {
       next += size;
     });
   });
+}
+
+bool is_sum(const Tensor& total, const Tensor& t, const Ints& dims) {
+  if (total.element_size() < 4 || is_complex(total.dtype())) return true;
+  Ints places(t.dim());
+  for (int64_t dim = t.dim(), next = 1; dim-- > 0;)
+    if (!dims.empty() && std::ranges::count(dims, dim) == 0)
+      places[dim] = std::exchange(next, next * t.size(dim));
+  const auto add_up = [&]<class Sum>(const std::vector<Sum>& terms, auto&& visit) {
+    size_t next = 0;
+    for_each_offset(ints(t.sizes()), places, 1,
+                    [&](int64_t place) { visit(place, terms[next++]); });
+  };
+  if (!is_floating_point(total.dtype())) {
+    std::vector<uint64_t> rests = total.to_vector<uint64_t>();
+    add_up(t.to_vector<uint64_t>(), [&](int64_t place, uint64_t term) { rests[place] -= term; });
+    return std::ranges::count(rests, 0) == total.numel();
+  }
+  std::vector<double> rests = total.to_vector<double>(), sizes(rests.size());
+  add_up(t.to_vector<double>(), [&](int64_t place, double term) {
+    rests[place] -= term;
+    sizes[place] += std::abs(term);
+  });
+  const double tolerance = total.dtype() == DType::Float32 ? 0x1p-18 : 0x1p-32;
+  for (size_t place = 0; place < rests.size(); ++place)
+    if (std::isfinite(rests[place]) && std::abs(rests[place]) > tolerance * sizes[place])
+      return false;
+  return true;
 }
 
 bool are_distinct(const std::vector<Tensor>& tensors) {

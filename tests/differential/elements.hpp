@@ -28,6 +28,9 @@ Tensor packed(const Tensor& t, const IntList& sizes);
 /// Copies between tensors of one dtype and equal sizes, which do not overlap.
 void copy_by_hand(const Tensor& to, const Tensor& from);
 
+/// Whether `total` is the sum of `t` over `dims`, but for rounding. Half and complex types pass.
+bool is_sum(const Tensor& total, const Tensor& t, const Ints& dims);
+
 /// Whether no two elements of the tensors share memory.
 bool are_distinct(const std::vector<Tensor>& tensors);
 

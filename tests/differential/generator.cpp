@@ -33,6 +33,28 @@ void add_effect(Draft& d) {
     d.add(SINTER_ACTION(Effect, scope.reset()), {});
 }
 
+// It may fault in a few elements only, which what follows may leave out, or surround with zeros.
+void add_division(Draft& d) {
+  const Ints sizes = d.shape();
+  const Statement s{.x = d.input(sizes, DType::Int32), .y = d.input(sizes, DType::Int8)};
+  const Operand rest = d.add(SINTER_VALUE(Elementwise, x % y), s);
+  if (d.random.percent(50))
+    add_view(d, rest);
+  else
+    add_structure(d, rest);
+}
+
+// Writes that look alike, of which only some read their own destination.
+void add_transposing_writes(Draft& d) {
+  const int64_t side = d.length_of_dim();
+  if (!d.fits({side, side})) return;
+  const Operand squares[] = {d.input({side, side}, DType::Float32),
+                             d.input({side, side}, DType::Float32)};
+  for (int left = 3; left > 0; --left)
+    d.add(SINTER_ACTION(Write, out.copy_(x->t() * 2)),
+          {.out = d.random.one_of(squares), .x = d.random.one_of(squares)});
+}
+
 // Each row from the one before it, with more pending readers than a storage keeps a short list of.
 void add_recurrence(Draft& d) {
   const int rows = d.random.between(3, 45);
@@ -64,11 +86,14 @@ void add_chain(Draft& d) {
 // Cached plans must tell such near twins apart.
 void add_repetition(Draft& d) {
   const Script& script = d.script();
-  const Script body(script.end() - d.random.between(0, std::min<size_t>(script.size(), 5)),
+  if (script.empty()) return;
+  const Script body(script.end() - d.random.between(1, std::min<size_t>(script.size(), 5)),
                     script.end());
   for (int left = d.random.between(1, 3); left > 0; --left) {
     std::map<int, int> renamed;
-    const Operand newest = d.variable(), old = d.random.one_of(d.live());
+    const Operand newest = d.variable();
+    Operand old = d.random.percent(50) ? d.random.one_of(body).x : body.back().out;
+    if (!d.is_live(old)) old = d.random.one_of(d.live());
     renamed[old.variable] =
         (d.sizes(newest) == d.sizes(old) ? newest : d.partner(d.sizes(old), true)).variable;
     for (Statement statement : body) {
@@ -100,6 +125,8 @@ const Choice kChoices[] = {
     {25, add_effect},
     {30, add_repetition},
     {25, [](Draft& d) { add_all_pairs(d, d.variable()); }},
+    {15, add_division},
+    {10, add_transposing_writes},
     {1, add_recurrence},
     {1, add_chain},
 };

@@ -209,6 +209,9 @@ Tensor Machine::compute_at_once(const Statement& statement) {
   };
   const bool strides_matter = kind == Kind::Other || (kind == Kind::Summed && rounds);
   if (strides_matter || !succeeds(by_hand)) succeeds([&] { result.eval(); });
+  // Even one op's sum is planned, so a fault in its chunks would be the same in every way.
+  if (statement.form == sum_form())
+    succeeds([&] { SINTER_ASSERT(is_sum(result, tensors[2], statement.p)); });
   return result;
 }
 

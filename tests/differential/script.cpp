@@ -70,6 +70,8 @@ std::string code_text(const Statement& statement) {
 
 const Form* noise_form() { return SINTER_VALUE(Other, noise(p, q, type, i)); }
 
+const Form* sum_form() { return SINTER_VALUE(Summed, sum(x, p, flag)); }
+
 std::string to_cpp(const Statement& statement) {
   const std::string code = code_text(statement);
   if (!statement.form->has_result()) return code + ";";

@@ -101,6 +101,8 @@ inline Held hold(AnyExpression&& expression) {
 
 /// `noise(p, q, type, i)`.
 const Form* noise_form();
+/// `sum(x, p, flag)`.
+const Form* sum_form();
 
 std::string to_cpp(const Statement& statement);
 std::string to_cpp(const Script& script);

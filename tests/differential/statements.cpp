@@ -267,7 +267,7 @@ Operand add_reduction(Draft& d, Operand x) {
                     .p = d.random.percent(15) ? Ints{} : d.dims_of(x),
                     .flag = d.random.percent(60)};
   const Form* usual = d.random.one_of(
-      {SINTER_VALUE(Summed, sum(x, p, flag)), SINTER_VALUE(Summed, sum(x, -1, flag)),
+      {sum_form(), sum_form(), SINTER_VALUE(Summed, sum(x, -1, flag)),
        SINTER_VALUE(Summed, mean(x, p, flag)), SINTER_VALUE(Fresh, amax(x, p, flag)),
        SINTER_VALUE(Fresh, amin(x, i, flag))});
   const Form* other = d.random.one_of(
