@@ -15,6 +15,11 @@ class Expression : public detail::ElementwiseMethods<Expression<N>> {
     this->steps_ = room_;
     detail::build(*this, N, op, operands, count);
   }
+  template <class A, class B>
+  Expression(detail::Pair, detail::Op op, A a, B b) {
+    this->steps_ = room_;
+    detail::build_pair(*this, op, a, b);
+  }
   Expression(TensorArg source, DType dtype) {
     this->steps_ = room_;
     detail::build_conversion(*this, N, source, dtype);

@@ -32,10 +32,10 @@ struct detail::Access {
   [[gnu::always_inline]] static Step* append(const TensorLike& value, bool expiring,
                                              Step* out) noexcept {
     if (!is_expression(value)) {
-      *out++ = graph::leaf_step(graph::take_token(*value.body_));
+      graph::put_leaf(*out++, graph::take_token(*value.body_));
     } else {
       for (const Step& step : steps(value)) {
-        *out++ = step;
+        graph::copy_step(*out++, step);
         if (!expiring && step.code.op == Op::leaf) graph::retain(step.token);
       }
     }
@@ -49,8 +49,21 @@ struct detail::Access {
     let_go(expression);
   }
 
-  static void assemble(TensorLike& expression, StepCode code, int count,
-                       const TensorOrScalar* operands, const Layout* layout, bool owned) noexcept;
+  /// Ends an expression whose operands' steps reach up to `last`, which has its code already.
+  static void finish(TensorLike& expression, const Step* last, DType dtype, const Layout* layout,
+                     bool owned) {
+    expression.step_count_ = static_cast<uint8_t>(last + 1 - expression.steps_);
+    expression.dtype_ = dtype;
+    expression.layout_ = layout;
+    expression.owns_layout_ = owned;
+  }
+  static Step* room(TensorLike& expression) { return expression.steps_; }
+  /// Its steps have been moved, and it owns nothing else.
+  static void forget(TensorLike& expression) { expression.layout_ = nullptr; }
+  static bool owns_only_steps(const TensorLike& expression) {
+    return !expression.owns_layout_ && !expression.body_;
+  }
+
   static void copy_expression(TensorLike& expression, TensorArg source) noexcept;
   static void convert(TensorLike& expression, int room, TensorArg source, DType dtype);
 
@@ -68,11 +81,9 @@ namespace graph {
 using detail::Access;
 
 inline Body& defined_body(const char* op, const Tensor& t) {
-  layout_of(op, t);
+  if (!t.defined()) layout_of(op, t);
   return Access::body(t);
 }
-
-Step number_step(const Scalar& number, DType dtype);
 
 /// A node for `source` broadcast to `layout` and converted to `dtype`.
 NodeRef map_node(const char* op, const TensorOrScalar& source, LayoutRef layout, DType dtype);

@@ -35,11 +35,23 @@ Write make_write(const char* op, Body& destination, const TensorOrScalar& source
 }
 
 [[gnu::noinline]] void write_through_graph(const char* op, Body& destination,
-                                           const TensorOrScalar& source, const Shortcut& shortcut) {
+                                           const TensorOrScalar& source) {
   check_write(op, destination, source);
   if (destination.layout->numel == 0) return;
   Write only = make_write(op, destination, source);
-  if (const auto plan = write_together({&only, 1})) shortcut.remember(plan);
+  write_together({&only, 1});
+}
+
+// A tensor's handle keeps its values from changing, so its step needs no counted token.
+bool copy_by_shortcut(Body& destination, const TensorOrScalar& source) {
+  Step only;
+  if (source.is_number())
+    put_number(only, source.number(), destination.dtype);
+  else if (source->defined())
+    put_leaf(only, {&Access::body(*source), version_in(Access::body(*source).state)});
+  else
+    return false;
+  return write_by_shortcut(destination, {&only, 1}, false);
 }
 
 bool can_join(std::span<const Write> batch, const Write& next) {
@@ -70,8 +82,13 @@ void evaluate_risky_sources(std::span<const Write> writes) {
 
 void write(const char* op, const Tensor& destination, const TensorOrScalar& source) {
   Body& body = defined_body(op, destination);
-  Shortcut shortcut;
-  if (!shortcut.write(body, source)) write_through_graph(op, body, source, shortcut);
+  if (source.is_number() || !Access::is_expression(*source)) {
+    if (copy_by_shortcut(body, source)) return;
+  } else if (source->defined() &&
+             write_by_shortcut(body, Access::steps(*source), Access::is_expiring(source))) {
+    return;
+  }
+  write_through_graph(op, body, source);
 }
 
 }  // namespace graph

@@ -13,44 +13,38 @@ namespace {
 
 using detail::Access;
 using detail::kMaxArity;
+using detail::NamedTensor;
 using detail::Op;
+using detail::RealNumber;
 using detail::Step;
 using detail::StepCode;
+using detail::TemporaryExpression;
 
-// What all tensor operands have in common, if that settles the result without asking the rules.
-template <int count>
-const TensorLike* common_model(Op op, const TensorOrScalar* operands, int room) {
-  const TensorLike* model = nullptr;
-  int steps = 1;
-#pragma GCC unroll 4
-  for (int i = 0; i < count; ++i) {
-    if (operands[i].is_number()) {
-      const Scalar& number = operands[i].number();
-      if (number.kind() != Scalar::Kind::Integer &&
-          (number.kind() != Scalar::Kind::Floating || std::isnan(number.real())))
-        return nullptr;
-      ++steps;
-      continue;
-    }
-    const TensorLike& operand = *operands[i];
-    if (!model) model = &operand;
-    if (Access::layout(operand) != Access::layout(*model) ||
-        Access::dtype(operand) != Access::dtype(*model))
-      return nullptr;
-    steps += Access::step_count(operand);
-  }
-  if (!model || !model->defined() || !Access::layout(*model)->plain || steps > room) return nullptr;
-  const DType dtype = Access::dtype(*model);
-  return (dtype == DType::Float32 || dtype == DType::Float64) && ops::keeps_floats(op) ? model
-                                                                                       : nullptr;
+bool is_ordinary(const Scalar& number) {
+  return number.kind() == Scalar::Kind::Integer ||
+         (number.kind() == Scalar::Kind::Floating && !std::isnan(number.real()));
 }
 
-// Put together in a register: bytes stored one by one would stall the load of the whole.
-template <int count>
-StepCode code_within(Op op, DType dtype) {
-  static_assert(offsetof(StepCode, dtype) == 2 && std::endian::native == std::endian::little);
-  const uint64_t dtypes = static_cast<uint64_t>(dtype) * (0x0101010101 >> 8 * (kMaxArity - count));
-  return std::bit_cast<StepCode>(static_cast<uint64_t>(op) | count << 8 | dtypes << 16);
+bool are_alike(const TensorLike& a, const TensorLike& b) {
+  return Access::layout(a) == Access::layout(b) && Access::dtype(a) == Access::dtype(b);
+}
+
+// Whether `op` on ordinary numbers and on tensors like `model` gives another like it, so that the
+// rules need not be asked.
+[[gnu::always_inline]] inline bool is_kept_by(Op op, const TensorLike& model) {
+  const DType dtype = Access::dtype(model);
+  return (dtype == DType::Float32 || dtype == DType::Float64) && model.defined() &&
+         Access::layout(model)->plain && ops::keeps_floats(op);
+}
+
+const TensorLike* common_model(Op op, std::span<const TensorOrScalar> operands) {
+  const TensorLike* model = nullptr;
+  for (const TensorOrScalar& operand : operands) {
+    if (!model && !operand.is_number()) model = &*operand;
+    if (operand.is_number() ? !is_ordinary(operand.number()) : !are_alike(*operand, *model))
+      return nullptr;
+  }
+  return model && is_kept_by(op, *model) ? model : nullptr;
 }
 
 LayoutRef remembered_layout(Op op, std::span<const ops::Argument> arguments, const StepCode& code) {
@@ -92,35 +86,28 @@ int steps_of(const TensorOrScalar& operand) {
   return operand.is_number() ? 1 : Access::step_count(*operand);
 }
 
-// A temporary that comes twice can be taken over only the second time.
-[[gnu::always_inline]] inline bool can_take_over(const TensorOrScalar* operands, int index,
-                                                 int count) {
-  for (int later = index + 1; later < count; ++later)
-    if (operands[later].operator->() == operands[index].operator->()) return false;
-  return Access::is_expiring(operands[index]);
-}
-
-}  // namespace
-
-[[gnu::always_inline]] inline void Access::assemble(TensorLike& expression, StepCode code,
-                                                    int count, const TensorOrScalar* operands,
-                                                    const Layout* layout, bool owned) noexcept {
-  Step* out = expression.steps_;
-#pragma GCC unroll 4
-  for (int i = 0; i < count; ++i) {
-    if (operands[i].is_number())
-      *out++ = graph::number_step(operands[i].number(), code.takes[i]);
-    else
-      out = append(*operands[i], can_take_over(operands, i, count), out);
+// Returns where the op's own step goes. A temporary that comes twice is taken over the second time.
+Step* put_operands(Step* out, std::span<const TensorOrScalar> operands,
+                   const DType* takes) noexcept {
+  for (size_t i = 0; i < operands.size(); ++i) {
+    if (operands[i].is_number()) {
+      graph::put_number(*out++, operands[i].number(), takes[i]);
+      continue;
+    }
+    bool expiring = Access::is_expiring(operands[i]);
+    for (const TensorOrScalar& later : operands.subspan(i + 1))
+      expiring &= later.operator->() != &*operands[i];
+    out = Access::append(*operands[i], expiring, out);
   }
-  out->code = code;
-  expression.step_count_ = static_cast<uint8_t>(out + 1 - expression.steps_);
-  expression.dtype_ = code.dtype;
-  expression.layout_ = layout;
-  expression.owns_layout_ = owned;
+  return out;
 }
 
-namespace {
+void assemble(TensorLike& expression, const StepCode& code, const TensorOrScalar* operands,
+              LayoutRef layout) noexcept {
+  Step* last = put_operands(Access::room(expression), {operands, code.arity}, code.takes);
+  last->code = code;
+  Access::finish(expression, last, code.dtype, layout.leak(), true);
+}
 
 [[gnu::noinline]] void build_by_the_rules(TensorLike& expression, int room, Op op,
                                           const TensorOrScalar* given, int count) {
@@ -156,30 +143,41 @@ namespace {
     steps -= steps_of(*longest) - 1;
     collapse(static_cast<int>(longest - operands));
   }
-  Access::assemble(expression, code, code.arity, operands, layout.leak(), true);
+  assemble(expression, code, operands, std::move(layout));
 }
 
-template <int count>
-void build_with(TensorLike& expression, int room, Op op, const TensorOrScalar* operands) {
-  const TensorLike* model = common_model<count>(op, operands, room);
-  if (!model) return build_by_the_rules(expression, room, op, operands, count);
-  const bool owned = Access::owns_layout(*model);
-  if (owned) Access::layout(*model)->retain();
-  Access::assemble(expression, code_within<count>(op, Access::dtype(*model)), count, operands,
-                   Access::layout(*model), owned);
+// One operand of `build_pair`: whether it suits the quick way, its steps, and its general form.
+bool suits(NamedTensor a, const TensorLike& model) { return are_alike(a.value, model); }
+bool suits(TemporaryExpression a, const TensorLike& model) {
+  return are_alike(a.value, model) && Access::owns_only_steps(a.value);
+}
+bool suits(RealNumber a, const TensorLike&) { return is_ordinary(a.value); }
+
+[[gnu::always_inline]] inline Step* put(Step* out, NamedTensor a, DType) {
+  graph::put_leaf(*out, graph::take_token(Access::body(a.value)));
+  return out + 1;
+}
+[[gnu::always_inline]] inline Step* put(Step* out, TemporaryExpression a, DType) {
+  for (const Step& step : Access::steps(a.value)) graph::copy_step(*out++, step);
+  Access::forget(a.value);
+  return out;
+}
+Step* put(Step* out, RealNumber a, DType dtype) {
+  graph::put_number(*out, a.value, dtype);
+  return out + 1;
+}
+
+TensorOrScalar general(NamedTensor a) { return a.value; }
+TensorOrScalar general(TemporaryExpression a) { return std::move(a.value); }
+TensorOrScalar general(RealNumber a) { return a.value; }
+
+template <class A, class B>
+[[gnu::noinline]] void build_in_general(TensorLike& expression, Op op, A a, B b) {
+  const TensorOrScalar operands[] = {general(a), general(b)};
+  detail::build(expression, steps_of(operands[0]) + steps_of(operands[1]) + 1, op, operands, 2);
 }
 
 }  // namespace
-
-Step graph::number_step(const Scalar& number, DType dtype) {
-  [[gnu::tls_model("initial-exec")]] static thread_local uint64_t serial = 0;
-  Step step{{.op = Op::number, .arity = 0, .dtype = dtype, .takes = {}, .can_fault = false}, {}};
-  uint64_t bits[2];
-  ops::number_bits(number, dtype, bits);
-  step.bits[0] = bits[0];
-  step.bits[1] = is_complex(dtype) ? bits[1] : ++serial;
-  return step;
-}
 
 void Access::convert(TensorLike& expression, int room, TensorArg source, DType dtype) {
   const Layout& layout = graph::layout_of("to", *source);
@@ -188,7 +186,7 @@ void Access::convert(TensorLike& expression, int room, TensorArg source, DType d
   if (step_count(*source) >= room) node = graph::pending_tensor(source);
   const TensorOrScalar operand =
       node.defined() ? TensorOrScalar(std::move(node)) : TensorOrScalar(source);
-  assemble(expression, {Op::convert, 1, dtype, {dtype}, false}, 1, &operand, result.leak(), true);
+  assemble(expression, {Op::convert, 1, dtype, {dtype}, false}, &operand, std::move(result));
 }
 
 void Access::copy_expression(TensorLike& expression, TensorArg source) noexcept {
@@ -204,11 +202,49 @@ void Access::copy_expression(TensorLike& expression, TensorArg source) noexcept 
 namespace detail {
 
 void build(TensorLike& expression, int room, Op op, const TensorOrScalar* operands, int count) {
-  if (count == 2) return build_with<2>(expression, room, op, operands);
-  if (count == 1) return build_with<1>(expression, room, op, operands);
-  if (count == 3) return build_with<3>(expression, room, op, operands);
-  build_by_the_rules(expression, room, op, operands, count);
+  const std::span list(operands, count);
+  int steps = 1;
+  for (const TensorOrScalar& operand : list) steps += steps_of(operand);
+  const TensorLike* model = steps <= room ? common_model(op, list) : nullptr;
+  if (!model) return build_by_the_rules(expression, room, op, operands, count);
+
+  const DType dtype = Access::dtype(*model), takes[] = {dtype, dtype, dtype, dtype};
+  const Layout* layout = Access::layout(*model);
+  const bool owned = Access::owns_layout(*model);
+  if (owned) layout->retain();
+  Step* last = put_operands(Access::room(expression), list, takes);
+  graph::put_code(*last, op, count, dtype);
+  Access::finish(expression, last, dtype, layout, owned);
 }
+
+template <class A, class B>
+void build_pair(TensorLike& expression, Op op, A a, B b) {
+  const TensorLike* model = nullptr;
+  if constexpr (std::same_as<A, RealNumber>)
+    model = &b.value;
+  else
+    model = &a.value;
+  const bool twice =
+      std::same_as<A, TemporaryExpression> && static_cast<const void*>(&a.value) == &b.value;
+  if (twice || !suits(a, *model) || !suits(b, *model) || !is_kept_by(op, *model)) [[unlikely]]
+    return build_in_general(expression, op, a, b);
+
+  const DType dtype = Access::dtype(*model);
+  const Layout* layout = Access::layout(*model);
+  Step* last = put(put(Access::room(expression), a, dtype), b, dtype);
+  graph::put_code(*last, op, 2, dtype);
+  Access::finish(expression, last, dtype, layout, false);
+}
+
+template void build_pair(TensorLike&, Op, NamedTensor, NamedTensor);
+template void build_pair(TensorLike&, Op, NamedTensor, TemporaryExpression);
+template void build_pair(TensorLike&, Op, NamedTensor, RealNumber);
+template void build_pair(TensorLike&, Op, TemporaryExpression, NamedTensor);
+template void build_pair(TensorLike&, Op, TemporaryExpression, TemporaryExpression);
+template void build_pair(TensorLike&, Op, TemporaryExpression, RealNumber);
+template void build_pair(TensorLike&, Op, RealNumber, NamedTensor);
+template void build_pair(TensorLike&, Op, RealNumber, TemporaryExpression);
+
 void build_conversion(TensorLike& expression, int room, TensorArg source, DType dtype) {
   Access::convert(expression, room, source, dtype);
 }

@@ -103,7 +103,7 @@ NodeRef map_node(const char* op, const TensorOrScalar& source, LayoutRef layout,
   NodeMaker maker(op, {.kind = Kind::Map, .dtype = dtype}, std::move(layout),
                   source.is_number() ? 1 : Access::step_count(*source));
   Step* const first = maker.room();
-  if (source.is_number()) *first = number_step(source.number(), dtype);
+  if (source.is_number()) put_number(*first, source.number(), dtype);
   maker.added(
       source.is_number()
           ? 1

@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "graph/budget.hpp"
+#include "ops/ops.hpp"
 
 namespace sinter::graph {
 namespace {
@@ -70,6 +71,13 @@ void destroy(const Node* node) {
   burying = false;
 }
 
+void put_number(Step& step, const Scalar& number, DType dtype) {
+  [[gnu::tls_model("initial-exec")]] static thread_local uint64_t serial = 0;
+  put_code(step, Op::number, 0, dtype);
+  ops::number_bits(number, dtype, step.bits);
+  if (!is_complex(dtype)) step.bits[1] = ++serial;
+}
+
 NodeMaker::NodeMaker(const char* op, const plan::Recipe& recipe, LayoutRef layout, int capacity)
     : node_(new(runtime::allocate(allocation_size(capacity))) Node), owner_(NodeRef::adopt(node_)) {
   node_->recipe = recipe;
@@ -79,7 +87,7 @@ NodeMaker::NodeMaker(const char* op, const plan::Recipe& recipe, LayoutRef layou
 }
 
 void NodeMaker::add_leaf(Body& body) {
-  *room() = leaf_step(take_token(body));
+  put_leaf(*room(), take_token(body));
   added(1);
 }
 

@@ -1,6 +1,10 @@
 // A pending value: a recipe and its steps, whose leaves hold tokens.
 #pragma once
 
+#include <bit>
+#include <cstddef>
+#include <cstring>
+#include <sinter/scalar.hpp>
 #include <span>
 
 #include "graph/tokens.hpp"
@@ -63,9 +67,34 @@ class NodeMaker {
   NodeRef owner_;
 };
 
-inline Step leaf_step(Token token) {
-  return {{.op = Op::leaf, .arity = 0, .dtype = token.body->dtype, .takes = {}, .can_fault = false},
-          {token}};
+// Steps are written and copied word by word. They are read again at once, and a load that spans
+// two recent stores has to wait for both to reach the cache.
+static_assert(offsetof(detail::StepCode, dtype) == 2 && std::endian::native == std::endian::little);
+
+/// The step `op` on `arity` operands that all have the result's dtype.
+inline void put_code(Step& step, Op op, int arity, DType dtype) {
+  const uint64_t dtypes =
+      static_cast<uint64_t>(dtype) * (0x0101010101 >> 8 * (detail::kMaxArity - arity));
+  const uint64_t word = static_cast<uint64_t>(op) | arity << 8 | dtypes << 16;
+  std::memcpy(&step.code, &word, sizeof word);
+}
+
+inline void put_leaf(Step& step, Token token) {
+  put_code(step, Op::leaf, 0, token.body->dtype);
+  step.token.body = token.body;
+  step.token.version = token.version;
+}
+
+void put_number(Step& step, const Scalar& number, DType dtype);
+
+inline void copy_step(Step& to, const Step& from) {
+#pragma GCC unroll 3
+  for (size_t at = 0; at < sizeof(Step); at += sizeof(uint64_t)) {
+    uint64_t word;
+    std::memcpy(&word, reinterpret_cast<const char*>(&from) + at, sizeof word);
+    asm("" : "+r"(word));  // or the compiler would join the words again
+    std::memcpy(reinterpret_cast<char*>(&to) + at, &word, sizeof word);
+  }
 }
 
 }  // namespace sinter::graph

@@ -59,7 +59,7 @@ Ref<Storage> snapshot_storage(int64_t bytes) {
 
 // Moves the body's tokens to `values`, unless they have all gone meanwhile.
 void retire(Body& body, std::unique_ptr<Body> values) {
-  if (!body.snapshots) body.snapshots = std::make_unique<std::map<uint32_t, Body::Snapshot>>();
+  if (!body.snapshots) body.snapshots = std::make_unique<std::map<uint64_t, Body::Snapshot>>();
   uint64_t state = body.state.load();
   const auto entry = body.snapshots->try_emplace(version_in(state)).first;
   uint64_t next = state >> Body::kVersionShift << Body::kVersionShift;

@@ -13,15 +13,26 @@ namespace {
 
 using detail::kMaxSteps;
 
-// A layout is aligned and its address has no top byte, which leaves room for these.
-constexpr int kArgumentShift = 56;
-constexpr uint64_t kAliasBit = 1, kLayoutBits = ((uint64_t{1} << kArgumentShift) - 1) & ~kAliasBit;
+// The zero, two words for each step at most, the destination and the scratch.
+constexpr size_t kMaxArguments = 2 * kMaxSteps + 3;
+
+// What a step must be like for the kernel to serve it.
+struct Expected {
+  uint64_t code;
+  const Layout* layout;  // of a leaf
+  int32_t argument;      // 0 for an op
+  bool repeats;          // an earlier step has set the argument, and this one must agree
+  Aliasing aliasing;
+};
 
 struct Entry {
-  std::vector<uint64_t> key;
-  std::vector<LayoutRef> layouts;
-  std::shared_ptr<const plan::Plan> plan;
+  std::vector<Expected> steps;
+  const Layout* layout;
+  DType dtype;
+  int destination_argument;
   const runtime::Launch* launch;
+  std::shared_ptr<const plan::Plan> plan;
+  std::vector<LayoutRef> layouts;
 };
 
 using Table = PerThread<Recent<Entry, 256>>;
@@ -38,43 +49,40 @@ using Table = PerThread<Recent<Entry, 256>>;
   return reinterpret_cast<uintptr_t>(known ? known : note_address(body));
 }
 
-// Numbers the leaves and the numbers as a Walk does: by first appearance, and once for the same.
-struct Arguments {
-  uint64_t values[2 * kMaxSteps + 3];  // with the zero, the destination and the scratch
-  const Step* first_steps[2 * kMaxSteps + 2];
-  uint64_t count = 1;
-  uint64_t seen = 0;  // a bit of each identity's hash, which spares most searches
+template <class Steps>
+uint64_t hash_of(const Layout* destination, const Steps& steps) {
+  uint64_t hash = reinterpret_cast<uintptr_t>(destination);
+  for (const auto& step : steps) hash = mix(hash, std::bit_cast<uint64_t>(step.code));
+  return hash;
+}
 
-  template <class IsSame>
-  [[gnu::always_inline]] uint64_t add(const Step& step, uint64_t value, uint64_t identity,
-                                      IsSame is_same) {
-    const uint64_t bit = uint64_t{1} << (identity * 0x9e3779b97f4a7c15 >> 58);
-    if (seen & bit)
-      for (uint64_t i = 1; i < count; ++i)
-        if (values[i] == value && first_steps[i]->code.op == step.code.op &&
-            is_same(*first_steps[i]))
-          return i;
-    seen |= bit;
-    values[count] = value;
-    first_steps[count] = &step;
-    return count++;
+// Fills in `arguments` as it goes. A kernel for distinct operands also serves equal ones.
+[[gnu::always_inline]] inline bool fits(const Entry& entry, const Body& destination,
+                                        std::span<const Step> steps, uint64_t* arguments) {
+  if (entry.layout != destination.layout.get() || entry.dtype != destination.dtype ||
+      entry.steps.size() != steps.size())
+    return false;
+  const Expected* expected = entry.steps.data();
+  for (const Step& step : steps) {
+    const auto [code, layout, argument, repeats, aliasing] = *expected++;
+    if (std::bit_cast<uint64_t>(step.code) != code) return false;
+    if (argument == 0) continue;
+    uint64_t value = 0;
+    if (layout) {
+      Body& body = *step.token.body;
+      value = address_of(body);
+      if (!value || body.layout.get() != layout || !is_current(step.token) ||
+          aliasing_of(body, destination) != aliasing)
+        return false;
+    } else {
+      value = step.bits[0];
+      if (is_complex(step.code.dtype)) arguments[argument + 1] = step.bits[1];
+    }
+    if (repeats && arguments[argument] != value) return false;
+    arguments[argument] = value;
   }
-
-  uint64_t add_leaf(const Step& leaf, uint64_t address) {
-    return add(leaf, address, address, [&](const Step& other) {
-      return other.token.body->layout.get() == leaf.token.body->layout.get() &&
-             other.code.dtype == leaf.code.dtype;
-    });
-  }
-
-  uint64_t add_number(const Step& number) {
-    const uint64_t argument = add(number, number.bits[0], number.bits[1],
-                                  [&](const Step& other) { return is_same_number(other, number); });
-    if (is_complex(number.code.dtype))
-      add(number, number.bits[1], 0, [](const Step&) { return false; });
-    return argument;
-  }
-};
+  return true;
+}
 
 // The tokens of a temporary expression end with the write.
 [[gnu::noinline]] bool has_other_readers(Body& destination, std::span<const Step> expiring_steps) {
@@ -85,77 +93,60 @@ struct Arguments {
   return needs_settling(*destination.storage, &destination, {expiring, count});
 }
 
-}  // namespace
-
-bool Shortcut::write(Body& destination, const TensorOrScalar& source) {
-  if (!source.is_number() && !source->defined()) return false;
-  if (!source.is_number() && Access::is_expression(*source))
-    return write(destination, Access::steps(*source), Access::is_expiring(source));
-  const Step only =
-      source.is_number()
-          ? number_step(source.number(), destination.dtype)
-          : leaf_step({&Access::body(*source), version_in(Access::body(*source).state)});
-  return write(destination, {&only, 1}, false);
+[[gnu::noinline]] void narrow(InFlight& flight, std::span<const Step> steps) {
+  uint64_t bits = 0;
+  for (const Step& step : steps)
+    if (step.code.op == Op::leaf) bits |= InFlight::bit_of(step.token.body->storage.get());
+  flight.narrow(bits);
 }
 
-bool Shortcut::write(Body& destination, std::span<const Step> steps, bool tokens_expire) {
-  const Storage& target = *destination.storage;
-  const uint64_t target_address = address_of(destination);
-  if (!target_address || !target.writable) return false;
+}  // namespace
 
-  Arguments arguments;
-  arguments.values[0] = 0;
-  key_[0] = static_cast<uint64_t>(destination.dtype);
-  key_[1] = reinterpret_cast<uintptr_t>(destination.layout.get());
-  uint64_t hash = key_[1], *key = key_ + 2;
+bool write_by_shortcut(Body& destination, std::span<const Step> steps, bool tokens_expire) {
+  const Storage& target = *destination.storage;
+  const uint64_t address = address_of(destination);
+  if (!address || !target.writable) return false;
+
+  uint64_t arguments[kMaxArguments];
   InFlight flight;
-  for (const Step& step : steps) {
-    uint64_t operand = 0;
-    if (step.code.op == Op::leaf) {
-      Body& body = *step.token.body;
-      const uint64_t address = address_of(body);
-      if (!address || !is_current(step.token)) return false;
-      const Aliasing aliasing = aliasing_of(body, destination);
-      if (aliasing == Aliasing::Other) return false;
-      operand = arguments.add_leaf(step, address) << kArgumentShift |
-                reinterpret_cast<uintptr_t>(body.layout.get()) |
-                (aliasing == Aliasing::SameStart ? kAliasBit : 0);
-    } else if (step.code.op == Op::number) {
-      operand = arguments.add_number(step) << kArgumentShift;
-    }
-    *key++ = std::bit_cast<uint64_t>(step.code);
-    *key++ = operand;
-    hash = mix(hash, std::bit_cast<uint64_t>(step.code) + operand);
-  }
+  const Entry* entry =
+      Table::mine().find(hash_of(destination.layout.get(), steps),
+                         [&](const Entry& e) { return fits(e, destination, steps, arguments); });
+  if (!entry) return false;
   if (target.read_count.load(std::memory_order_acquire) > 0 &&
       has_other_readers(destination, steps.first(tokens_expire ? steps.size() : 0)))
     return false;
-  size_ = static_cast<int>(key - key_);
-  hash_ = hash;
-
-  const Entry* entry = Table::mine().find(
-      hash, [&](const Entry& e) { return std::equal(key_, key, e.key.begin(), e.key.end()); });
-  if (!entry) return false;
-  if (entry->launch->nanoseconds > InFlight::kBriefNanoseconds) {
-    uint64_t bits = 0;
-    for (const Step& step : steps)
-      if (step.code.op == Op::leaf) bits |= InFlight::bit_of(step.token.body->storage.get());
-    flight.narrow(bits);
-  }
-  arguments.values[arguments.count] = target_address;
+  if (entry->launch->nanoseconds > InFlight::kBriefNanoseconds) narrow(flight, steps);
+  arguments[0] = 0;
+  arguments[entry->destination_argument] = address;
   runtime::Faults faults;
-  runtime::run(*entry->launch, arguments.values, 0, faults);
+  runtime::run(*entry->launch, arguments, 0, faults);
   // After a fault nothing has been written, and the graph will meet it again and name it.
   return faults.bits == 0;
 }
 
-void Shortcut::remember(const std::shared_ptr<const plan::Plan>& plan) const {
-  if (size_ == 0) return;
-  auto entry =
-      std::make_unique<Entry>(Entry{{key_, key_ + size_}, {}, plan, &plan->kernels[0].launch});
-  for (int i = 1; i < size_; i += 2)
-    entry->layouts.emplace_back(reinterpret_cast<const Layout*>(key_[i] & kLayoutBits));
-  Table::mine().insert(hash_, std::move(entry));
+void remember_shortcut(const plan::Problem& problem, std::shared_ptr<const plan::Plan> plan) {
+  const plan::Node& node = problem.nodes[0];
+  const uint64_t hash = hash_of(node.layout, problem.steps);
+  if (Table::mine().find(hash, [&](const Entry& entry) { return entry.plan == plan; })) return;
+
+  const runtime::Launch* launch = &plan->kernels[0].launch;
+  auto entry = std::make_unique<Entry>(Entry{{},
+                                             node.layout,
+                                             node.recipe.dtype,
+                                             problem.argument_of(0),
+                                             launch,
+                                             std::move(plan),
+                                             {LayoutRef(node.layout)}});
+  for (const auto& [code, source] : problem.steps) {
+    const plan::Read* read = code.op == Op::leaf ? &problem.reads[source] : nullptr;
+    const auto argument = static_cast<int32_t>(read ? read->argument : source);
+    entry->steps.push_back({std::bit_cast<uint64_t>(code), read ? read->layout : nullptr, argument,
+                            std::ranges::count(entry->steps, argument, &Expected::argument) > 0,
+                            read && read->destination >= 0 ? Aliasing::SameStart : Aliasing::None});
+    if (read) entry->layouts.emplace_back(read->layout);
+  }
+  Table::mine().insert(hash, std::move(entry));
 }
 
 }  // namespace sinter::graph

@@ -94,7 +94,7 @@ struct detail::Body : runtime::Pooled {
     uint64_t tokens;
     Body* values;  ///< a handle
   };
-  std::unique_ptr<std::map<uint32_t, Snapshot>> snapshots;  ///< by version
+  std::unique_ptr<std::map<uint64_t, Snapshot>> snapshots;  ///< by version
   Body *previous_read = nullptr, *next_read = nullptr;
   int64_t times_passed_over = 0;  ///< by writes to other parts of the storage
 

@@ -7,9 +7,7 @@ namespace sinter::graph {
 
 using detail::Token;
 
-inline uint32_t version_in(uint64_t state) {
-  return static_cast<uint32_t>(state >> Body::kVersionShift);
-}
+inline uint64_t version_in(uint64_t state) { return state >> Body::kVersionShift; }
 
 inline void add_handle(Body& body) { fetch_add(body.handles, 1); }
 

@@ -7,6 +7,7 @@
 #include "graph/evaluate.hpp"
 #include "graph/run.hpp"
 #include "graph/settle.hpp"
+#include "graph/shortcut.hpp"
 #include "plan/plan_cache.hpp"
 
 namespace sinter::graph {
@@ -102,11 +103,9 @@ class Attempt {
     }
     if (const std::exception_ptr fault = run(walk_, *plan)) std::rethrow_exception(fault);
     for (const Heir& heir : heirs_) replace_node(*heir.storage, heir.node);
-    if (walk_.size() == 1) simple_plan = plan;
+    if (walk_.size() == 1) remember_shortcut(walk_.problem(), plan);
     return Outcome::Written;
   }
-
-  std::shared_ptr<const plan::Plan> simple_plan;
 
  private:
   // A source that lives on, and from now on is a pending copy of its destination.
@@ -193,23 +192,17 @@ class Attempt {
 
 }  // namespace
 
-std::shared_ptr<const plan::Plan> write_together(std::span<Write> writes) {
-  if (writes.size() == 1 && replace_unread(writes[0])) return nullptr;
+void write_together(std::span<Write> writes) {
+  if (writes.size() == 1 && replace_unread(writes[0])) return;
   for (const Write& write : writes) evaluate_or_throw(*write.destination->storage);
 
   // Readers are dealt with in ever blunter ways: evaluated, given snapshots, and then given
   // snapshots with none spared, in case other threads keep changing who holds what.
   enum Round { kFirst, kShrunk, kSettled, kAllSettled };
   runtime::PooledVector<const Body*> expiring;
-  bool untouched = true;
-  for (int round = kFirst;; untouched = false) {
-    Attempt::Outcome outcome;
-    {
-      Attempt attempt(writes, expiring);
-      outcome = attempt.make(round == kAllSettled);
-      if (outcome == Attempt::Outcome::Written)
-        return untouched ? std::move(attempt.simple_plan) : nullptr;
-    }
+  for (int round = kFirst;;) {
+    const Attempt::Outcome outcome = Attempt(writes, expiring).make(round == kAllSettled);
+    if (outcome == Attempt::Outcome::Written) return;
     if (outcome == Attempt::Outcome::NeedsTemporary) {
       detach_sources(writes);
       continue;

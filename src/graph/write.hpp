@@ -1,11 +1,9 @@
 // Writes that go through the graph. shortcut.hpp serves the usual ones without it.
 #pragma once
 
-#include <memory>
 #include <span>
 
 #include "graph/node.hpp"
-#include "plan/plan.hpp"
 
 namespace sinter::graph {
 
@@ -15,9 +13,9 @@ struct Write {
 };
 
 /// How a read relates to a destination.
-enum class Aliasing { None, SameStart, Other };
+enum class Aliasing : uint8_t { None, SameStart, Other };
 
-inline Aliasing aliasing_of(const Body& read, const Body& destination) {
+[[gnu::always_inline]] inline Aliasing aliasing_of(const Body& read, const Body& destination) {
   const Storage &from = *read.storage, &to = *destination.storage;
   if (&from != &to && !from.borrowed && !to.borrowed) return Aliasing::None;
   if (read.first() == destination.first() &&
@@ -26,8 +24,7 @@ inline Aliasing aliasing_of(const Body& read, const Body& destination) {
   return rules::may_overlap(read.region(), destination.region()) ? Aliasing::Other : Aliasing::None;
 }
 
-/// The destinations have the same sizes and do not overlap. Returns the plan if it was one node
-/// over evaluated inputs, which makes it fit for the shortcut.
-std::shared_ptr<const plan::Plan> write_together(std::span<Write> writes);
+/// The destinations have the same sizes and do not overlap.
+void write_together(std::span<Write> writes);
 
 }  // namespace sinter::graph

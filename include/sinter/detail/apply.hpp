@@ -47,15 +47,51 @@ constexpr int capped_steps(int steps) { return steps < kMaxSteps ? steps : kMaxS
 template <class... T>
 using ExpressionOf = Expression<capped_steps((kStepsOf<std::remove_cvref_t<T>> + ... + 1))>;
 
+// The three usual kinds of operand. The library has code for each pair of them, which halves the
+// cost of an op.
+struct SINTER_API NamedTensor {
+  const TensorLike& value;
+};
+struct SINTER_API TemporaryExpression {
+  TensorLike& value;
+};
+struct SINTER_API RealNumber {
+  const Scalar& value;
+};
+
+struct Pair {};
+
+template <class T>
+struct UsualKind {};
+template <>
+struct UsualKind<Tensor&> : std::type_identity<NamedTensor> {};
+template <>
+struct UsualKind<const Tensor&> : std::type_identity<NamedTensor> {};
+template <int N>
+  requires(N < kMaxSteps / 2)
+struct UsualKind<Expression<N>> : std::type_identity<TemporaryExpression> {};
+template <class T>
+  requires std::is_arithmetic_v<std::remove_cvref_t<T>>
+struct UsualKind<T> : std::type_identity<RealNumber> {};
+
+template <class T>
+concept Usual = requires { typename UsualKind<T>::type; };
+
 template <class... T>
 ExpressionOf<T...> apply(Op op, T&&... operands) {
-  const TensorOrScalar list[] = {TensorOrScalar(std::forward<T>(operands))...};
-  return ExpressionOf<T...>(op, list, sizeof...(T));
+  if constexpr (sizeof...(T) == 2 && (Usual<T> && ...) && !(Number<T> && ...)) {
+    return ExpressionOf<T...>(Pair{}, op, typename UsualKind<T>::type{operands}...);
+  } else {
+    const TensorOrScalar list[] = {TensorOrScalar(std::forward<T>(operands))...};
+    return ExpressionOf<T...>(op, list, sizeof...(T));
+  }
 }
 
 // These work on the steps that `expression` has room for.
 SINTER_API void build(TensorLike& expression, int room, Op op, const TensorOrScalar* operands,
                       int count);
+template <class A, class B>
+SINTER_API void build_pair(TensorLike& expression, Op op, A a, B b);
 SINTER_API void build_conversion(TensorLike& expression, int room, TensorArg source, DType dtype);
 SINTER_API void adopt(TensorLike& expression, TensorArg source) noexcept;
 SINTER_API void release(TensorLike& expression) noexcept;

@@ -23,7 +23,7 @@ inline constexpr int kMaxSteps = 64;
 /// A counted claim on the values that a tensor held when the claim was made.
 struct Token {
   Body* body;
-  uint32_t version;
+  uint64_t version;
 };
 
 /// What a step does, without the data that it does it to. Kernels are found by these.
