@@ -67,7 +67,7 @@ void fill_cells(uint64_t* cells, const Code& code, const kernel::Call& call, uin
 }  // namespace
 
 const Loops& loops_for([[maybe_unused]] Isa isa) {
-#if defined(__x86_64__)
+#if defined(__x86_64__) && !defined(SINTER_PORTABLE_LOOPS_ONLY)
   if (isa == Isa::X86V4) return x86_v4::kLoops;
   if (isa == Isa::X86V3) return x86_v3::kLoops;
   if (isa == Isa::X86V2) return x86_v2::kLoops;

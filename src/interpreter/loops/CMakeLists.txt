@@ -15,7 +15,12 @@ function(sinter_loops level)
 endfunction()
 
 sinter_loops(portable)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+if(SINTER_SANITIZE)
+  # Instrumented, each level takes over a minute to compile, most of it for the math functions.
+  set_property(SOURCE ../interpreter.cpp TARGET_DIRECTORY sinter_interpreter
+               PROPERTY COMPILE_DEFINITIONS SINTER_PORTABLE_LOOPS_ONLY)
+  set_property(SOURCE functions.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=all)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   sinter_loops(x86_v2 -march=x86-64-v2)
   sinter_loops(x86_v3 -march=x86-64-v3)
   sinter_loops(x86_v4 -march=x86-64-v4 -mprefer-vector-width=512)
