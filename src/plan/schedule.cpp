@@ -35,10 +35,15 @@ std::vector<Access> accesses_of(const Nest& nest, const std::vector<int>& terms)
 // An all-pairs minimum is cheaper across its results than along its terms: no lanes to fold.
 void vectorize_across_results(Nest& nest) {
   Dataflow& flow = nest.flow;
+  // A sum that must run in lanes, as in a softmax, leaves no vector loop to its results' axes.
+  Axes free = nest.parallel;
+  for (const int reduction : nest.reductions())
+    if (flow[reduction].order == Order::Lanes && is_ordered(flow, reduction))
+      free &= ~flow.axes_of(reduction);
   for (const int reduction : nest.reductions()) {
     const Term& term = flow[reduction];
     if (term.order != Order::Lanes || is_ordered(flow, reduction)) continue;
-    Axes candidates = flow.axes_of(reduction) & nest.parallel;
+    Axes candidates = flow.axes_of(reduction) & free;
     for (const int inner : flow.needed_by({term.operands[0]})) {
       const bool streams = flow[inner].is == Is::Load ||
                            (flow[inner].is == Is::Reduce && flow[inner].order == Order::Lanes);

@@ -112,6 +112,8 @@ TEST_P(Fusion, NestedReductionsNeverStoreTheBroadcast) {
   EXPECT_COST(kFused, amin(squared(step), 0));
   EXPECT_COST(kFused, argmin(squared(step), 1));
   EXPECT_COST(kFused, sum(step(sqrt(squared(step))), 1));
+  EXPECT_COST(kFused, sum(step(sqrt(squared(step))), 0));
+  EXPECT_COST(kFused, logsumexp(step(-squared(step)), 1));
   EXPECT_COST(kFused, sum(step(sqrt(squared(step)))));
 }
 
