@@ -32,7 +32,7 @@ class Workspace {
   uint64_t* reserve(size_t words) {
     if (words > capacity_) [[unlikely]] {
       const size_t capacity = std::max(2 * words, kUsualWords);
-      lines_.reset(new Line[capacity / kLineWords + 1]);
+      lines_ = std::make_unique_for_overwrite<Line[]>(capacity / kLineWords + 1);
       capacity_ = capacity;
     }
     return reinterpret_cast<uint64_t*>(lines_.get());

@@ -170,8 +170,8 @@ class Generator {
   Value pick(Type type) {
     const int kind = random_.below(10);
     if (kind < 7)
-      for (auto value = values_.rbegin(); value != values_.rend(); ++value)
-        if (value->type() == type && random_.percent(60)) return *value;
+      for (size_t i = values_.size(); i-- > 0;)
+        if (values_[i].type() == type && random_.percent(60)) return values_[i];
     return values_.emplace_back(kind == 7 ? convert(recent(), type) : leaf(type));
   }
 
