@@ -184,8 +184,8 @@ Tensor running_complex_product(Tensor x, int64_t dim) {
   return x;
 }
 
-// A running total has no pairwise order to keep it accurate. As in PyTorch, it is held in the next
-// wider type.
+// A running total takes its terms one at a time, and in Float32 would stall at 2^24 of them. As in
+// PyTorch, it is held in the next wider type.
 DType running_dtype(DType dtype) {
   if (dtype == DType::Float32) return DType::Float64;
   return dtype == DType::Complex64 ? DType::Complex128 : rules::widened_dtype(dtype);
