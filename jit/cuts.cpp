@@ -9,10 +9,10 @@
 namespace sinter::jit {
 namespace {
 
-// A pass is worth its loads and stores if it has about this many instructions. With 32 registers
-// there is less to gain.
+// A pass is worth its loads and stores if it has about this many instructions.
 constexpr int kMinPassCost = 20;
-constexpr int kMinRoomyPassCost = 40;
+
+constexpr int kDividerBonus = 2;
 constexpr int kLongFunctionCost = 10;
 // In lanes. A chain's arrays stay in L1; a row is read for about a page.
 constexpr int kChainBlock = 256;
@@ -56,10 +56,12 @@ std::vector<int> count_crossings(const Program& program, Id loop) {
   return crossings;
 }
 
-// Between two long functions, at the place that the fewest values cross.
-std::vector<Id> find_chain_cuts(const Program& program, Id loop, Target target) {
-  const int least = target.vector_registers() > 16 ? kMinRoomyPassCost : kMinPassCost;
-  const std::vector<int> crossings = count_crossings(program, loop);
+// Between two long functions, at the place that the fewest values cross. A division is best last in
+// its pass: with nothing waiting for it, the divider works during the next chunk.
+std::vector<Id> find_chain_cuts(const Program& program, Id loop) {
+  std::vector<int> crossings = count_crossings(program, loop);
+  for (const Id id : held_by(program, loop))
+    if (uses_divider(program.code[id])) crossings[id + 1] -= kDividerBonus;
   const auto cost = [&](Id id) { return program.code[id].varying ? cost_of(program.code[id]) : 0; };
   const std::vector<Id> body = held_by(program, loop);
   int left = 0, done = 0;
@@ -68,7 +70,8 @@ std::vector<Id> find_chain_cuts(const Program& program, Id loop, Target target) 
   Id best = kNone;
   int since_best = 0;
   for (const Id id : body) {
-    if (done >= least && left >= least && (best == kNone || crossings[id] < crossings[best])) {
+    if (done >= kMinPassCost && left >= kMinPassCost &&
+        (best == kNone || crossings[id] < crossings[best])) {
       best = id;
       since_best = 0;
     }
@@ -100,11 +103,10 @@ bool can_be_cut(const Program& program, Id loop, const Cuts& cuts) {
 
 }  // namespace
 
-Cuts choose_cuts(const Program& program, Id loop, Target target) {
+Cuts choose_cuts(const Program& program, Id loop) {
   Cuts cuts;
   find_lifted(program, loop, loop, cuts.lifted);
-  if (held_by(program, loop, Prim::Loop).empty())
-    cuts.before = find_chain_cuts(program, loop, target);
+  if (held_by(program, loop, Prim::Loop).empty()) cuts.before = find_chain_cuts(program, loop);
   if (!can_be_cut(program, loop, cuts)) return {};
   if (!cuts.before.empty()) cuts.block = kChainBlock;
   if (!cuts.lifted.empty()) cuts.block = kRowBlock;

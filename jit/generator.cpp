@@ -233,7 +233,7 @@ class Generator {
 }  // namespace
 
 void generate(const Program& program, Target target, llvm::Module& module) {
-  Generator(cut_into_passes(program, target), target, module).run();
+  Generator(cut_into_passes(program), target, module).run();
 }
 
 }  // namespace sinter::jit

@@ -65,8 +65,7 @@ class Body {
     int divider = 0, others = 0;
     for (Id id = first_; id < end_; ++id) {
       const Instruction& in = at(id);
-      const bool divides = is_float(in.type) && (in.prim == Prim::Div || in.prim == Prim::Sqrt);
-      if (in.varying) (divides ? divider : others) += cost_of(in);
+      if (in.varying) (uses_divider(in) ? divider : others) += cost_of(in);
     }
     return 3 * divider > 2 * others;
   }

@@ -15,6 +15,10 @@ inline bool is_access(const Instruction& in) {
   return in.prim == Prim::Load || in.prim == Prim::Store;
 }
 
+inline bool uses_divider(const Instruction& in) {
+  return is_float(in.type) && (in.prim == Prim::Div || in.prim == Prim::Sqrt);
+}
+
 /// Whether `in` consumes the value `id`.
 inline bool uses(const Instruction& in, Id id) {
   return in.prim != Prim::End && (in.a == id || in.b == id || in.c == id);

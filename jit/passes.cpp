@@ -18,9 +18,9 @@ class Rewriter {
     result_.stack_lanes.resize(source.operands.size());
   }
 
-  StagedProgram run(Target target) && {
+  StagedProgram run() && {
     for (Id id = 0; id < std::ssize(source_.code); ++id) {
-      if (at(id).prim == Prim::VectorLoop && try_to_cut(id, choose_cuts(source_, id, target)))
+      if (at(id).prim == Prim::VectorLoop && try_to_cut(id, choose_cuts(source_, id)))
         id = end_of(source_, id);
       else
         copy(id);
@@ -241,8 +241,6 @@ class Rewriter {
 
 }  // namespace
 
-StagedProgram cut_into_passes(const Program& program, Target target) {
-  return Rewriter(program).run(target);
-}
+StagedProgram cut_into_passes(const Program& program) { return Rewriter(program).run(); }
 
 }  // namespace sinter::jit

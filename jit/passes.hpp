@@ -18,7 +18,7 @@ struct Cuts {
   int block = 0;           ///< in lanes; 0 leaves the loop as it is
 };
 
-Cuts choose_cuts(const Program& program, Id loop, Target target);
+Cuts choose_cuts(const Program& program, Id loop);
 
 struct StagedProgram {
   Program program;
@@ -27,6 +27,6 @@ struct StagedProgram {
 };
 
 /// A program with the same results.
-StagedProgram cut_into_passes(const Program& program, Target target);
+StagedProgram cut_into_passes(const Program& program);
 
 }  // namespace sinter::jit
