@@ -38,13 +38,18 @@ Value choose(const Value& condition, Odds odds, const Computation& then,
   return emitter.merge(a, from_a, b, from_b);
 }
 
+void retry_if(const Value& condition) {
+  Emitter& emitter = *condition.emitter;
+  Block onward = emitter.new_block("usual");
+  emitter.branch(condition, emitter.chunk.retry, onward, Odds::Rare);
+  emitter.enter(onward);
+}
+
 Value rarely(const Value& mask, const Computation& usual, const Computation& careful) {
   Emitter& emitter = *mask.emitter;
   const Value needed = emitter.any(mask.varying() ? both(mask, emitter.chunk.active) : mask);
   if (!emitter.chunk.retry) return choose(needed, Odds::Rare, careful, usual);
-  Block onward = emitter.new_block("usual");
-  emitter.branch(needed, emitter.chunk.retry, onward, Odds::Rare);
-  emitter.enter(onward);
+  retry_if(needed);
   return usual();
 }
 

@@ -16,6 +16,9 @@ void when(const Value& condition, Odds odds, const Statements& then,
 Value choose(const Value& condition, Odds odds, const Computation& then,
              const Computation& otherwise);
 
+/// Leaves the chunk, which can be retried, if the scalar `condition` holds.
+void retry_if(const Value& condition);
+
 /// `careful` if `mask` is set in any lane in use, else `usual`. If the chunk can be retried, that
 /// takes the place of `careful`.
 Value rarely(const Value& mask, const Computation& usual, const Computation& careful);

@@ -15,28 +15,13 @@
 #include "prefetcher.hpp"
 #include "primitives.hpp"
 #include "reciprocals.hpp"
+#include "shortcuts.hpp"
 #include "store_policy.hpp"
 
 namespace sinter::jit {
 namespace {
 
 using kernel::Call;
-
-bool is_never_negative(const Program& program, Id id) {
-  const Instruction& in = program.code[id];
-  return in.prim == Prim::Abs || (in.prim == Prim::Mul && in.a == in.b);
-}
-
-// A short sum starts from +0, which changes only a -0. This gives the first term if it is none.
-Id without_added_zero(const Program& program, Id id) {
-  const Instruction& in = program.code[id];
-  if (in.prim != Prim::Add) return id;
-  const auto is_zero = [&](Id operand) {
-    return program.code[operand].prim == Prim::Constant && program.code[operand].immediate == 0;
-  };
-  if (is_zero(in.a) && is_never_negative(program, in.b)) return in.b;
-  return is_zero(in.b) && is_never_negative(program, in.a) ? in.a : id;
-}
 
 class Generator {
  public:
@@ -93,7 +78,7 @@ class Generator {
                                         value(in.b)));
       default: break;
     }
-    if (const Id same = without_added_zero(program_, id); same != id) return value(same);
+    if (const Value shortcut = take_shortcut(program_, in, operands_, values_)) return shortcut;
     if (reciprocals_ && reciprocals_->covers(id))
       return reciprocals_->divide(id, value(in.a), value(in.b));
     return compute(in.prim, in.type, value(in.a), value(in.b), value(in.c));
@@ -115,6 +100,7 @@ class Generator {
   void emit_fault(const Instruction& in) {
     const Value condition =
         in.varying ? both(shaped(in, value(in.a)), emitter_.chunk.active) : value(in.a);
+    if (emitter_.chunk.retry) return retry_if(emitter_.any(condition));
     when(emitter_.any(condition), Odds::Rare, [&] {
       const auto bit = static_cast<int>(in.immediate);
       const Value entry = call_field(emitter_, offsetof(Call, fault_values)) + 8 * bit;

@@ -28,6 +28,8 @@ class Operands {
   /// `elements` and the optional scalar `offset` further on than the operand's position.
   Place place(int slot, int64_t elements, const Value& offset);
   Value position(int slot);
+  /// The same for lane 0 alone; for an operand in memory, its address.
+  Value first_lane(int slot);
   /// The operand's stride along the VectorLoop that is open, or else 0.
   kernel::Stride lane_stride(int slot) const;
   /// In bytes, or for a Position in units.
@@ -42,7 +44,6 @@ class Operands {
   };
 
   int lane_axis() const;
-  Value first_lane(int slot);
 
   Emitter& emitter_;
   const Program& program_;

@@ -58,7 +58,7 @@ class Rewriter {
     const size_t instructions = result_.program.code.size(), operands = result_.stack_lanes.size();
     for (; cuts.block >= kSmallestBlock; cuts.block /= 2) {
       cut(loop, cuts);
-      if (stack_bytes() <= kStackBytes) return true;
+      if (stack_bytes() <= kStackBytes && result_.stack_lanes.size() <= UINT16_MAX) return true;
       result_.program.code.resize(instructions);
       result_.program.operands.resize(operands);
       result_.stack_lanes.resize(operands);

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "control.hpp"
 #include "functions.hpp"
 #include "integer_division.hpp"
 #include "operators.hpp"
@@ -31,9 +32,34 @@ Value long_to_single(const Value& x) {
   return cast(cast(select(is_short, x, marked), Type::F64), Type::F32);
 }
 
+Value convert(const Value& x, Type type);
+
+// Whether `x` is the same after passing through I32 on its way to `type`.
+Value fits_32_bits(const Value& x, Type type) {
+  if (is_signed(x.type)) return bits_of(x + 0x1p31) < 0x1p32;
+  if (is_unsigned(x.type)) return x < 0x1p31;
+  return is_signed(type) ? abs(x) < 0x1p31 : (x >= 0) & (x < 0x1p31);
+}
+
+// Without instructions for 64-bit integers, those that fit 32 bits go by way of these.
+Value convert_longs(const Value& x, Type type) {
+  Emitter& emitter = *x.emitter;
+  const auto one_by_one = [&] {
+    return lane_by_lane(emitter, {x}, type, [&](const Value&, std::span<const Value> lane) {
+      return convert(lane[0], type);
+    });
+  };
+  return choose(emitter.any(~fits_32_bits(x, type)), Odds::Rare, one_by_one,
+                [&] { return cast(cast(x, Type::I32), type); });
+}
+
 Value convert(const Value& x, Type type) {
   if (x.type == type) return x;
   if (type == Type::Bool) return x != 0;
+  const Type whole = is_float(type) ? x.type : type;
+  if (is_float(x.type) != is_float(type) && size_of(whole) == 8 && x.varying() &&
+      !x.emitter->target.converts_longs())
+    return convert_longs(x, type);
   if (is_float(x.type)) return is_float(type) ? cast(x, type) : saturate(x, type);
   if (x.type == Type::Bool && is_float(type))
     return select(x, constant_like(x.emitter->constant(type, 0), 1), 0);

@@ -159,6 +159,35 @@ TEST_P(EveryIsa, ColumnsAccumulateInOrderOverManyBlocks) {
   }
 }
 
+TEST_P(EveryIsa, PositionsCompareRightOnBothSidesOf32Bits) {
+  const Program program = elementwise([](Sketch& s) {
+    const Value position = s.builder.position(s.operand(Sketch::Role::Position, Type::I64));
+    const Value bound = s.builder.scalar(Type::I64, 0);
+    s.output(convert(position < bound, Type::F32));
+    s.output(bitcast(position, Type::U64) < bitcast(bound, Type::U64));
+  });
+  const Native native(program, GetParam());
+  for (const int64_t bound : {-300LL, 0LL, 500LL, 1LL << 31, (1LL << 32) + 5, -(1LL << 32)}) {
+    Launch launch = launch_of(program, 2000);
+    launch.scalars = {static_cast<uint64_t>(bound)};
+    ASSERT_TRUE(native.agrees(Trial(launch)));
+  }
+}
+
+// Narrow inputs keep whole chunks on the short way, which random numbers would leave at once.
+TEST_P(EveryIsa, SmallLongsConvertLikeLargeOnes) {
+  const Program program = elementwise([](Sketch& s) {
+    for (const Type narrow : {Type::I32, Type::U32, Type::U16}) {
+      const Value x = s.input(narrow);
+      s.output(convert(convert(x, Type::I64), Type::F32));
+      s.output(convert(convert(x, Type::U64), Type::F64));
+      s.output(convert(convert(x, Type::F64) * 0.75, Type::I64));
+      s.output(convert(convert(x, Type::F32), Type::U64));
+    }
+  });
+  EXPECT_TRUE(Native(program, GetParam()).agrees(Trial(launch_of(program, 300))));
+}
+
 // Softmax, whose stages run on different rows at once unless the rows are long.
 TEST_P(EveryIsa, RowsKeepTheirOwnTotalsAndScratch) {
   Sketch s;
