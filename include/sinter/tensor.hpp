@@ -158,14 +158,20 @@ struct Assignment {
 };
 
 /// Writes several tensors at once, in shared kernels. Every source is read as before the call.
-SINTER_API void assign(std::vector<Assignment> writes);
+SINTER_API void assign(std::span<const Assignment> writes);
+inline void assign(std::initializer_list<Assignment> writes) {
+  assign(std::span(writes.begin(), writes.size()));
+}
 
 /// Evaluates tensors together, so that they share kernels.
-SINTER_API void eval(const std::vector<Tensor>& tensors);
+SINTER_API void eval(std::span<const Tensor> tensors);
+inline void eval(std::initializer_list<Tensor> tensors) {
+  eval(std::span(tensors.begin(), tensors.size()));
+}
 
 template <std::derived_from<Tensor>... T>
 void eval(const T&... tensors) {
-  eval(std::vector<Tensor>{tensors...});
+  eval(std::initializer_list<Tensor>{tensors...});
 }
 
 /// A promise not to change a tensor's exposed memory from outside while the scope lives, so that

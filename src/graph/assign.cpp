@@ -118,16 +118,15 @@ void View::operator=(const TensorOrScalar& source) && {
 
 // Every source takes its tokens first, so the later batches are just pending readers to the
 // earlier.
-void assign(std::vector<Assignment> assignments) {
+void assign(std::span<const Assignment> assignments) {
   runtime::PooledVector<graph::Write> writes;
   writes.reserve(assignments.size());
   for (const auto& [destination, source] : assignments)
     graph::check_write("assign", graph::defined_body("assign", destination), source);
-  for (auto& [destination, source] : assignments) {
+  for (const auto& [destination, source] : assignments) {
     if (destination.numel() == 0) continue;
     graph::evaluate_or_throw(*graph::Access::body(destination).storage);
-    writes.push_back(
-        graph::make_write("assign", graph::Access::body(destination), std::move(source)));
+    writes.push_back(graph::make_write("assign", graph::Access::body(destination), source));
   }
   std::span<graph::Write> rest = writes;
   if (graph::first_batch(rest) < rest.size()) graph::evaluate_risky_sources(rest);

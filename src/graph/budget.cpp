@@ -12,7 +12,7 @@ constexpr double kOrphansPerResult = 4;
 
 struct Survey {
   Load load;
-  std::vector<Storage*> to_evaluate;
+  runtime::PooledVector<Storage*> to_evaluate;
 };
 
 Survey survey(const NodeRef& node) {
@@ -23,7 +23,7 @@ Survey survey(const NodeRef& node) {
 
   Survey result{{.source_elements = node->load.source_elements}, {}};
   Load& load = result.load;
-  std::vector<int> depths(root + 1, 1);
+  runtime::PooledVector<int> depths(root + 1, 1);
   for (int i = 0; i <= root; ++i) {
     load.weight += own_weight(*walk.visit(i).node);
     problem.for_each_read(i, [&](const plan::Read& read) {

@@ -59,8 +59,8 @@ void evaluate(std::span<Storage* const> roots) {
 
 namespace sinter {
 
-void eval(const std::vector<Tensor>& tensors) {
-  std::vector<graph::Storage*> roots;
+void eval(std::span<const Tensor> tensors) {
+  runtime::PooledVector<graph::Storage*> roots;
   roots.reserve(tensors.size());
   for (const Tensor& t : tensors) roots.push_back(graph::defined_body("eval", t).storage.get());
   graph::evaluate(roots);

@@ -89,8 +89,8 @@ Tensor Composite::finish(Tensor result) const {
   return result;
 }
 
-void Composite::finish(const std::vector<Tensor>& results) const {
-  std::vector<Storage*> roots;
+void Composite::finish(std::span<const Tensor> results) const {
+  runtime::PooledVector<Storage*> roots;
   for (const Tensor& result : results)
     if (composite_depth == 1 && waits_on_exposed(result))
       roots.push_back(Access::body(result).storage.get());
@@ -144,7 +144,7 @@ Tensor reduce(const Tensor& x, kernel::Combine combine, uint64_t dims) {
       if (dims >> d & 1) sizes[d] = 1;
     return allocate("reduce", make_layout("reduce", sizes), dtype);
   }
-  const std::vector<plan::Recipe> levels = plan::reduction_levels(layout, dtype, combine, dims);
+  const auto levels = plan::reduction_levels(layout, dtype, combine, dims);
   if (levels.empty()) return copy(x, make_layout("reduce", sizes), dtype);
   Tensor result = x;
   for (const plan::Recipe& level : levels) {
@@ -163,9 +163,9 @@ Tensor scan(const Tensor& x, kernel::Combine combine, size_t dim, LayoutRef layo
       std::move(layout), {&x, 1}));
 }
 
-Tensor concatenate(const std::vector<Tensor>& all_parts, size_t dim, LayoutRef layout) {
+Tensor concatenate(std::span<const Tensor> all_parts, size_t dim, LayoutRef layout) {
   const DType dtype = Access::dtype(all_parts[0]);
-  std::vector<Tensor> parts;
+  runtime::PooledVector<Tensor> parts;
   std::ranges::copy_if(all_parts, std::back_inserter(parts),
                        [](const Tensor& part) { return Access::layout(part)->numel > 0; });
   if (parts.size() <= kMaxFusedParts)
@@ -188,7 +188,7 @@ Tensor concatenate(const std::vector<Tensor>& all_parts, size_t dim, LayoutRef l
 
 Tensor lookup(const char* op, const Tensor& source, std::span<const Coordinate> coordinates,
               bool wrap, LayoutRef layout) {
-  std::vector<Tensor> inputs = {source};
+  runtime::PooledVector<Tensor> inputs = {source};
   for (const Coordinate& coordinate : coordinates)
     inputs.push_back(coordinate.index.defined() ? coordinate.index
                                                 : coordinates_along(layout->sizes, coordinate.dim));

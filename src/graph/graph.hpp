@@ -48,7 +48,10 @@ class Composite {
 
   /// Passes the op's result on; the outermost Composite evaluates it if it reads exposed memory.
   Tensor finish(Tensor result) const;
-  void finish(const std::vector<Tensor>& results) const;
+  void finish(std::initializer_list<Tensor> results) const {
+    finish(std::span(results.begin(), results.size()));
+  }
+  void finish(std::span<const Tensor> results) const;
 };
 
 // The functions from here to `lookup` compute nothing. A `layout` is the result's, and is dense.
@@ -72,7 +75,7 @@ Tensor scan(const Tensor& x, kernel::Combine combine, size_t dim, LayoutRef layo
 /// `parts` have one dtype and the result's sizes, except along `dim`. Past kMaxFusedParts they are
 /// copied at once.
 inline constexpr size_t kMaxFusedParts = 16;
-Tensor concatenate(const std::vector<Tensor>& parts, size_t dim, LayoutRef layout);
+Tensor concatenate(std::span<const Tensor> parts, size_t dim, LayoutRef layout);
 
 /// Where a lookup takes one of its source's coordinates from.
 struct Coordinate {

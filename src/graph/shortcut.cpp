@@ -29,6 +29,7 @@ struct Entry {
   std::vector<Expected> steps;
   const Layout* layout;
   DType dtype;
+  bool has_alias;
   int destination_argument;
   const runtime::Launch* launch;
   std::shared_ptr<const plan::Plan> plan;
@@ -37,18 +38,6 @@ struct Entry {
 
 using Table = PerThread<Recent<Entry, 256>>;
 
-[[gnu::noinline]] char* note_address(Body& body) {
-  if (body.storage->is_pending() || body.storage->fault) return nullptr;
-  body.sound_first.store(body.first(), std::memory_order_release);
-  return body.first();
-}
-
-// 0 if the tensor is pending or has a fault.
-[[gnu::always_inline]] inline uint64_t address_of(Body& body) {
-  char* const known = body.sound_first.load(std::memory_order_acquire);
-  return reinterpret_cast<uintptr_t>(known ? known : note_address(body));
-}
-
 template <class Steps>
 uint64_t hash_of(const Layout* destination, const Steps& steps) {
   uint64_t hash = reinterpret_cast<uintptr_t>(destination);
@@ -56,32 +45,40 @@ uint64_t hash_of(const Layout* destination, const Steps& steps) {
   return hash;
 }
 
+[[gnu::noinline]] bool aliases_as_expected(const Entry& entry, const Body& destination,
+                                           std::span<const Step> steps) {
+  return std::ranges::equal(steps, entry.steps, [&](const Step& step, const Expected& expected) {
+    return !expected.layout || aliasing_of(*step.token.body, destination) == expected.aliasing;
+  });
+}
+
 // Fills in `arguments` as it goes. A kernel for distinct operands also serves equal ones.
+// The loop calls nothing, which keeps its variables in registers.
 [[gnu::always_inline]] inline bool fits(const Entry& entry, const Body& destination,
                                         std::span<const Step> steps, uint64_t* arguments) {
   if (entry.layout != destination.layout.get() || entry.dtype != destination.dtype ||
       entry.steps.size() != steps.size())
     return false;
-  const Expected* expected = entry.steps.data();
+  const Storage* const target = destination.storage.get();
+  bool may_alias = entry.has_alias || target->borrowed;
+  const Expected* next = entry.steps.data();
   for (const Step& step : steps) {
-    const auto [code, layout, argument, repeats, aliasing] = *expected++;
-    if (std::bit_cast<uint64_t>(step.code) != code) return false;
-    if (argument == 0) continue;
-    uint64_t value = 0;
-    if (layout) {
-      Body& body = *step.token.body;
-      value = address_of(body);
-      if (!value || body.layout.get() != layout || !is_current(step.token) ||
-          aliasing_of(body, destination) != aliasing)
-        return false;
-    } else {
-      value = step.bits[0];
-      if (is_complex(step.code.dtype)) arguments[argument + 1] = step.bits[1];
+    const Expected& expected = *next++;
+    if (std::bit_cast<uint64_t>(step.code) != expected.code) return false;
+    if (expected.argument == 0) continue;
+    uint64_t value = step.bits[0];
+    if (expected.layout) {
+      const Body& body = *step.token.body;
+      value = body.sound_address.load(std::memory_order_acquire);
+      if (!value || body.layout.get() != expected.layout || !is_current(step.token)) return false;
+      may_alias |= (body.storage.get() == target) | body.storage->borrowed;
+    } else if (is_complex(step.code.dtype)) {
+      arguments[expected.argument + 1] = step.bits[1];
     }
-    if (repeats && arguments[argument] != value) return false;
-    arguments[argument] = value;
+    if (expected.repeats && arguments[expected.argument] != value) return false;
+    arguments[expected.argument] = value;
   }
-  return true;
+  return !may_alias || aliases_as_expected(entry, destination, steps);
 }
 
 // The tokens of a temporary expression end with the write.
@@ -104,7 +101,7 @@ uint64_t hash_of(const Layout* destination, const Steps& steps) {
 
 bool write_by_shortcut(Body& destination, std::span<const Step> steps, bool tokens_expire) {
   const Storage& target = *destination.storage;
-  const uint64_t address = address_of(destination);
+  const uint64_t address = destination.sound_address.load(std::memory_order_acquire);
   if (!address || !target.writable) return false;
 
   uint64_t arguments[kMaxArguments];
@@ -131,9 +128,12 @@ void remember_shortcut(const plan::Problem& problem, std::shared_ptr<const plan:
   if (Table::mine().find(hash, [&](const Entry& entry) { return entry.plan == plan; })) return;
 
   const runtime::Launch* launch = &plan->kernels[0].launch;
+  const bool has_alias = std::ranges::any_of(
+      problem.reads, [](const plan::Read& read) { return read.destination >= 0; });
   auto entry = std::make_unique<Entry>(Entry{{},
                                              node.layout,
                                              node.recipe.dtype,
+                                             has_alias,
                                              problem.argument_of(0),
                                              launch,
                                              std::move(plan),

@@ -73,7 +73,9 @@ namespace sinter {
 /// Immutable but for its counts. It lives while it has handles, tokens or snapshots.
 struct detail::Body : runtime::Pooled {
   Body(Ref<graph::Storage> base, LayoutRef shape, int64_t first, DType type)
-      : storage(std::move(base)), layout(std::move(shape)), offset(first), dtype(type) {}
+      : storage(std::move(base)), layout(std::move(shape)), offset(first), dtype(type) {
+    note_address();
+  }
 
   const Ref<graph::Storage> storage;
   const LayoutRef layout;
@@ -98,8 +100,12 @@ struct detail::Body : runtime::Pooled {
   Body *previous_read = nullptr, *next_read = nullptr;
   int64_t times_passed_over = 0;  ///< by writes to other parts of the storage
 
-  /// Where `first()` is noted, once the storage is evaluated and has no fault.
-  std::atomic<char*> sound_first{nullptr};
+  /// That of `first()`, once it has been noted that the storage is evaluated and has no fault.
+  std::atomic<uint64_t> sound_address{0};
+  void note_address() {
+    if (!sound_address.load(std::memory_order_relaxed) && !storage->is_pending() && !storage->fault)
+      sound_address.store(reinterpret_cast<uintptr_t>(first()), std::memory_order_release);
+  }
 
   /// Only if the storage is not pending.
   char* first() const {

@@ -56,7 +56,7 @@ bool replace_unread(const Write& write) {
 
 // Gives each source memory of its own, from which it is then copied.
 void detach_sources(std::span<Write> writes) {
-  std::vector<Storage*> roots;
+  runtime::PooledVector<Storage*> roots;
   for (Write& write : writes) {
     const Body* copied = copied_body(*write.source);
     if (copied && copied->storage->is_pending() &&
@@ -103,7 +103,11 @@ class Attempt {
     }
     if (const std::exception_ptr fault = run(walk_, *plan)) std::rethrow_exception(fault);
     for (const Heir& heir : heirs_) replace_node(*heir.storage, heir.node);
-    if (walk_.size() == 1) remember_shortcut(walk_.problem(), plan);
+    if (walk_.size() == 1) {
+      writes_[0].destination->note_address();
+      for (const Source& source : walk_.sources()) source.body->note_address();
+      remember_shortcut(walk_.problem(), plan);
+    }
     return Outcome::Written;
   }
 

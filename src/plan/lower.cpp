@@ -180,7 +180,7 @@ class Lowering {
     return term;
   }
 
-  // A scan is always its group's only member, and its axis is left whole.
+  // A scan has a kernel to itself, and its axis is left whole.
   int scan(int node, const Point& point) {
     const Recipe& recipe = problem_.nodes[node].recipe;
     return flow_.add({.is = Is::Scan,

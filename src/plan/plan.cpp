@@ -46,6 +46,7 @@ class Planner {
       if (n.role == Role::Destination) facts_[node].stored = Reason::Written;
     }
     store_partly_read_faults();
+    scan_into_destination();
   }
 
   Plan run() {
@@ -79,6 +80,20 @@ class Planner {
     }
   }
 
+  // A scan's serial loop would slow down any op that it was fused with, but not a plain copy.
+  void scan_into_destination() {
+    const int last = count_ - 1;
+    if (problem_.nodes[last].step_count != 1 || problem_.steps_of(last)[0].code.op != Op::leaf ||
+        std::ranges::count(problem_.nodes, Role::Destination, &Node::role) != 1)
+      return;
+    const Read& view = problem_.reads[problem_.steps_of(last)[0].source];
+    if (view.node < 0 || facts_[view.node].stored != Reason::Scan ||
+        !is_aligned(problem_, problem_.nodes[last], view))
+      return;
+    facts_[view.node] = {};
+    facts_[last].alone = true;
+  }
+
   // A node that is stored already and still in the way needs a kernel of its own, or else its
   // reduction cannot be split.
   void give_way(const MustStore& request) {
@@ -94,7 +109,7 @@ class Planner {
   void update_costs() {
     for (int node = 0; node < count_; ++node) {
       const Recipe& recipe = problem_.nodes[node].recipe;
-      double cost = recipe.kind == Kind::Map ? 0 : 1;
+      double cost = recipe.kind == Kind::Map || recipe.kind == Kind::Concatenate ? 0 : 1;
       int64_t terms = 1;
       for (const auto& [code, source] : problem_.steps_of(node)) {
         if (code.op != Op::leaf && code.op != Op::number) cost += ops::cost_of(code.op);

@@ -20,19 +20,20 @@ struct Level {
 };
 
 // A broadcast dimension counts as outermost.
-std::vector<size_t> innermost_first(const Layout& layout) {
-  std::vector<size_t> dims;
+runtime::PooledVector<size_t> innermost_first(const Layout& layout) {
+  runtime::PooledVector<size_t> dims;
   for (size_t d = layout.rank(); d-- > 0;)
     if (layout.sizes[d] > 1) dims.push_back(d);
-  std::ranges::stable_sort(
-      dims, {}, [&](size_t d) { return static_cast<uint64_t>(std::abs(layout.strides[d])) - 1; });
+  std::ranges::sort(dims, {}, [&](size_t d) {
+    return std::pair(static_cast<uint64_t>(std::abs(layout.strides[d])) - 1, layout.rank() - d);
+  });
   return dims;
 }
 
-std::vector<Level> choose_levels(const Layout& layout, uint64_t reduced) {
-  const std::vector<size_t> dims = innermost_first(layout);
+runtime::PooledVector<Level> choose_levels(const Layout& layout, uint64_t reduced) {
+  const runtime::PooledVector<size_t> dims = innermost_first(layout);
   const auto is_reduced = [&](size_t d) { return (reduced >> d & 1) != 0; };
-  std::vector<Level> levels;
+  runtime::PooledVector<Level> levels;
   size_t i = 0;
   for (int64_t unrolled = 1; i < dims.size(); ++i) {
     const int64_t size = layout.sizes[dims[i]];
@@ -67,9 +68,9 @@ DType total_dtype(DType dtype, kernel::Combine combine) {
   return is_complex(dtype) ? DType::Complex128 : DType::Float64;
 }
 
-std::vector<Recipe> reduction_levels(const Layout& operand, DType dtype, kernel::Combine combine,
-                                     uint64_t dims) {
-  std::vector<Recipe> recipes;
+runtime::PooledVector<Recipe> reduction_levels(const Layout& operand, DType dtype,
+                                               kernel::Combine combine, uint64_t dims) {
+  runtime::PooledVector<Recipe> recipes;
   int64_t elements_per_term = 1;
   for (const auto [dim, order] : choose_levels(operand, dims)) {
     const int64_t size = operand.sizes[dim];

@@ -11,9 +11,9 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
 
 #include "plan/problem.hpp"
+#include "runtime/allocator.hpp"
 
 namespace sinter::plan {
 
@@ -24,8 +24,8 @@ inline constexpr int64_t kMaxUnrolledTerms = 8, kMaxUnrolledChannels = 4;
 inline constexpr int64_t kVectorWorthy = 16;
 
 /// The recipes of the nodes that together reduce `dims`, first to last. Sizes of 1 need none.
-std::vector<Recipe> reduction_levels(const Layout& operand, DType dtype, kernel::Combine combine,
-                                     uint64_t dims);
+runtime::PooledVector<Recipe> reduction_levels(const Layout& operand, DType dtype,
+                                               kernel::Combine combine, uint64_t dims);
 
 /// Whether another order could give other bits.
 bool order_matters(DType dtype, kernel::Combine combine);

@@ -3,6 +3,7 @@
 
 #include "rules/broadcast.hpp"
 #include "rules/dims.hpp"
+#include "runtime/allocator.hpp"
 #include "tensor/compose.hpp"
 #include "tensor/index_tensors.hpp"
 
@@ -20,7 +21,7 @@ Tensor lookup_along(const char* op, const Tensor& source, size_t dim, Tensor ind
                "{}: every index is out of range for dimension {}, whose size is 0", op, dim);
   const LayoutRef layout = make_layout(op, sizes);
   if (layout->numel == 0) return graph::allocate(op, layout, source.dtype());
-  std::vector<graph::Coordinate> coordinates(source.dim());
+  runtime::PooledVector<graph::Coordinate> coordinates(source.dim());
   for (size_t d = 0; d < coordinates.size(); ++d) coordinates[d].dim = d;
   coordinates[dim].index = std::move(index);
   return graph::lookup(op, source, coordinates, wrap, layout);
@@ -30,7 +31,7 @@ Tensor lookup_along(const char* op, const Tensor& source, size_t dim, Tensor ind
 // their dimensions, and so the result has that op's strides.
 Tensor read(const Tensor& source, const detail::Selection& selection) {
   IntList strides = IntList::filled(selection.sizes.size(), 0), index_sizes = selection.sizes;
-  std::vector<graph::Coordinate> coordinates(source.dim());
+  runtime::PooledVector<graph::Coordinate> coordinates(source.dim());
   for (size_t i = 0; i < selection.whole_dims.size(); ++i) {
     const size_t dim = selection.result_dim(i);
     strides[dim] = source.stride(selection.whole_dims[i]);
@@ -38,7 +39,7 @@ Tensor read(const Tensor& source, const detail::Selection& selection) {
     coordinates[selection.whole_dims[i]].dim = dim;
   }
   const LayoutRef standing = make_layout("index", selection.sizes, strides);
-  std::vector<const Layout*> operands = {standing.get()};
+  runtime::PooledVector<const Layout*> operands = {standing.get()};
   for (const auto& [dim, index] : selection.indices) {
     coordinates[dim].index = index.to(DType::Int64).view(index_sizes);
     operands.push_back(&graph::layout_of("index", coordinates[dim].index));

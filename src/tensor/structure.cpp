@@ -6,10 +6,13 @@
 #include "rules/dims.hpp"
 #include "rules/formats.hpp"
 #include "rules/promotion.hpp"
+#include "runtime/allocator.hpp"
 #include "tensor/compose.hpp"
 
 namespace sinter {
 namespace {
+
+using Tensors = runtime::PooledVector<Tensor>;
 
 using detail::compose;
 
@@ -21,7 +24,7 @@ int64_t checked_sum(const char* op, int64_t a, int64_t b) {
 }
 
 // As graph::concatenate, for parts that may be empty or of another dtype.
-Tensor join(const char* op, std::vector<Tensor> parts, size_t dim, LayoutRef layout, DType dtype) {
+Tensor join(const char* op, Tensors parts, size_t dim, LayoutRef layout, DType dtype) {
   std::erase_if(parts, [](const Tensor& part) { return part.numel() == 0; });
   if (parts.empty()) return graph::allocate(op, layout, dtype);
   if (parts.size() == 1) return graph::copy(std::move(parts[0]), layout, dtype);
@@ -35,7 +38,7 @@ struct Agreement {
   MemoryFormat format;
 };
 
-Agreement agree(const char* op, const std::vector<Tensor>& tensors) {
+Agreement agree(const char* op, const Tensors& tensors) {
   SINTER_CHECK(!tensors.empty(), ValueError, "{}: needs at least one tensor", op);
   const auto format_of = [&](const Tensor& t) {
     return rules::suggest_memory_format(graph::layout_of(op, t));
@@ -52,7 +55,7 @@ Agreement agree(const char* op, const std::vector<Tensor>& tensors) {
 // PyTorch lets a tensor of sizes {0} stand for nothing, whatever the others' sizes are.
 bool is_placeholder(const Tensor& t) { return t.dim() == 1 && t.numel() == 0; }
 
-Tensor concatenate(const char* op, std::vector<Tensor> tensors, int64_t dim) {
+Tensor concatenate(const char* op, Tensors tensors, int64_t dim) {
   const auto [dtype, format] = agree(op, tensors);
   const auto model = std::ranges::find_if_not(tensors, is_placeholder);
   if (model == tensors.end()) return empty({0}, dtype);
@@ -88,7 +91,7 @@ LayoutRef split_join_layout(const IntList& stacked, size_t dim, MemoryFormat for
   return detail::keep_layout("stack", model.view(stacked));
 }
 
-Tensor stack_up(std::vector<Tensor> tensors, int64_t dim) {
+Tensor stack_up(Tensors tensors, int64_t dim) {
   const auto [dtype, format] = agree("stack", tensors);
   IntList sizes = tensors[0].sizes();
   const size_t along = rules::wrap_dim("stack", dim, sizes.size() + 1);
@@ -103,8 +106,8 @@ Tensor stack_up(std::vector<Tensor> tensors, int64_t dim) {
   return join("stack", std::move(tensors), along, split_join_layout(sizes, along, format), dtype);
 }
 
-std::vector<Tensor> take_over(const char* op, std::initializer_list<TensorArg> arguments) {
-  std::vector<Tensor> tensors;
+Tensors take_over(const char* op, std::initializer_list<TensorArg> arguments) {
+  Tensors tensors;
   tensors.reserve(arguments.size());
   for (const TensorArg argument : arguments) {
     graph::layout_of(op, *argument);
@@ -159,8 +162,8 @@ Tensor pad_one(const Tensor& x, int64_t dim, int64_t before, int64_t after, cons
                MemoryFormat format) {
   const Tensor middle = crop(x, dim, before, after);
   const Tensor& source = border.mode == PadMode::Circular ? middle : x;
-  std::vector<Tensor> parts = {border.beside(source, dim, before, true), middle,
-                               border.beside(source, dim, after, false)};
+  Tensors parts = {border.beside(source, dim, before, true), middle,
+                   border.beside(source, dim, after, false)};
   IntList sizes = middle.sizes();
   sizes[dim] += parts[0].size(dim) + parts[2].size(dim);
   return join("pad", std::move(parts), dim, rules::format_layout("pad", sizes, format), x.dtype());
@@ -213,7 +216,7 @@ Tensor cat(std::initializer_list<TensorArg> tensors, int64_t dim) {
 }
 
 Tensor cat(const std::vector<Tensor>& tensors, int64_t dim) {
-  return compose([&] { return concatenate("cat", tensors, dim); });
+  return compose([&] { return concatenate("cat", {tensors.begin(), tensors.end()}, dim); });
 }
 
 Tensor stack(std::initializer_list<TensorArg> tensors, int64_t dim) {
@@ -221,7 +224,7 @@ Tensor stack(std::initializer_list<TensorArg> tensors, int64_t dim) {
 }
 
 Tensor stack(const std::vector<Tensor>& tensors, int64_t dim) {
-  return compose([&] { return stack_up(tensors, dim); });
+  return compose([&] { return stack_up({tensors.begin(), tensors.end()}, dim); });
 }
 
 Tensor flip(TensorArg x, const IntList& dims) {

@@ -153,6 +153,15 @@ TEST_P(Fusion, GivesEachPartOfAConcatenationItsOwnLoop) {
               HasSubstr("loops   10 { 50 in vectors }\n  loops   10 { 70 in vectors }"));
 }
 
+TEST_P(Fusion, WritesARunningTotalStraightToItsDestination) {
+  const Tensor x = sample({20, 50});
+  for (const int dim : {0, 1}) {
+    const Tensor want = cumsum(x * 2, dim).eval(), out = x.clone().eval();
+    EXPECT_EQ(cost_of([&] { out.copy_(cumsum(out * 2, dim)); }), (Cost{1, 0}));
+    EXPECT_TRUE(equal(out, want));
+  }
+}
+
 TEST_P(Fusion, SizesAndNumbersNeverCauseACompile) {
   for (int n = 1; n <= 300; ++n) {
     const Tensor x = empty({n * n});
