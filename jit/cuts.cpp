@@ -12,6 +12,7 @@ namespace {
 // A pass is worth its loads and stores if it has about this many instructions.
 constexpr int kMinPassCost = 20;
 
+// What a cut right after a division is worth, in values that cross it.
 constexpr int kDividerBonus = 2;
 constexpr int kLongFunctionCost = 10;
 // In lanes. A chain's arrays stay in L1; a row is read for about a page.

@@ -10,7 +10,7 @@ namespace sinter::jit {
 namespace {
 
 // Up to this many lanes, an instruction for each is better than a loop over them.
-constexpr int kMaxUnrolledLanes = 32;
+constexpr int kMaxUnrolledLanes = 64;
 
 Emitter& emitter_of(const Place& place) { return *place.address.emitter; }
 
@@ -71,9 +71,8 @@ Value load_scattered(const Place& place, const Value& offsets, const Value& pred
   const Chunk chunk = emitter.chunk;
   const Value mask = both(predicate, chunk.active);
   const Value bytes = offsets ? offsets * size_of(place.type) : integer(emitter, 0);
-  if (emitter.target.gathers(place.type))
-    return emitter.gather(place.type, distances(place) + bytes + place.address,
-                          mask ? mask : all_lanes(emitter, chunk.shape));
+  if (mask && emitter.target.gathers(place.type))
+    return emitter.gather(place.type, distances(place) + bytes + place.address, mask);
   if (!mask && chunk.shape.elements() <= kMaxUnrolledLanes)
     return load_unrolled(place.type, chunk.shape, [&](int lane) {
       return place.address + emitter.extract(bytes, lane) + place.step * lane;

@@ -34,7 +34,9 @@ struct Target {
   bool converts_longs() const { return is_avx512() || isa == Isa::Neon; }
   /// Whether a load or a store can leave out lanes of this type.
   bool masks(Type type) const { return is_avx512() || (isa == Isa::X86V3 && size_of(type) >= 4); }
-  /// AVX2 can gather too, but on many CPUs more slowly than one load for each lane.
+  /// Whether there are masked gathers and scatters. Without a mask, many CPUs gather more slowly
+  /// than
+  /// they load each lane.
   bool gathers(Type type) const { return is_avx512() && size_of(type) >= 4; }
   /// ARM cores notice a stream of stores by themselves.
   bool bypasses_cache() const { return is_x86(); }
