@@ -11,10 +11,9 @@ namespace {
 
 // A pass is worth its loads and stores if it has about this many instructions.
 constexpr int kMinPassCost = 20;
-
+constexpr int kLongFunctionCost = 10;
 // What a cut right after a division is worth, in values that cross it.
 constexpr int kDividerBonus = 2;
-constexpr int kLongFunctionCost = 10;
 // In lanes. A chain's arrays stay in L1; a row is read for about a page.
 constexpr int kChainBlock = 256;
 constexpr int kRowBlock = 1024;

@@ -52,7 +52,10 @@ class Generator {
       const Instruction& in = at(id);
       if (is_loop(in)) {
         accesses_.flush();
-        in.prim == Prim::Loop ? emit_loop(id) : emit_vector_loop(id);
+        if (in.prim == Prim::Loop)
+          emit_loop(id);
+        else
+          emit_vector_loop(id);
         id = end_of(program_, id);
       } else if (!values_[id]) {
         values_[id] = emit(id);

@@ -143,11 +143,11 @@ void store_consecutive(const Place& place, const Value& value, bool past_cache) 
   }
   if (!chunk.active || emitter.target.is_avx512()) return masked_by(chunk.active);
   // AVX2's masked stores are slow on some CPUs.
-  when(
-      chunk.size == chunk.shape.elements(), Odds::Even, [&] { masked_by({}); },
-      [&] {
-        emitter.target.masks(place.type) ? masked_by(chunk.active) : store_scattered(place, value);
-      });
+  const auto partly = [&] {
+    if (emitter.target.masks(place.type)) return masked_by(chunk.active);
+    store_scattered(place, value);
+  };
+  when(chunk.size == chunk.shape.elements(), Odds::Even, [&] { masked_by({}); }, partly);
 }
 
 }  // namespace
