@@ -10,6 +10,9 @@ namespace {
 
 bool is_loop(Prim prim) { return prim == Prim::Loop || prim == Prim::VectorLoop; }
 
+// Whether only its operands limit where in its loop it can stand.
+bool is_arithmetic(Prim prim) { return prim < Prim::Loop || prim >= Prim::Add; }
+
 }  // namespace
 
 Type Value::type() const { return (*builder)[*this].type; }
@@ -210,14 +213,51 @@ std::vector<bool> Builder::needed(bool faults_only) const {
   return keep;
 }
 
+// Numbers the entries in the order in which accesses and loops come to need them, operands first.
+std::vector<int> Builder::order_of_use(const std::vector<bool>& keep) const {
+  std::vector<int> rank(pool_.size());
+  std::vector<Id> path;
+  int count = 0;
+  for (Id root = 0; root < std::ssize(pool_); ++root) {
+    if (keep[root] && !is_arithmetic(pool_[root].instruction.prim)) path.push_back(root);
+    while (!path.empty()) {
+      const Instruction& in = pool_[path.back()].instruction;
+      const Id operands[] = {in.a, in.b, in.c};
+      const Id* next =
+          std::ranges::find_if(operands, [&](Id id) { return id != kNone && !rank[id]; });
+      if (next != std::end(operands)) {
+        path.push_back(*next);
+      } else {
+        rank[path.back()] = ++count;
+        path.pop_back();
+      }
+    }
+  }
+  return rank;
+}
+
+// C++ leaves open which operand of `a * b + c * d` is built first, and compilers and targets
+// differ. Sorting each stretch of arithmetic gives every build the same program, so that a bundle
+// recorded with one serves the others.
+std::vector<Id> Builder::arranged(const Scope& scope, const std::vector<int>& rank) const {
+  std::vector<Id> code = scope.code;
+  std::erase_if(code, [&](Id id) { return !rank[id]; });
+  const auto can_move = [&](Id id) { return is_arithmetic(pool_[id].instruction.prim); };
+  for (auto last = code.begin(); last != code.end();) {
+    const auto first = std::find_if(last, code.end(), can_move);
+    last = std::find_if_not(first, code.end(), can_move);
+    std::sort(first, last, [&](Id a, Id b) { return rank[a] < rank[b]; });
+  }
+  return code;
+}
+
 Program Builder::finish(bool faults_only) const {
   SINTER_ASSERT(current_ == 0 && scopes_.size() > 1);
-  const std::vector<bool> keep = needed(faults_only);
+  const std::vector<int> rank = order_of_use(needed(faults_only));
   std::vector<Id> placed(pool_.size(), kNone);
   Program program = program_;
   const auto emit = [&](auto& self, const Scope& scope) -> void {
-    for (const Id id : scope.code) {
-      if (!keep[id]) continue;
+    for (const Id id : arranged(scope, rank)) {
       Instruction in = pool_[id].instruction;
       for (Id* operand : {&in.a, &in.b, &in.c})
         if (*operand != kNone) *operand = placed[*operand];

@@ -81,6 +81,8 @@ class Builder {
   Value access(Instruction instruction);
   Value begin(Instruction loop);
   std::vector<bool> needed(bool faults_only) const;
+  std::vector<int> order_of_use(const std::vector<bool>& keep) const;
+  std::vector<Id> arranged(const Scope& scope, const std::vector<int>& rank) const;
 
   Program program_;
   std::vector<Entry> pool_;

@@ -64,6 +64,21 @@ TEST(Programs, SurviveSerializing) {
   EXPECT_NE(serialize(row_sums(1)), serialize(row_sums(2)));
 }
 
+TEST(Programs, DoNotDependOnWhichOperandWasBuiltFirst) {
+  const auto build = [](bool left_first) {
+    Builder b(1);
+    const int out = b.add_operand({Role::Output, Type::F32, {1}});
+    const Value zero = b.constant(Type::I64, 0);
+    b.begin_loop(0, zero, b.extent(0));
+    const Value x = b.load(out);
+    const Value early = left_first ? x * 2 : x + 3;
+    b.store(out, left_first ? early - (x + 3) : x * 2 - early);
+    b.end_loop();
+    return b.finish();
+  };
+  EXPECT_EQ(build(true), build(false));
+}
+
 TEST(Programs, HaveOneSpellingAndRefuseAllElse) {
   const Bytes whole = serialize(row_sums(1));
   for (size_t i = 0; i < whole.size(); ++i) {
@@ -90,7 +105,7 @@ TEST(Programs, ThatBreakARuleAreRefusedByName) {
       {[](Program& p) { p.scalar_count = 0; }, "scalar) names a scalar that does not exist"},
       {[](Program& p) { p.code.pop_back(); }, "the outermost loop is missing or open"},
       {[](Program& p) { p.code.emplace_back(); }, "comes after the outermost loop"},
-      {[](Program& p) { p.code[0].immediate = 1; }, "must run over axis 0 from 0"},
+      {[](Program& p) { first(p, Constant).immediate = 1; }, "must run over axis 0 from 0"},
       {[](Program& p) { first(p, Loop).prim = VectorLoop; }, "cannot stand outside the outermost"},
       {[](Program& p) { first(p, VectorLoop).slot = 2; }, "an axis or an operand that does not"},
       {[](Program& p) { first(p, Load).type = Type::F64; }, "(f64 load) has the wrong type"},
@@ -151,20 +166,26 @@ TEST(Formats, FromALaterReleaseSaySo) {
 // These two files are never made again: every release must open them.
 TEST(Fixtures, TheVersion1RecordingOpens) {
   const Bytes bytes = File(FIXTURES "/v1.kernels", O_RDONLY).read();
-  std::vector<Program> programs;
+  std::vector<float> results;
+  set_backend(Backend::Interpreter);
   for (const ByteSpan program : parse_recording(bytes).programs)
-    programs.push_back(deserialize(program));
-  EXPECT_THAT(programs, ElementsAre(row_sums(1), row_sums(2)));
+    results.push_back(run(*Kernel::of(deserialize(program))));
+  set_backend(Backend::Auto);
+  EXPECT_THAT(results, ElementsAre(5, 10));
 }
 
 TEST(Fixtures, TheVersion1BundleRunsOrFallsBack) {
   const Bytes bytes = File(FIXTURES "/v1.bundle", O_RDONLY).read();
-  const bool valid = parse_bundle(bytes).generator_version == kGeneratorVersion;
+  const Bundle bundle = parse_bundle(bytes);
+  const bool valid = bundle.generator_version == kGeneratorVersion;
   set_backend(Backend::Precompiled);
   reset_stats();
   load_bundle(FIXTURES "/v1.bundle");
-  EXPECT_EQ(run(*Kernel::of(row_sums(2))), 10);
-  EXPECT_EQ(stats().bundle_hits, valid && active_isa() != Isa::Portable);
+  std::vector<float> results;
+  for (const BundledKernel& kernel : bundle.kernels)
+    results.push_back(run(*Kernel::of(deserialize(kernel.program))));
+  EXPECT_THAT(results, ::testing::UnorderedElementsAre(5, 10));
+  EXPECT_EQ(stats().bundle_hits, valid && active_isa() != Isa::Portable ? 2u : 0u);
   set_backend(Backend::Auto);
 }
 
