@@ -49,7 +49,7 @@ struct Term {
   Order order = Order::Serial;
   Stage stage = Stage::Whole;
   int axis = -1;
-  int64_t run = 0, chunk = 0;
+  int64_t run = 0, chunk = 0;  ///< as in reduction_order.hpp; no chunk if all terms fit one run
 
   auto operator<=>(const Term&) const = default;
 };

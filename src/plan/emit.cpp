@@ -198,18 +198,19 @@ class Emitter {
       begin = builder_.position(writer_.position(model.index));
       end = min(begin + writer_.size(model.chunk), end);
     }
+    const auto ordered = std::ranges::find_if(siblings, [&](int r) { return has_runs(r); });
+    const int64_t run = ordered == siblings.end() ? 0 : flow_[*ordered].run;
     std::vector<int64_t> steps;
-    if (const auto ordered = std::ranges::find_if(siblings, [&](int r) { return has_runs(r); });
-        ordered != siblings.end()) {
+    if (run > 0 && flow_[*ordered].chunk > 0) {
       if (model.stage == Stage::Whole) steps.push_back(flow_[*ordered].chunk);
-      steps.push_back(flow_[*ordered].run);
+      steps.push_back(run);
     }
     for (const int64_t step : steps) {
       const Value length = writer_.size(step);
       begin = builder_.begin_loop(kernel::kNoAxis, begin, end, length);
       end = min(begin + length, end);
     }
-    Elements totals = reduce_run(siblings, begin, end, steps.empty() ? 0 : steps.back(), scope);
+    Elements totals = reduce_run(siblings, begin, end, run, scope);
     for (size_t i = 0; i < siblings.size(); ++i)
       if (has_runs(siblings[i])) totals[i] = widened(totals[i]);
     for (size_t i = 0; i < steps.size(); ++i) totals = end_with_totals(siblings, totals);

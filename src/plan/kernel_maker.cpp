@@ -20,10 +20,10 @@ runtime::Pass finished(PassWriter& writer, bool faults_only) {
 }
 
 // With `check_first`, faults are looked for before anything is written.
-Passes make_passes(const Group& group, const Pieces& pieces, Splitting splitting,
-                   bool check_first) {
+Passes make_passes(const Group& group, const Pieces& pieces, Form form, bool check_first) {
   Passes passes{{}, {}, {group.problem.scratch_argument()}};
   const auto add = [&](Nest& nest, bool writes) {
+    mark_short_rows(nest, form.rows);
     const Schedule order = schedule(nest);
     PassWriter writer(nest, order);
     emit(group, nest, order, writer);
@@ -31,7 +31,7 @@ Passes make_passes(const Group& group, const Pieces& pieces, Splitting splitting
     (writes ? passes.writing : passes.preparing).push_back(finished(writer, false));
   };
   for (Nest nest : pieces.nests) {
-    for (Nest& chunks : split_reductions(nest, splitting, passes.scratch)) add(chunks, false);
+    for (Nest& chunks : split_reductions(nest, form.splitting, passes.scratch)) add(chunks, false);
     add(nest, true);
   }
   return passes;
@@ -49,12 +49,12 @@ std::vector<int> inputs_of(const Pieces& pieces) {
 
 }  // namespace
 
-Kernel make_kernel(const Group& group, const Pieces& pieces, Splitting splitting) {
+Kernel make_kernel(const Group& group, const Pieces& pieces, Form form) {
   const Problem& problem = group.problem;
   const bool overwrites = std::ranges::any_of(
       group.members, [&](int node) { return problem.nodes[node].role == Role::Destination; });
   const bool check_first = overwrites && !group.sites.empty();
-  Passes passes = make_passes(group, pieces, splitting, check_first);
+  Passes passes = make_passes(group, pieces, form, check_first);
 
   Kernel kernel{group.members, {}, inputs_of(pieces), {}, group.sites, {}};
   for (int node = 0; node < std::ssize(pieces.repeats); ++node)

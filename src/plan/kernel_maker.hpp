@@ -7,6 +7,6 @@
 
 namespace sinter::plan {
 
-Kernel make_kernel(const Group& group, const Pieces& pieces, Splitting splitting);
+Kernel make_kernel(const Group& group, const Pieces& pieces, Form form);
 
 }  // namespace sinter::plan

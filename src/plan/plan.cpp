@@ -33,11 +33,11 @@ bool is_aligned(const Problem& problem, const Node& reader, const Read& view) {
 
 class Planner {
  public:
-  Planner(const Problem& problem, Splitting splitting)
+  Planner(const Problem& problem, Form form)
       : problem_(problem),
         count_(static_cast<int>(problem.nodes.size())),
         facts_(count_),
-        splitting_(splitting) {
+        form_(form) {
     for (int node = 0; node < count_; ++node) {
       const Node& n = problem.nodes[node];
       if (n.recipe.kind == Kind::Scan) facts_[node] = {.stored = Reason::Scan, .alone = true};
@@ -103,7 +103,7 @@ class Planner {
     else if (!facts.alone)
       facts.alone = true;
     else
-      SINTER_ASSERT(std::exchange(splitting_, Splitting::Never) != Splitting::Never);
+      SINTER_ASSERT(std::exchange(form_.splitting, Splitting::Never) != Splitting::Never);
   }
 
   void update_costs() {
@@ -181,7 +181,7 @@ class Planner {
 
     Plan plan;
     for (size_t i = 0; i < groups.size(); ++i)
-      plan.kernels.push_back(make_kernel(groups[i], pieces[i], splitting_));
+      plan.kernels.push_back(make_kernel(groups[i], pieces[i], form_));
     note_last_reads(plan);
     note_overlaps(groups.back(), pieces.back(), plan);
     plan.facts = facts_;
@@ -248,12 +248,15 @@ class Planner {
   const Problem& problem_;
   const int count_;
   std::vector<Facts> facts_;
-  Splitting splitting_;
+  Form form_;
 };
 
 void record_for_other_sizes(const Problem& problem) {
+  std::vector<Form> forms = {{Splitting::Never, Rows::Short}};
   for (const Splitting splitting : {Splitting::Never, Splitting::NotRows, Splitting::Always})
-    for (const Kernel& kernel : Planner(problem, splitting).run().kernels)
+    for (const Rows rows : {Rows::BySize, Rows::Long}) forms.push_back({splitting, rows});
+  for (const Form form : forms)
+    for (const Kernel& kernel : Planner(problem, form).run().kernels)
       for (const runtime::Pass& pass : kernel.launch.passes) cache::record(pass.kernel->program());
 }
 
@@ -261,7 +264,7 @@ void record_for_other_sizes(const Problem& problem) {
 
 Plan make_plan(const Problem& problem) {
   if (cache::is_recording()) record_for_other_sizes(problem);
-  return Planner(problem, Splitting::BySize).run();
+  return Planner(problem, {}).run();
 }
 
 }  // namespace sinter::plan

@@ -14,6 +14,8 @@ using Stage = Term::Stage;
 constexpr double kEnoughRows = 16, kEnoughColumns = 32768;
 // In instructions on single elements. A row that is read again is better left in one cache.
 constexpr double kWorthSplitting = 200'000, kWorthSplittingAReusedRow = 2'000'000;
+constexpr double kMostTermsInScratch = 1 << 18;
+constexpr int64_t kShortRow = 256;
 constexpr int kMostAxesToSplit = kMaxAxes - 2;
 
 bool reads(const Dataflow& flow, int reduction, int other) {
@@ -69,6 +71,49 @@ std::vector<int> siblings_of(const Nest& nest, int first) {
   return siblings;
 }
 
+// A dense place in scratch for a value at each index of `axes`, `copies` times over.
+struct Place {
+  Linear first;
+  int64_t count = 1;
+};
+
+Place reserve(const Dataflow& flow, Axes axes, DType dtype, int64_t copies, Scratch& scratch) {
+  Place place{Linear::fixed(static_cast<int64_t>(scratch.bytes) / element_size(dtype))};
+  for (int axis = kMaxAxes; axis-- > 0;)
+    if (axes & axis_bit(axis))
+      place.first.add(Linear::of(axis),
+                      std::exchange(place.count, place.count * flow.extents[axis]));
+  scratch.bytes += round_up(copies * place.count * element_size(dtype), 64);
+  return place;
+}
+
+// A chunk is sized for cheap terms. If each is a reduction itself, as in the mean of a loss for
+// each row, threads must share the terms.
+bool has_heavy_terms(const Nest& nest, int reduction, Splitting splitting) {
+  const Dataflow& flow = nest.flow;
+  const Term& term = flow[reduction];
+  if (term.stage != Stage::Whole || term.order != Order::Lanes || splitting == Splitting::Never)
+    return false;
+  const int operand = term.operands[0];
+  const bool nested = std::ranges::any_of(flow.needed_by({operand}), [&](int inner) {
+    return flow[inner].is == Is::Reduce && flow.axes_of(inner) & axis_bit(term.axis);
+  });
+  if (!nested || flow.volume(flow.axes_of(reduction)) >= kEnoughRows) return false;
+  const double terms = flow.volume(flow.axes_of(operand));
+  return splitting != Splitting::BySize ||
+         (terms <= kMostTermsInScratch &&
+          terms * flow.cost_along(operand, axis_bit(term.axis)) > kWorthSplitting);
+}
+
+Nest move_to_scratch(Nest& nest, int term, Scratch& scratch) {
+  Dataflow& flow = nest.flow;
+  const Linear place = reserve(flow, flow.axes_of(term), flow[term].dtype, 1, scratch).first;
+  Nest earlier{flow, {{term, scratch.argument, place}}, flow.axes_of(term)};
+  flow.edit(term) = {
+      .is = Is::Load, .dtype = flow[term].dtype, .index = place, .argument = scratch.argument};
+  return earlier;
+}
+
 Nest split(Nest& nest, const std::vector<int>& reductions, Scratch& scratch) {
   Dataflow& flow = nest.flow;
   const Term model = flow[reductions[0]];
@@ -76,21 +121,12 @@ Nest split(Nest& nest, const std::vector<int>& reductions, Scratch& scratch) {
   const int chunk_axis = flow.add_axis(chunks), finish_axis = flow.add_axis(chunks);
   const Axes kept = flow.axes_of(reductions[0]);
 
-  Linear place;
-  int64_t results = 1;
-  for (int axis = kMaxAxes; axis-- > 0;)
-    if (kept & axis_bit(axis))
-      place.add(Linear::of(axis), std::exchange(results, results * flow.extents[axis]));
-
   std::vector<Output> outputs;
   for (const int reduction : reductions) {
     Term chunk = flow[reduction];
     chunk.stage = Stage::Chunk;
     chunk.index = Linear::of(chunk_axis, model.chunk);
-    const int64_t size = element_size(chunk.dtype);
-    const Linear first =
-        Linear(place).add(Linear::fixed(static_cast<int64_t>(scratch.bytes) / size));
-    scratch.bytes += round_up(chunks * results * size, 64);
+    const auto [first, results] = reserve(flow, kept, chunk.dtype, chunks, scratch);
     outputs.push_back(
         {flow.add(chunk), scratch.argument, Linear(first).add(Linear::of(chunk_axis), results)});
     flow.set_node(outputs.back().term, flow.node_of(reduction));
@@ -113,10 +149,25 @@ Nest split(Nest& nest, const std::vector<int>& reductions, Scratch& scratch) {
 
 std::vector<Nest> split_reductions(Nest& nest, Splitting splitting, Scratch& scratch) {
   std::vector<Nest> earlier;
-  for (const int reduction : nest.reductions())
+  for (const int reduction : nest.reductions()) {
+    if (has_heavy_terms(nest, reduction, splitting))
+      earlier.push_back(move_to_scratch(nest, nest.flow[reduction].operands[0], scratch));
     if (wants_splitting(nest, reduction, splitting))
       earlier.push_back(split(nest, siblings_of(nest, reduction), scratch));
+  }
   return earlier;
+}
+
+void mark_short_rows(Nest& nest, Rows rows) {
+  Dataflow& flow = nest.flow;
+  for (const int reduction : nest.reductions()) {
+    const Term& term = flow[reduction];
+    const bool is_short =
+        flow.extents[term.axis] <= kShortRow && flow.volume(flow.axes_of(reduction)) >= kEnoughRows;
+    if (term.order == Order::Lanes && term.stage == Stage::Whole &&
+        (rows == Rows::BySize ? is_short : rows == Rows::Short))
+      flow.edit(reduction).chunk = 0;
+  }
 }
 
 }  // namespace sinter::plan

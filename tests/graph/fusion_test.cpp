@@ -133,6 +133,13 @@ TEST_P(Fusion, RunsARowsReductionsAndTheirReadersAsOneKernel) {
   EXPECT_EQ(fused_cost(softmax_along(sample({1'500'000}), 0)), (Cost{1, 1}));
 }
 
+TEST_P(Fusion, LetsThreadsShareTheRowsUnderAMean) {
+  const Tensor x = sample({300, 1000});
+  const auto loss = [&](const Stage& s) { return mean(s(logsumexp(x, 1) - x.select(1, 0))); };
+  EXPECT_EQ(fused_cost(loss), (Cost{1, 1}));
+  EXPECT_THAT(explain(loss(std::identity{})), HasSubstr("}\n  loops   300 in vectors, reducing"));
+}
+
 TEST_P(Fusion, StoresAReductionThatNoLoopOrderServes) {
   const Tensor x = sample({40, 50});
   const auto both = [&](const Stage& s) -> Tensor {
