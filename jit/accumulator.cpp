@@ -86,7 +86,7 @@ void Accumulator::add(const Value& term) {
   if (across_ && active) terms = select(active, terms, identity_);
   if (no_nan_.slots) {
     Value flags = emitter_->read(no_nan_);
-    const Value numbers = terms == terms;
+    const Value numbers = is_not_nan(terms);
     if (!across_) flags = flags & numbers;
     for (int k = 0; across_ && k < numbers.shape.parts; ++k) flags = flags & numbers.part(k);
     emitter_->write(no_nan_, flags);

@@ -10,7 +10,6 @@ namespace {
 
 namespace orc = llvm::orc;
 using llvm::jitlink::JITLinkMemoryManager;
-using llvm::operator&;
 
 // The code is position-independent, so any page would do.
 constexpr uint64_t kLinkAddress = 0x100000;
@@ -25,7 +24,7 @@ class ImageMemory : public JITLinkMemoryManager {
     llvm::jitlink::BasicLayout layout(graph);
     uint64_t size = 0;
     for (auto& [group, segment] : layout.segments()) {
-      if ((group.getMemProt() & orc::MemProt::Write) != orc::MemProt::None)
+      if (llvm::to_underlying(group.getMemProt()) & llvm::to_underlying(orc::MemProt::Write))
         return done(llvm::createStringError("the kernel has writable data"));
       size = llvm::alignTo(size, std::max(segment.Alignment, llvm::Align(kCacheLine)));
       segment.Addr = orc::ExecutorAddr(kLinkAddress + size);

@@ -63,6 +63,8 @@ Value operator-(const Value& a) { return a.emitter->apply(Prim::Neg, a.type, a);
 Value operator~(const Value& a) { return a ^ -1; }
 Value abs(const Value& a) { return a.emitter->apply(Prim::Abs, a.type, a); }
 
+Value is_not_nan(const Value& a) { return a.emitter->apply(Prim::Eq, Type::Bool, a, a); }
+
 Value fma(const Value& a, const Value& b, const Value& c) {
   return a.emitter->apply(Prim::Fma, a.type, a, b, c);
 }

@@ -45,6 +45,7 @@ SINTER_BINARY(max)
 Value operator-(const Value& a);
 Value operator~(const Value& a);
 Value abs(const Value& a);
+Value is_not_nan(const Value& a);
 Value fma(const Value& a, const Value& b, const Value& c);
 Value select(const Value& condition, const Value& a, const Value& b);
 Value select(const Value& condition, const Value& a, double b);

@@ -85,7 +85,8 @@ Value Prefetcher::in_a_later_page(const Value& address, int piece) const {
   const int share = std::clamp(kMaxPagesInAll / static_cast<int>(fetches_.size()), 1, kMaxPages);
   const auto pages = std::bit_floor(static_cast<unsigned>(share));
   const int group = static_cast<int>(pages) * kPageBytes;
-  const Value page = (address * (kPageBytes / piece)) & (group - kPageBytes);
+  const int pieces = kPageBytes / piece;
+  const Value page = (address * pieces) & (group - kPageBytes);
   const Value in_page = (address >> std::countr_zero(pages)) & (kPageBytes - piece);
   return (address & -group) + page + in_page + group;
 }

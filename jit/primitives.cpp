@@ -18,7 +18,7 @@ Value saturate(const Value& x, Type type) {
   const double limit = std::ldexp(1.0, digits);
   const double highest = limit - std::ldexp(1.0, std::max(0, digits - precision));
   // For an unsigned type, taking the maximum already turns a NaN into 0.
-  const Value raised = is_signed(type) ? max(select(x == x, x, 0), -limit) : max(x, 0);
+  const Value raised = is_signed(type) ? max(select(is_not_nan(x), x, 0), -limit) : max(x, 0);
   const Value result = cast(cast(min(raised, highest), digits < 32 ? Type::I32 : type), type);
   if (digits <= precision) return result;
   return select(x >= limit, emitter.constant(type, identity_of(Combine::Min, type)), result);

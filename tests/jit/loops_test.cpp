@@ -188,6 +188,23 @@ TEST_P(EveryIsa, SmallLongsConvertLikeLargeOnes) {
   EXPECT_TRUE(Native(program, GetParam()).agrees(Trial(launch_of(program, 300))));
 }
 
+// Tame numbers stay in the main loop, and the others are retried in the narrow one.
+TEST_P(EveryIsa, FunctionsWithTablesAndHelpersAgreeInBothLoops) {
+  for (const Type type : {Type::F32, Type::F64}) {
+    const Program program = elementwise([&](Sketch& s) {
+      const Value x = s.input(type);
+      s.output(type == Type::F32 ? erf(x) : fmod(x, s.input(type)));
+      s.output(sin(x));
+    });
+    const Native native(program, GetParam());
+    for (const bool tame : {true, false}) {
+      Launch launch = launch_of(program, 333);
+      launch.tame = tame;
+      ASSERT_TRUE(native.agrees(Trial(launch)));
+    }
+  }
+}
+
 // Softmax, whose stages run on different rows at once unless the rows are long.
 TEST_P(EveryIsa, RowsKeepTheirOwnTotalsAndScratch) {
   Sketch s;
