@@ -32,6 +32,12 @@ Tensor node_over(const char* op, const plan::Recipe& recipe, LayoutRef layout,
   return pending_tensor(maker.finish());
 }
 
+// A sum starts from +0, which a term of -0 does not change.
+Tensor of_one_term(const Tensor& x, kernel::Combine combine, LayoutRef layout, DType dtype) {
+  if (combine == kernel::Combine::Sum && plan::order_matters(x.dtype(), combine)) return copy(x + 0, std::move(layout), dtype);
+  return copy(x, std::move(layout), dtype);
+}
+
 // Positions along `dim`, shaped to broadcast to `sizes`.
 Tensor coordinates_along(const IntList& sizes, size_t dim) {
   IntList own = IntList::filled(sizes.size(), 1);
@@ -145,7 +151,7 @@ Tensor reduce(const Tensor& x, kernel::Combine combine, uint64_t dims) {
     return allocate("reduce", make_layout("reduce", sizes), dtype);
   }
   const auto levels = plan::reduction_levels(layout, dtype, combine, dims);
-  if (levels.empty()) return copy(x, make_layout("reduce", sizes), dtype);
+  if (levels.empty()) return of_one_term(x, combine, make_layout("reduce", sizes), dtype);
   Tensor result = x;
   for (const plan::Recipe& level : levels) {
     sizes[level.dim] = 1;
@@ -156,7 +162,7 @@ Tensor reduce(const Tensor& x, kernel::Combine combine, uint64_t dims) {
 }
 
 Tensor scan(const Tensor& x, kernel::Combine combine, size_t dim, LayoutRef layout, DType dtype) {
-  if (layout->rank() == 0 || layout->sizes[dim] == 1) return copy(x, std::move(layout), dtype);
+  if (layout->rank() == 0 || layout->sizes[dim] == 1) return of_one_term(x, combine, std::move(layout), dtype);
   return hand_over(node_over(
       "cumsum",
       {.kind = Kind::Scan, .dtype = dtype, .combine = combine, .dim = static_cast<uint8_t>(dim)},

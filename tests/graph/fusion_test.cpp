@@ -133,6 +133,14 @@ TEST_P(Fusion, RunsARowsReductionsAndTheirReadersAsOneKernel) {
   EXPECT_EQ(fused_cost(softmax_along(sample({1'500'000}), 0)), (Cost{1, 1}));
 }
 
+TEST_P(Fusion, SumsNegativeZerosToPositiveZeroInEveryOrder) {
+  for (const int terms : {1, 3, 40, 3000}) {
+    const Tensor zeros = full({terms, terms == 3000 ? 2 : 20}, -0.0).eval();
+    for (const Tensor& x : {zeros, zeros.t().contiguous().t().clone()})
+      EXPECT_FALSE(any(signbit(cat({sum(x, 0), cumsum(x, 0)[0]}))).item<bool>()) << terms;
+  }
+}
+
 TEST_P(Fusion, LetsThreadsShareTheRowsUnderAMean) {
   const Tensor x = sample({300, 1000});
   const auto loss = [&](const Stage& s) { return mean(s(logsumexp(x, 1) - x.select(1, 0))); };
