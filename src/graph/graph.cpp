@@ -34,7 +34,8 @@ Tensor node_over(const char* op, const plan::Recipe& recipe, LayoutRef layout,
 
 // A sum starts from +0, which a term of -0 does not change.
 Tensor of_one_term(const Tensor& x, kernel::Combine combine, LayoutRef layout, DType dtype) {
-  if (combine == kernel::Combine::Sum && plan::order_matters(x.dtype(), combine)) return copy(x + 0, std::move(layout), dtype);
+  if (combine == kernel::Combine::Sum && plan::order_matters(x.dtype(), combine))
+    return copy(x + 0, std::move(layout), dtype);
   return copy(x, std::move(layout), dtype);
 }
 
@@ -162,7 +163,8 @@ Tensor reduce(const Tensor& x, kernel::Combine combine, uint64_t dims) {
 }
 
 Tensor scan(const Tensor& x, kernel::Combine combine, size_t dim, LayoutRef layout, DType dtype) {
-  if (layout->rank() == 0 || layout->sizes[dim] == 1) return of_one_term(x, combine, std::move(layout), dtype);
+  if (layout->rank() == 0 || layout->sizes[dim] == 1)
+    return of_one_term(x, combine, std::move(layout), dtype);
   return hand_over(node_over(
       "cumsum",
       {.kind = Kind::Scan, .dtype = dtype, .combine = combine, .dim = static_cast<uint8_t>(dim)},

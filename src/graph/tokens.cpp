@@ -3,6 +3,26 @@
 #include <mutex>
 
 namespace sinter::graph {
+namespace {
+
+void count_old_token(Token token, int change) {
+  Body& body = *token.body;
+  Body* values = nullptr;
+  bool was_last = false;
+  {
+    const std::lock_guard guard(body.storage->lock);
+    const auto snapshot = body.snapshots->find(token.version);
+    if ((snapshot->second.tokens += change) != 0) return;
+    values = snapshot->second.values;
+    body.snapshots->erase(snapshot);
+    was_last = body.snapshots->empty() &&
+               (fetch_add(body.state, -Body::kHasSnapshots) & Body::kAlive) == Body::kHasSnapshots;
+  }
+  drop_handle(*values);
+  if (was_last) destroy(&body);
+}
+
+}  // namespace
 
 void list(Body& body) {
   Storage& storage = *body.storage;
@@ -33,21 +53,15 @@ void unlist_if_idle(Body& body) {
                            std::memory_order_release);
 }
 
-void count_old_token(Token token, int change) {
-  Body& body = *token.body;
-  Body* values = nullptr;
-  bool was_last = false;
-  {
-    const std::lock_guard guard(body.storage->lock);
-    const auto snapshot = body.snapshots->find(token.version);
-    if ((snapshot->second.tokens += change) != 0) return;
-    values = snapshot->second.values;
-    body.snapshots->erase(snapshot);
-    was_last = body.snapshots->empty() &&
-               (fetch_add(body.state, -Body::kHasSnapshots) & Body::kAlive) == Body::kHasSnapshots;
-  }
-  drop_handle(*values);
-  if (was_last) destroy(&body);
+void count_token_carefully(Token token, int change) {
+  std::atomic<uint64_t>& state = token.body->state;
+  uint64_t before = state.load(std::memory_order_relaxed);
+  do {
+    if (version_in(before) != token.version) return count_old_token(token, change);
+    if (single_threaded()) state.store(before + change, std::memory_order_relaxed);
+  } while (!single_threaded() &&
+           !state.compare_exchange_weak(before, before + change, std::memory_order_acq_rel));
+  if (!((before + change) & Body::kAlive)) destroy(token.body);
 }
 
 Body& resolve(Token token) {

@@ -31,22 +31,18 @@ void unlist_if_idle(Body& body);
   return {&body, version_in(before)};
 }
 
-void count_old_token(Token token, int change);
+void count_token_carefully(Token token, int change);
 
 /// Adds 1 or -1 to the holders of `token`.
 [[gnu::always_inline]] inline void count_token(Token token, int change) {
   std::atomic<uint64_t>& state = token.body->state;
   uint64_t before = state.load(std::memory_order_relaxed);
-  for (;;) {
-    if (version_in(before) != token.version) [[unlikely]]
-      return count_old_token(token, change);
-    if (single_threaded()) {
-      state.store(before + change, std::memory_order_relaxed);
-      break;
-    }
-    if (state.compare_exchange_weak(before, before + change, std::memory_order_acq_rel)) break;
+  const uint64_t after = before + change;
+  if (version_in(before) == token.version && after & Body::kAlive) [[likely]] {
+    if (single_threaded()) return state.store(after, std::memory_order_relaxed);
+    if (state.compare_exchange_weak(before, after, std::memory_order_acq_rel)) return;
   }
-  if (!((before + change) & Body::kAlive)) destroy(token.body);
+  count_token_carefully(token, change);
 }
 
 inline void retain(Token token) { count_token(token, 1); }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 
 #include "ops/ops.hpp"
 #include "plan/kernel_maker.hpp"
@@ -162,10 +163,10 @@ class Planner {
       const auto group = std::ranges::find_if(groups, joins);
       (group == groups.end() ? groups.emplace_back() : *group).push_back(node);
     }
-    std::ranges::stable_sort(groups, {}, [&](const std::vector<int>& group) {
-      return std::pair(levels[group[0]], std::ranges::any_of(group, [&](int node) {
-                         return problem_.nodes[node].role == Role::Destination;
-                       }));
+    std::ranges::sort(groups, {}, [&](const std::vector<int>& group) {
+      const bool writes = std::ranges::any_of(
+          group, [&](int node) { return problem_.nodes[node].role == Role::Destination; });
+      return std::tuple(levels[group[0]], writes, group[0]);
     });
     return groups;
   }
@@ -252,12 +253,11 @@ class Planner {
 };
 
 void record_for_other_sizes(const Problem& problem) {
-  std::vector<Form> forms = {{Splitting::Never, Rows::Short}};
   for (const Splitting splitting : {Splitting::Never, Splitting::NotRows, Splitting::Always})
-    for (const Rows rows : {Rows::BySize, Rows::Long}) forms.push_back({splitting, rows});
-  for (const Form form : forms)
-    for (const Kernel& kernel : Planner(problem, form).run().kernels)
-      for (const runtime::Pass& pass : kernel.launch.passes) cache::record(pass.kernel->program());
+    for (const Rows rows : {Rows::BySize, Rows::Short, Rows::Long})
+      for (const Kernel& kernel : Planner(problem, {splitting, rows}).run().kernels)
+        for (const runtime::Pass& pass : kernel.launch.passes)
+          cache::record(pass.kernel->program());
 }
 
 }  // namespace

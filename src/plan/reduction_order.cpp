@@ -11,8 +11,6 @@ namespace {
 constexpr int64_t kLanesRun = 1024, kSerialRun = 16, kMaxChunks = 256;
 // The least number of elements in a chunk, which keeps the chunks' totals small beside the data.
 constexpr int64_t kLanesChunkElements = 16384, kSerialChunkElements = 256;
-// Folding the lanes after fewer terms than this would cost more than adding them up.
-constexpr int64_t kTermsPerFold = 128;
 
 struct Level {
   size_t dim;
@@ -42,17 +40,10 @@ runtime::PooledVector<Level> choose_levels(const Layout& layout, uint64_t reduce
     if (unrolled > kVectorWorthy || layout.numel / unrolled < kVectorWorthy) break;
     if (is_reduced(dims[i])) levels.push_back({dims[i], Order::Unrolled});
   }
-  const size_t vector_dim = i, first_loop = levels.size();
+  const size_t vector_dim = i;
   for (; i < dims.size(); ++i)
     if (is_reduced(dims[i]))
       levels.push_back({dims[i], i == vector_dim ? Order::Lanes : Order::Serial});
-
-  if (first_loop == levels.size() || levels[first_loop].order != Order::Lanes) return levels;
-  int64_t terms = layout.sizes[levels[first_loop].dim];
-  for (size_t at = first_loop; terms < kTermsPerFold && at + 1 < levels.size(); ++at) {
-    std::swap(levels[at], levels[at + 1]);
-    terms *= layout.sizes[levels[at].dim];
-  }
   return levels;
 }
 

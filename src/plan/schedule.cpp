@@ -75,11 +75,11 @@ class Scheduler {
     for_each_axis(nest_.parallel, [&](int axis) { order.push_back(axis); });
     const int transposed = choose_staging(result);
     // A reduction is computed once only if the axes that it depends on enclose all others.
-    std::ranges::stable_sort(order, {}, [&](int axis) {
+    std::ranges::sort(order, {}, [&](int axis) {
       const auto dependents = std::ranges::count_if(
           reductions_, [&](int r) { return flow_.axes_of(r) & axis_bit(axis); });
       return std::tuple(axis != nest_.chunk_axis, axis == scan_axis_, -dependents,
-                        axis == result.vector, axis == transposed, -distance_along(axis));
+                        axis == result.vector, axis == transposed, -distance_along(axis), axis);
     });
 
     Axes enclosing = ~bound_axes(nest_);

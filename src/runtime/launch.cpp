@@ -4,39 +4,35 @@
 
 #include "math/helpers.hpp"
 #include "runtime/allocator.hpp"
-#include "runtime/float_mode.hpp"
+
 #include "runtime/threads.hpp"
 #include "runtime/tiles.hpp"
-#include "support/counters.hpp"
 
 namespace sinter::runtime {
 namespace {
 
-constexpr size_t kMaxWordsOfOneCall = 128;
-
 // Returns whether native code ran.
-[[gnu::always_inline]] inline bool run_pass(const Launch& launch, const Pass& pass,
-                                            const uint64_t* arguments, uint64_t hints,
-                                            Faults& faults) {
+bool run_pass(const Launch& launch, const Pass& pass, const uint64_t* arguments, uint64_t hints,
+              Faults& faults) {
   // Each pass is charged the whole launch, so that a hot kernel turns native as a whole.
   const kernel::Entry native = pass.kernel->prepare(launch.nanoseconds * kInterpreterSlowdown);
   if (!pass.is_one_call) return run_in_tiles(pass, native, arguments, hints | pass.hints, faults);
-  uint64_t words[kMaxWordsOfOneCall];
-  bind(pass, arguments, words);
-  const kernel::Call call{words,
-                          words + pass.operand_count,
-                          pass.extents.data(),
-                          pass.strides.data(),
-                          math::helper_table(),
-                          faults.values,
-                          hints | pass.hints};
-  const StandardFloatMode mode;
-  faults.bits |= native ? native(&call) : pass.kernel->interpret(call);
+  call_once(pass, arguments, hints, faults, [&](const kernel::Call* call) {
+    return native ? native(call) : pass.kernel->interpret(*call);
+  });
   return native != nullptr;
 }
 
-[[gnu::noinline]] bool run_passes(const Launch& launch, uint64_t* arguments, uint64_t hints,
-                                  Faults& faults) {
+}  // namespace
+
+void seal(Pass& pass) {
+  pass.helpers = math::helper_table();
+  pass.is_one_call = pass.nanoseconds * kInterpreterSlowdown < kParallelNanoseconds &&
+                     pass.outer_extents.empty() && pass.staged.empty() && pass.scratch_bytes == 0 &&
+                     pass.bindings.size() <= kMaxWordsOfOneCall;
+}
+
+void run_passes(const Launch& launch, uint64_t* arguments, uint64_t hints, Faults& faults) {
   Buffer scratch;
   if (launch.scratch_bytes) {
     scratch = Buffer(launch.scratch_bytes);
@@ -46,22 +42,7 @@ constexpr size_t kMaxWordsOfOneCall = 128;
   for (size_t i = 0; i < launch.passes.size() && !(i >= launch.first_writing_pass && faults.bits);
        ++i)
     all_native &= run_pass(launch, launch.passes[i], arguments, hints, faults);
-  return all_native;
-}
-
-}  // namespace
-
-void seal(Pass& pass) {
-  pass.is_one_call = pass.nanoseconds * kInterpreterSlowdown < kParallelNanoseconds &&
-                     pass.outer_extents.empty() && pass.staged.empty() && pass.scratch_bytes == 0 &&
-                     pass.bindings.size() <= kMaxWordsOfOneCall;
-}
-
-void run(const Launch& launch, uint64_t* arguments, uint64_t hints, Faults& faults) {
-  const bool native = launch.passes.size() == 1
-                          ? run_pass(launch, launch.passes[0], arguments, hints, faults)
-                          : run_passes(launch, arguments, hints, faults);
-  count(native ? Counter::JitLaunches : Counter::InterpreterLaunches);
+  count(all_native ? Counter::JitLaunches : Counter::InterpreterLaunches);
 }
 
 int64_t streaming_bytes() {

@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "cache/kernel.hpp"
+#include "runtime/float_mode.hpp"
+#include "support/counters.hpp"
 
 namespace sinter::runtime {
 
@@ -41,7 +43,10 @@ struct Pass {
   double bytes = 0;        ///< read and written
   double nanoseconds = 0;  ///< an estimate for native code on one thread
   uint64_t hints = 0;
-  bool is_one_call = false;  ///< set by `seal`: so small and plain that it needs no tiles
+
+  // Set by `seal`.
+  bool is_one_call = false;  ///< so small and plain that it needs no tiles
+  const void* const* helpers = nullptr;
 };
 
 /// Call once the other fields are set.
@@ -62,7 +67,41 @@ struct Faults {
   int64_t values[kernel::kMaxFaults];  ///< valid where `bits` is set
 };
 
-void run(const Launch& launch, uint64_t* arguments, uint64_t hints, Faults& faults);
+inline void bind(const Pass& pass, const uint64_t* arguments, uint64_t* words) {
+  for (const Binding& binding : pass.bindings)
+    *words++ = arguments[binding.argument] + static_cast<uint64_t>(binding.addend);
+}
+
+inline constexpr size_t kMaxWordsOfOneCall = 128;
+
+template <class Code>
+[[gnu::always_inline]] inline void call_once(const Pass& pass, const uint64_t* arguments,
+                                             uint64_t hints, Faults& faults, Code code) {
+  uint64_t words[kMaxWordsOfOneCall];
+  bind(pass, arguments, words);
+  const kernel::Call call{words,
+                          words + pass.operand_count,
+                          pass.extents.data(),
+                          pass.strides.data(),
+                          pass.helpers,
+                          faults.values,
+                          hints | pass.hints};
+  const StandardFloatMode mode;
+  faults.bits |= code(&call);
+}
+
+void run_passes(const Launch& launch, uint64_t* arguments, uint64_t hints, Faults& faults);
+
+/// Inline for a small native kernel, which takes no longer than a few calls do.
+[[gnu::always_inline]] inline void run(const Launch& launch, uint64_t* arguments, uint64_t hints,
+                                       Faults& faults) {
+  const Pass& first = launch.passes.front();
+  const kernel::Entry native =
+      first.is_one_call && &first == &launch.passes.back() ? first.kernel->native() : nullptr;
+  if (!native) return run_passes(launch, arguments, hints, faults);
+  call_once(first, arguments, hints, faults, native);
+  count(Counter::JitLaunches);
+}
 
 /// Data of more bytes than this streams through the cache and is gone before it is read again.
 int64_t streaming_bytes();

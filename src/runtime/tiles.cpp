@@ -6,7 +6,6 @@
 #include <mutex>
 
 #include "interpreter/interpreter.hpp"
-#include "math/helpers.hpp"
 #include "runtime/allocator.hpp"
 #include "runtime/float_mode.hpp"
 #include "runtime/threads.hpp"
@@ -106,9 +105,9 @@ class Worker {
     if (pass_.splits_columns) extents_[1] = std::min(tiling.columns, pass_.extents[1] - column);
     move_to(tile / tiling.across / tiling.down, row, column);
     stage(column);
-    const kernel::Call call{bases_,    words_ + pass_.operand_count, extents_,
-                            strides_,  math::helper_table(),         faults_.values,
-                            job_.hints};
+    const kernel::Call call{
+        bases_,    words_ + pass_.operand_count, extents_, strides_, pass_.helpers, faults_.values,
+        job_.hints};
     if (!native_) native_ = pass_.kernel->native();
     faults_.bits |= native_ ? native_(&call) : pass_.kernel->interpret(call);
   }

@@ -8,11 +8,6 @@ namespace sinter::runtime {
 
 inline constexpr double kInterpreterSlowdown = 2.5;
 
-inline void bind(const Pass& pass, const uint64_t* arguments, uint64_t* words) {
-  for (const Binding& binding : pass.bindings)
-    *words++ = arguments[binding.argument] + static_cast<uint64_t>(binding.addend);
-}
-
 /// Returns whether native code had taken over by the end.
 bool run_in_tiles(const Pass& pass, kernel::Entry native, const uint64_t* arguments, uint64_t hints,
                   Faults& faults);

@@ -2,17 +2,8 @@
 
 #include <sinter/engine.hpp>
 
-#include "support/per_thread.hpp"
-
 namespace sinter {
 namespace {
-
-constexpr int kCounters = static_cast<int>(Counter::BuffersAllocated) + 1;
-
-// Each thread counts for itself, so that launches share no cache line.
-struct Counts {
-  std::atomic<uint64_t> of[kCounters]{};
-};
 
 std::atomic<uint64_t> at_last_reset[kCounters];
 
@@ -29,11 +20,6 @@ uint64_t since_reset(Counter counter) {
 }
 
 }  // namespace
-
-void count(Counter counter) {
-  std::atomic<uint64_t>& n = PerThread<Counts>::mine().of[static_cast<int>(counter)];
-  n.store(n.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
-}
 
 Stats stats() {
   using enum Counter;

@@ -1,6 +1,11 @@
 // What stats() reports.
 #pragma once
 
+#include <atomic>
+#include <cstdint>
+
+#include "support/per_thread.hpp"
+
 namespace sinter {
 
 enum class Counter {
@@ -12,6 +17,16 @@ enum class Counter {
   BuffersAllocated
 };
 
-void count(Counter counter);
+inline constexpr int kCounters = static_cast<int>(Counter::BuffersAllocated) + 1;
+
+/// Each thread counts for itself, so that launches share no cache line.
+struct Counts {
+  std::atomic<uint64_t> of[kCounters]{};
+};
+
+inline void count(Counter counter) {
+  std::atomic<uint64_t>& n = PerThread<Counts>::mine().of[static_cast<int>(counter)];
+  n.store(n.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+}
 
 }  // namespace sinter

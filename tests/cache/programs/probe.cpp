@@ -65,6 +65,7 @@ void run_on_matrix(int64_t rows, int64_t columns) {
   sum(x * x, 1).eval();
   mean(x * x, 0).eval();
   sum(exp(x.flatten())).eval();
+  mean(x * x).eval();
   argmax(x, 1).eval();
   softmax(x, 1).eval();
 }
