@@ -23,10 +23,6 @@ function(sinter_compile_options target)
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-psabi -ffp-contract=off
                          -fno-math-errno $<$<BOOL:${SINTER_WERROR}>:-Werror>)
-  if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
-    # Clang 19 reports a deprecated call inside libstdc++ 12's std::stable_sort.
-    target_compile_options(${target} PRIVATE -Wno-deprecated-declarations)
-  endif()
 endfunction()
 
 # sinter_component(NAME) makes the object library sinter_NAME from this folder's sources.

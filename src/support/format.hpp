@@ -28,9 +28,9 @@ std::string to_text(T number) {
 /// `pattern` with each "{}" replaced by the next of `values`.
 std::string fill_in(std::string_view pattern, std::initializer_list<std::string> values);
 
-template <class... Values>
-std::string format(std::string_view pattern, const Values&... values) {
+/// An object, so that a call with a std::string among its values does not find std::format too.
+inline constexpr auto format = [](std::string_view pattern, const auto&... values) {
   return fill_in(pattern, {to_text(values)...});
-}
+};
 
 }  // namespace sinter
