@@ -188,7 +188,7 @@ Operand add_factory(Draft& d) {
 
 Operand add_elementwise(Draft& d, Operand x) {
   if (d.is_expression(x) && d.random.percent(8))
-    return d.add(SINTER_FORM_AS(Elementwise, "x.to(type)", return hold(AnyExpression(x, type))),
+    return d.add(SINTER_VALUE(Elementwise, (x * true).to(type)),
                  {.x = d.last_use(x), .type = d.dtype()});
   const auto [form, arity] =
       d.random.percent(50) ? d.random.one_of(kArithmetic) : d.random.one_of(kElementwise);
