@@ -71,7 +71,7 @@ uint64_t hash_of(const Layout* destination, const Steps& steps) {
       const Body& body = *step.token.body;
       value = body.sound_address.load(std::memory_order_acquire);
       if (!value || body.layout.get() != expected.layout || !is_current(step.token)) return false;
-      may_alias |= (body.storage.get() == target) | body.storage->borrowed;
+      may_alias |= body.storage.get() == target || body.storage->borrowed;
     } else if (is_complex(step.code.dtype)) {
       arguments[expected.argument + 1] = step.bits[1];
     }
