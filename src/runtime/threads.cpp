@@ -18,6 +18,9 @@
 #ifdef SINTER_HAVE_TBB
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
+#else
+#include <future>
+#include <vector>
 #endif
 
 namespace sinter {
@@ -26,6 +29,13 @@ namespace {
 constexpr int kMaxThreads = 1024;
 // Starting the pool takes about this long, so it waits until as much could have been shared.
 constexpr int64_t kPoolStartNanoseconds = 1'000'000;
+
+#ifdef SINTER_HAVE_TBB
+constexpr double kLeastToShare = runtime::kParallelNanoseconds;
+#else
+constexpr double kLeastToShare =
+    10 * runtime::kParallelNanoseconds;  // each launch starts its threads
+#endif
 
 std::atomic<int> chosen_count{0};
 std::atomic<int64_t> unshared_nanoseconds{0};
@@ -83,9 +93,9 @@ ThreadLimit::ThreadLimit(int count) : previous_(scoped_limit) {
 ThreadLimit::~ThreadLimit() { scoped_limit = previous_; }
 
 int runtime::threads_for(double nanoseconds) {
-  if (nanoseconds < kParallelNanoseconds || pool_is_lost) return 1;
+  if (nanoseconds < kLeastToShare || pool_is_lost) return 1;
   const int count =
-      static_cast<int>(std::min<double>(num_threads(), 2 * nanoseconds / kParallelNanoseconds));
+      static_cast<int>(std::min<double>(num_threads(), 2 * nanoseconds / kLeastToShare));
   if (count == 1 || unshared_nanoseconds >= kPoolStartNanoseconds) return count;
   unshared_nanoseconds +=
       static_cast<int64_t>(std::min<double>(nanoseconds, kPoolStartNanoseconds));
@@ -111,7 +121,11 @@ void runtime::run_workers(int count, void (*work)(void*, int), void* context) {
 }
 #else
 void runtime::run_workers(int count, void (*work)(void*, int), void* context) {
-  for (int worker = 0; worker < count; ++worker) work(context, worker);
+  std::vector<std::future<void> > others;
+  for (int worker = 1; worker < count; ++worker)
+    others.push_back(std::async(std::launch::async | std::launch::deferred, work, context, worker));
+  work(context, 0);
+  for (std::future<void>& other : others) other.get();
 }
 #endif
 
