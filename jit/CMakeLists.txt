@@ -22,6 +22,10 @@ set_target_properties(sinter_jit PROPERTIES CXX_VISIBILITY_PRESET hidden
 if(NOT LLVM_ENABLE_RTTI)
   target_compile_options(sinter_jit PRIVATE -fno-rtti)
 endif()
+if(SINTER_SANITIZE)
+  # LLVM's inline allocators would poison memory that its prebuilt half then uses.
+  target_compile_options(sinter_jit PRIVATE -fno-sanitize=address)
+endif()
 # A kernel's compile time is spent inside LLVM, so optimizing the generator would only slow builds.
 target_compile_options(sinter_jit PRIVATE -Og)
 
