@@ -185,8 +185,12 @@ class Emitter {
         (nest_.chunk_axis >= 0 || flow_.volume(nest_.parallel & ~open_axes()) >=
                                       kRowPerChunk * static_cast<double>(flow_.extents[term.axis]));
     const bool needs_lanes = term.order == Order::Lanes && is_ordered(flow_, reduction);
-    if ((repeated && !negligible) || (needs_lanes && in_vector_loop()))
-      throw MustStore{flow_.node_of(reduction), Reason::LoopOrder};
+    // Storing cannot spare the repeats of a reduction that is itself its kernel's only result.
+    const int node = flow_.node_of(reduction);
+    const bool unavoidable =
+        term.stage == Stage::Whole && group_.has(node) && group_.facts[node].alone;
+    if ((repeated && !negligible && !unavoidable) || (needs_lanes && in_vector_loop()))
+      throw MustStore{node, Reason::LoopOrder};
   }
 
   // Lays out the loops of reduction_order.hpp.

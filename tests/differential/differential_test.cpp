@@ -26,6 +26,13 @@ TEST(RandomPrograms, GiveTheSameBitsOnTheJit) {
   expect_agreement(Way::Jit, 0, 60);
 }
 
+TEST(Planner, RepeatsAResultThatIsConstantAlongAnOuterLoop) {
+  const Tensor x = full({2, 2, 2}, 8) * noise({2, 2, 1, 2}, {2, 1, 8, 4}, DType::Float32, 0);
+  const std::string fused = elements_of(sum(x - mean(x, {}, true), 0, true));
+  const Tensor centred = (x.eval() - mean(x, {}, true).eval()).eval();
+  EXPECT_EQ(fused, elements_of(sum(centred, 0, true)));
+}
+
 TEST(Tester, NoticesOneWrongBit) {
   Case tested;
   generate(1, tested);
