@@ -95,16 +95,23 @@ class Planner {
     facts_[last].alone = true;
   }
 
-  // A node that is stored already and still in the way needs a kernel of its own, or else its
-  // reduction cannot be split.
+  // A node that is stored already and still in the way needs a kernel of its own, then one that is
+  // not split, and at last one with nothing fused into it.
   void give_way(const MustStore& request) {
     Facts& facts = facts_[request.node];
-    if (!facts.stored)
+    if (!facts.stored) {
       facts.stored = request.reason;
-    else if (!facts.alone)
-      facts.alone = true;
-    else
-      SINTER_ASSERT(std::exchange(form_.splitting, Splitting::Never) != Splitting::Never);
+      return;
+    }
+    if (!std::exchange(facts.alone, true)) return;
+    if (std::exchange(form_.splitting, Splitting::Never) != Splitting::Never) return;
+    bool changed = false;
+    problem_.for_each_read(request.node, [&](const Read& view) {
+      if (view.node < 0 || facts_[view.node].stored) return;
+      facts_[view.node].stored = request.reason;
+      changed = true;
+    });
+    SINTER_ASSERT(changed);
   }
 
   void update_costs() {

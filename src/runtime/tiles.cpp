@@ -20,7 +20,9 @@ constexpr int64_t kTilesPerThread = 8;
 constexpr double kChangeOverNanoseconds = 500'000;
 // Whole cache lines and whole vectors of any type.
 constexpr int64_t kColumnGrain = 256;
-constexpr int64_t kStagedRows = 32, kStagedRowBytes = 1024;
+// A staged tile fits the second-level cache. The line between its rows keeps a column from falling
+// into a few sets of the first.
+constexpr int64_t kStagedRows = 64, kStagedRowBytes = 2048, kStagedPitch = kStagedRowBytes + 64;
 
 // What one element adds to an operand's base.
 int64_t unit_of(const Operand& operand) {
@@ -74,7 +76,7 @@ class Worker {
   static size_t bytes_needed(const Pass& pass) {
     const size_t words =
         pass.bindings.size() + pass.operand_count + pass.extents.size() + pass.strides.size();
-    return round_up(pass.scratch_bytes, 64) + pass.staged.size() * kStagedRows * kStagedRowBytes +
+    return round_up(pass.scratch_bytes, 64) + pass.staged.size() * kStagedRows * kStagedPitch +
            round_up(8 * words, 64);
   }
 
@@ -86,7 +88,7 @@ class Worker {
     char* scratch = job.memory + index * bytes_needed(pass_);
     staging_ = scratch + round_up(pass_.scratch_bytes, 64);
     words_ =
-        reinterpret_cast<uint64_t*>(staging_ + pass_.staged.size() * kStagedRows * kStagedRowBytes);
+        reinterpret_cast<uint64_t*>(staging_ + pass_.staged.size() * kStagedRows * kStagedPitch);
     bases_ = words_ + pass_.bindings.size();
     extents_ = reinterpret_cast<int64_t*>(bases_ + pass_.operand_count);
     strides_ = std::copy(pass_.extents.begin(), pass_.extents.end(), extents_);
@@ -137,7 +139,7 @@ class Worker {
   void stage(int64_t column) {
     char* tile = staging_;
     for (const auto& [operand, column_stride] : pass_.staged) {
-      const int64_t size = unit_of(operands_[operand]), pitch = kStagedRowBytes / size;
+      const int64_t size = unit_of(operands_[operand]), pitch = kStagedPitch / size;
       // `move_to` has gone along the columns by the stride that the program sees, which is 1.
       const uint64_t from =
           bases_[operand] + static_cast<uint64_t>(column * (column_stride - 1) * size);
@@ -145,7 +147,7 @@ class Worker {
                              column_stride, tile, pitch, extents_[0], extents_[1]);
       bases_[operand] = reinterpret_cast<uintptr_t>(tile);
       strides_[operand * pass_.extents.size()] = pitch;
-      tile += kStagedRows * kStagedRowBytes;
+      tile += kStagedRows * kStagedPitch;
     }
   }
 
