@@ -13,7 +13,7 @@ using Stage = Term::Stage;
 // With this many independent results, threads need no chunks.
 constexpr double kEnoughRows = 16, kEnoughColumns = 32768;
 // In instructions on single elements. A row that is read again is better left in one cache.
-constexpr double kWorthSplitting = 200'000, kWorthSplittingAReusedRow = 2'000'000;
+constexpr double kWorthSplitting = 750'000, kWorthSplittingAReusedRow = 2'000'000;
 constexpr double kMostTermsInScratch = 1 << 18;
 constexpr int64_t kShortRow = 256;
 constexpr int kMostAxesToSplit = kMaxAxes - 2;

@@ -27,8 +27,8 @@ bool run_pass(const Launch& launch, const Pass& pass, const uint64_t* arguments,
 
 void seal(Pass& pass) {
   pass.helpers = math::helper_table();
-  pass.is_one_call = pass.nanoseconds * kInterpreterSlowdown < kParallelNanoseconds &&
-                     pass.outer_extents.empty() && pass.staged.empty() && pass.scratch_bytes == 0 &&
+  pass.is_one_call = pass.nanoseconds < kParallelNanoseconds && pass.outer_extents.empty() &&
+                     pass.staged.empty() && pass.scratch_bytes == 0 &&
                      pass.bindings.size() <= kMaxWordsOfOneCall;
 }
 
