@@ -37,10 +37,18 @@ bool wants_splitting(const Nest& nest, int reduction, Splitting splitting) {
   const Dataflow& flow = nest.flow;
   const Term& term = flow[reduction];
   if (term.stage != Stage::Whole || std::ssize(flow.extents) > kMostAxesToSplit) return false;
-  const bool along_rows = std::ranges::any_of(flow.needed_by({reduction}), [&](int inner) {
-    return flow[inner].is == Is::Reduce && flow[inner].order == Order::Lanes &&
-           (inner == reduction || flow.axes_of(inner) & axis_bit(term.axis));
-  });
+  const std::vector<int> inside = flow.needed_by({reduction});
+  const auto is_in_loop = [&](int inner) {
+    return inner == reduction ||
+           (flow[inner].is == Is::Reduce && flow.axes_of(inner) & axis_bit(term.axis));
+  };
+  // If its terms are split already, it has only a few totals left to combine.
+  if (std::ranges::any_of(inside, [&](int inner) {
+        return is_in_loop(inner) && flow[inner].stage == Stage::Finish;
+      }))
+    return false;
+  const bool along_rows = std::ranges::any_of(
+      inside, [&](int inner) { return is_in_loop(inner) && flow[inner].order == Order::Lanes; });
   const bool reused = along_rows && is_reused_row(nest, reduction);
   const double results = flow.volume(flow.axes_of(reduction));
   if (reused && results > 1) return false;
