@@ -90,7 +90,7 @@ std::vector<int> Dataflow::needed_by(const std::vector<int>& roots,
   std::vector<int> terms;
   std::vector<bool> seen(size());
   std::vector<std::pair<int, bool>> stack;
-  for (auto root = roots.rbegin(); root != roots.rend(); ++root) stack.emplace_back(*root, false);
+  for (size_t i = roots.size(); i-- > 0;) stack.emplace_back(roots[i], false);
   while (!stack.empty()) {
     const auto [term, expanded] = stack.back();
     stack.pop_back();

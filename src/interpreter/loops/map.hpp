@@ -16,7 +16,7 @@ struct Repeated {
 
 template <class T, Form kForm, size_t kIndex>
 auto source(const Step& step, const Frame& frame) {
-  if constexpr (kForm & 1u << kIndex)
+  if constexpr ((kForm >> kIndex) % 2 == 1)
     return lanes_in<const T>(frame, step.in[kIndex]);
   else
     return Repeated<T>{value_in<T>(frame, step.in[kIndex])};
