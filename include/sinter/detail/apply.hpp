@@ -63,10 +63,9 @@ struct Pair {};
 
 template <class T>
 struct UsualKind {};
-template <>
-struct UsualKind<Tensor&> : std::type_identity<NamedTensor> {};
-template <>
-struct UsualKind<const Tensor&> : std::type_identity<NamedTensor> {};
+template <class T>
+  requires(Array<T> && std::is_base_of_v<Tensor, std::remove_cv_t<T>>)
+struct UsualKind<T&> : std::type_identity<NamedTensor> {};
 template <int N>
   requires(N < kMaxSteps / 2)
 struct UsualKind<Expression<N>> : std::type_identity<TemporaryExpression> {};
