@@ -18,7 +18,7 @@ bool run_pass(const Launch& launch, const Pass& pass, const uint64_t* arguments,
   const kernel::Entry native = pass.kernel->prepare(launch.nanoseconds * kInterpreterSlowdown);
   if (!pass.is_one_call) return run_in_tiles(pass, native, arguments, hints | pass.hints, faults);
   call_once(pass, arguments, hints, faults, [&](const kernel::Call* call) {
-    return native ? native(call) : pass.kernel->interpret(*call);
+    return native ? enter(native, call) : pass.kernel->interpret(*call);
   });
   return native != nullptr;
 }

@@ -67,6 +67,14 @@ struct Faults {
   int64_t values[kernel::kMaxFaults];  ///< valid where `bits` is set
 };
 
+/// UBSan would look for a type signature in the bytes before the code, which may not be mapped.
+#ifdef __clang__
+[[clang::no_sanitize("function")]]
+#endif
+inline uint64_t enter(kernel::Entry native, const kernel::Call* call) {
+  return native(call);
+}
+
 inline void bind(const Pass& pass, const uint64_t* arguments, uint64_t* words) {
   for (const Binding& binding : pass.bindings)
     *words++ = arguments[binding.argument] + static_cast<uint64_t>(binding.addend);
@@ -99,7 +107,8 @@ void run_passes(const Launch& launch, uint64_t* arguments, uint64_t hints, Fault
   const kernel::Entry native =
       first.is_one_call && &first == &launch.passes.back() ? first.kernel->native() : nullptr;
   if (!native) return run_passes(launch, arguments, hints, faults);
-  call_once(first, arguments, hints, faults, native);
+  call_once(first, arguments, hints, faults,
+            [&](const kernel::Call* call) { return enter(native, call); });
   count(Counter::JitLaunches);
 }
 

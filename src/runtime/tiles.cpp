@@ -111,7 +111,7 @@ class Worker {
         bases_,    words_ + pass_.operand_count, extents_, strides_, pass_.helpers, faults_.values,
         job_.hints};
     if (!native_) native_ = pass_.kernel->native();
-    faults_.bits |= native_ ? native_(&call) : pass_.kernel->interpret(call);
+    faults_.bits |= native_ ? enter(native_, &call) : pass_.kernel->interpret(call);
   }
 
   void report_faults() {
