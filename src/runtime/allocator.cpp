@@ -55,7 +55,8 @@ void clear(LocalPool& pool) {
   pool.limit = std::min(kLocalLimit, pool_limit.load());
 }
 
-// Large blocks are shared, most recently freed first.
+// Large blocks are shared. Their list is not in the blocks: a leak checker cannot follow a link
+// that lies in mapped memory.
 class SharedPool {
  public:
   static SharedPool& instance() {
@@ -65,35 +66,24 @@ class SharedPool {
 
   void* take(size_t bytes) {
     const std::lock_guard lock(mutex_);
-    for (FreeBlock** link = &first_; *link; link = &(*link)->next) {
-      if ((*link)->bytes != bytes) continue;
-      bytes_ -= bytes;
-      return std::exchange(*link, (*link)->next);
-    }
+    for (size_t i = blocks_.size(); i-- > 0;)
+      if (blocks_[i].bytes == bytes) return remove(i).memory;
     return nullptr;
   }
 
   void give(void* memory, size_t bytes) {
-    if (bytes > pool_limit) return to_system(memory, bytes);
-    {
-      const std::lock_guard lock(mutex_);
-      first_ = keep(memory, bytes, first_);
-      bytes_ += bytes;
-    }
-    trim(pool_limit);
+    const size_t limit = pool_limit;
+    if (bytes > limit) return to_system(memory, bytes);
+    ASAN_POISON_MEMORY_REGION(memory, bytes);
+    std::unique_lock lock(mutex_);
+    shrink(lock, limit - bytes, kMaxBlocks - 1);
+    blocks_.push_back({memory, bytes});
+    bytes_ += bytes;
   }
 
   void trim(size_t limit) {
     std::unique_lock lock(mutex_);
-    FreeBlock** link = &first_;
-    bytes_ = 0;
-    for (int kept = 0; *link && kept < kMaxBlocks && bytes_ + (*link)->bytes <= limit; ++kept) {
-      bytes_ += (*link)->bytes;
-      link = &(*link)->next;
-    }
-    FreeBlock* oldest = std::exchange(*link, nullptr);
-    lock.unlock();
-    release_all(oldest);
+    shrink(lock, limit, kMaxBlocks);
   }
 
   size_t bytes() {
@@ -102,15 +92,37 @@ class SharedPool {
   }
 
  private:
-  static constexpr int kMaxBlocks = 128;
+  static constexpr size_t kMaxBlocks = 128;
+
+  struct Block {
+    void* memory;
+    size_t bytes;
+  };
 
   SharedPool() {
+    blocks_.reserve(kMaxBlocks);
     const auto unlock = [] { instance().mutex_.unlock(); };
     pthread_atfork([] { instance().mutex_.lock(); }, unlock, unlock);
   }
 
+  Block remove(size_t index) {
+    const Block block = blocks_[index];
+    blocks_.erase(blocks_.begin() + static_cast<std::ptrdiff_t>(index));
+    bytes_ -= block.bytes;
+    return block;
+  }
+
+  void shrink(std::unique_lock<std::mutex>& lock, size_t most_bytes, size_t most_blocks) {
+    while (bytes_ > most_bytes || blocks_.size() > most_blocks) {
+      const Block oldest = remove(0);
+      lock.unlock();
+      to_system(oldest.memory, oldest.bytes);
+      lock.lock();
+    }
+  }
+
   std::mutex mutex_;
-  FreeBlock* first_ = nullptr;
+  std::vector<Block> blocks_;  // oldest first
   size_t bytes_ = 0;
 };
 
