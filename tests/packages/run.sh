@@ -44,7 +44,7 @@ exports_only_its_own_names() {
   local library
   library=$(find "$1" -name libsinter.so)
   readelf --dynamic "$library" | grep 'SONAME.*libsinter\.so\.[0-9]'
-  ! nm --dynamic --defined-only --demangle "$library" | grep -Ev '^\S+ . ([a-z ]+ for )?sinter::'
+  ! nm --dynamic --defined-only --demangle "$library" | grep -Ev '^\S+ . ([a-z ]+ for |void )?sinter::'
 }
 
 try() {
