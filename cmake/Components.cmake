@@ -37,3 +37,12 @@ function(sinter_component name)
                         CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
   set_property(GLOBAL APPEND PROPERTY SINTER_COMPONENTS sinter_${name})
 endfunction()
+
+# Adds each folder below this one that has a CMakeLists.txt.
+function(sinter_add_subfolders)
+  file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+  foreach(list ${lists})
+    cmake_path(GET list PARENT_PATH folder)
+    add_subdirectory(${folder})
+  endforeach()
+endfunction()
