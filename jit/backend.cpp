@@ -10,7 +10,8 @@
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 
-#include <atomic>
+#include <memory>
+#include <mutex>
 
 #include "generator.hpp"
 #include "linker.hpp"
@@ -47,21 +48,29 @@ llvm::TargetMachine* create_machine(Target target) {
 }
 
 // A TargetMachine takes a millisecond to make and serves one thread at a time, so one is kept for
-// each instruction set. There is no lock for a forked child to find taken.
+// each instruction set. Whoever finds it taken makes another, so a forked child never waits.
 class BorrowedMachine {
  public:
-  explicit BorrowedMachine(Target target)
-      : home_(idle_[static_cast<int>(target.isa)]), machine_(home_.exchange(nullptr)) {
-    if (!machine_) machine_ = create_machine(target);
+  explicit BorrowedMachine(Target target) {
+    Kept& kept = kept_[static_cast<int>(target.isa)];
+    lock_ = std::unique_lock(kept.mutex, std::try_to_lock);
+    if (!lock_)
+      own_.reset(create_machine(target));
+    else if (!kept.machine)
+      kept.machine = create_machine(target);
+    machine_ = lock_ ? kept.machine : own_.get();
   }
-  BorrowedMachine(const BorrowedMachine&) = delete;
-  ~BorrowedMachine() { delete home_.exchange(machine_); }
 
   llvm::TargetMachine* operator->() const { return machine_; }
 
  private:
-  static inline std::atomic<llvm::TargetMachine*> idle_[static_cast<int>(Isa::Neon) + 1];
-  std::atomic<llvm::TargetMachine*>& home_;
+  struct Kept {
+    std::mutex mutex;
+    llvm::TargetMachine* machine;  // never freed, since a compile may be running at exit
+  };
+  static inline Kept kept_[static_cast<int>(Isa::Neon) + 1];
+  std::unique_lock<std::mutex> lock_;
+  std::unique_ptr<llvm::TargetMachine> own_;
   llvm::TargetMachine* machine_;
 };
 
