@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "avx512.hpp"
 #include "operators.hpp"
 
 namespace sinter::jit {
@@ -10,21 +11,6 @@ namespace {
 
 // Enough independent chains to hide an instruction's latency.
 constexpr int kUnorderedChains = 4;
-
-// Orders -0 below +0, but passes over a NaN.
-Value avx512_range(Combine combine, const Value& a, const Value& b) {
-  Emitter& emitter = *a.emitter;
-  const bool single = a.type == Type::F32;
-  const int lanes = emitter.target.lanes_of(a.type);
-  constexpr int kMin = 4, kMax = 5, kCurrentRounding = 4;
-  const Value first = emitter.regroup(a, lanes), second = emitter.regroup(b, lanes);
-  const Value result = emitter.intrinsic(
-      single ? "llvm.x86.avx512.mask.range.ps.512" : "llvm.x86.avx512.mask.range.pd.512", a.type,
-      {first, second, integer(emitter, combine == Combine::Min ? kMin : kMax, Type::I32), first,
-       integer(emitter, -1, single ? Type::I16 : Type::I8),
-       integer(emitter, kCurrentRounding, Type::I32)});
-  return emitter.regroup(result, a.shape.lanes);
-}
 
 }  // namespace
 
@@ -70,7 +56,7 @@ Value Accumulator::combine(const Value& a, const Value& b) const {
   if (combine_ == Combine::Product) return a * b;
   if (a.type == Type::Bool) return smallest ? a & b : a | b;
   if (!is_float(a.type)) return smallest ? min(a, b) : max(a, b);
-  if (no_nan_.slots) return avx512_range(combine_, a, b);
+  if (no_nan_.slots) return avx512::range(smallest ? avx512::Range::Min : avx512::Range::Max, a, b);
   if (!emitter_->target.is_x86())
     return emitter_->intrinsic(smallest ? "llvm.minimum" : "llvm.maximum", a.type, {a, b});
   // The two differ only for NaNs and zeros, and then the union of their bits is right.

@@ -60,6 +60,17 @@ llvm::Value* integer_instruction(Ir& ir, Prim prim, bool sign, llvm::Value* a, l
   }
 }
 
+// LLVM would see through a narrowing and a widening only if they stood in one block.
+llvm::Value* conversion(Ir& ir, llvm::Value* x, bool from_signed, llvm::Type* type,
+                        bool to_signed) {
+  const auto cast = llvm::CastInst::getCastOpcode(x, from_signed, type, to_signed);
+  const auto* narrowed = llvm::dyn_cast<llvm::TruncInst>(x);
+  if (cast != llvm::Instruction::ZExt || !narrowed || narrowed->getSrcTy() != type)
+    return ir.CreateCast(cast, x, type);
+  return ir.CreateAnd(narrowed->getOperand(0),
+                      llvm::maskTrailingOnes<uint64_t>(x->getType()->getScalarSizeInBits()));
+}
+
 Shape common_shape(std::initializer_list<Value> values) {
   Shape shape;
   for (const Value& value : values) {
@@ -96,10 +107,7 @@ Value Emitter::apply(Prim prim, Type type, const Value& a, const Value& b, const
     llvm::Value *x = first.parts[k], *y = second.parts[k], *z = third.parts[k];
     switch (prim) {
       case Prim::Select: return ir.CreateSelect(x, y, z);
-      case Prim::Convert:
-        return ir.CreateCast(
-            llvm::CastInst::getCastOpcode(x, is_signed(a.type), result, is_signed(type)), x,
-            result);
+      case Prim::Convert: return conversion(ir, x, is_signed(a.type), result, is_signed(type));
       case Prim::Bitcast: return ir.CreateBitCast(x, result);
       case Prim::FromHalf: return ir.CreateFPExt(ir.CreateBitCast(x, half), result);
       case Prim::ToHalf: return ir.CreateBitCast(ir.CreateFPTrunc(x, half), result);

@@ -1,5 +1,6 @@
 #include "functions.hpp"
 
+#include "avx512.hpp"
 #include "lanes.hpp"
 #include "math/emulate.hpp"
 #include "math/functions.hpp"
@@ -10,8 +11,24 @@ namespace {
 
 using kernel::Function;
 
+// The same steps as math::exp. Scaling by any power of two at once takes care of overflow and
+// underflow, as long as the factor stays positive however large x is.
+template <class T>
+Value exp_by_scaling(const Lanes<T>& x) {
+  using namespace math::detail;
+  const Lanes<T> n = LiftedExponent<Lanes<T>>::nearest(x, std::numbers::log2e).value();
+  const Lanes<T> r(avx512::range(avx512::Range::MinSize, less_multiple_of_ln2(x, n).value,
+                                 constant_like(x.value, 1)));
+  // A lane that is left out spares the slow path that the CPU takes when it underflows.
+  return select(x < kLowestLog<Lanes<T>>, 0,
+                Lanes<T>(avx512::scale(exp_near_zero(r, 1).value, n.value)))
+      .value;
+}
+
 template <Function F, int kArity, class T>
 Value call_on(const Value& a, const Value& b) {
+  if constexpr (F == Function::exp)
+    if (a.varying() && a.emitter->target.is_avx512()) return exp_by_scaling(Lanes<T>(a));
   if constexpr (kArity == 1)
     return math::apply<F>(Lanes<T>(a)).value;
   else

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <map>
+#include <optional>
 
 #include "accesses.hpp"
 #include "accumulator.hpp"
@@ -14,7 +15,6 @@
 #include "pipeline.hpp"
 #include "prefetcher.hpp"
 #include "primitives.hpp"
-#include "reciprocals.hpp"
 #include "shortcuts.hpp"
 #include "store_policy.hpp"
 
@@ -65,6 +65,7 @@ class Generator {
 
   Value emit(Id id) {
     const Instruction& in = at(id);
+    if (const Value shortcut = shortcuts_ ? shortcuts_->take(id) : Value{}) return shortcut;
     const auto index = static_cast<int64_t>(in.immediate);
     switch (in.prim) {
       case Prim::Constant: return emitter_.constant(in.type, in.immediate);
@@ -79,12 +80,8 @@ class Generator {
       case Prim::Call:
         return shaped(in, call_function(static_cast<kernel::Function>(in.immediate), value(in.a),
                                         value(in.b)));
-      default: break;
+      default: return compute(in.prim, in.type, value(in.a), value(in.b), value(in.c));
     }
-    if (const Value shortcut = take_shortcut(program_, in, operands_, values_)) return shortcut;
-    if (reciprocals_ && reciprocals_->covers(id))
-      return reciprocals_->divide(id, value(in.a), value(in.b));
-    return compute(in.prim, in.type, value(in.a), value(in.b), value(in.c));
   }
 
   // What the program calls varying is held in vectors, even if it happens to be the same in all.
@@ -191,20 +188,16 @@ class Generator {
     for (const Id id : held_by(program_, loop, Prim::Accumulate))
       accumulators_.insert_or_assign(id, Accumulator::across_lanes(emitter_, at(id), plan.shape));
     StorePolicy stores(emitter_, program_, loop, plan.shape, operands_, values_);
-    const Reciprocals reciprocals =
-        plan.spares_divider ? Reciprocals(program_, loop) : Reciprocals();
+    shortcuts_.emplace(emitter_, program_, loop, plan, operands_, values_);
     const Value begin = value(at(loop).a), end = value(at(loop).b);
     const auto prepare = [&] {
       const Value aligned = begin + stores.prepare(begin, end - begin);
-      return select(reciprocals.hold(emitter_, values_), aligned, end);
+      return select(shortcuts_->hold(), aligned, end);
     };
-    const auto main = [&](const Value& first_lane) {
-      reciprocals_ = &reciprocals;
-      emit_main_chunk(loop, first_lane, stores);
-      reciprocals_ = nullptr;
-    };
-    emit_chunks({plan.shape, begin, end, prepare, main,
+    emit_chunks({plan.shape, begin, end, prepare,
+                 [&](const Value& first_lane) { emit_main_chunk(loop, first_lane, stores); },
                  [&](const Value& first_lane) { emit_narrow_chunk(loop, first_lane); }});
+    shortcuts_.reset();
   }
 
   const Program& program_;
@@ -215,7 +208,7 @@ class Generator {
   Prefetcher prefetcher_;
   std::map<Id, Accumulator> accumulators_;
   Variable faults_;
-  const Reciprocals* reciprocals_ = nullptr;  // in a main loop
+  std::optional<Shortcuts> shortcuts_;  // in a VectorLoop
   bool needs_fence_ = false;
 };
 

@@ -1,6 +1,7 @@
 #include "shortcuts.hpp"
 
 #include "control.hpp"
+#include "nest.hpp"
 #include "operators.hpp"
 
 namespace sinter::jit {
@@ -12,43 +13,77 @@ bool is_never_negative(const Instruction& in) {
   return in.prim == Prim::Abs || (in.prim == Prim::Mul && in.a == in.b);
 }
 
+}  // namespace
+
+Shortcuts::Shortcuts(Emitter& emitter, const Program& program, Id loop, const LoopPlan& plan,
+                     Operands& operands, const std::vector<Value>& values)
+    : emitter_(emitter),
+      program_(program),
+      loop_(loop),
+
+      operands_(operands),
+      values_(values),
+      reciprocals_(plan.spares_divider ? Reciprocals(program, loop) : Reciprocals()),
+      bfloats_(program, loop),
+      clamps_(emitter, program, loop, values) {
+  for (Id id = loop + 1, end = end_of(program, loop); id < end; ++id)
+    if (at(id).prim == Prim::Select && at(id).varying && at(at(id).c).varying &&
+        tests_scalars_for_nans(at(id).a))
+      false_conditions_.insert(at(id).a);
+}
+
+// As `maximum` and `clamp` do with their bounds.
+bool Shortcuts::tests_scalars_for_nans(Id condition) const {
+  const Instruction& in = at(condition);
+  if (condition > loop_) return false;
+  if (in.prim == Prim::Or) return tests_scalars_for_nans(in.a) && tests_scalars_for_nans(in.b);
+  return in.prim == Prim::Ne && in.a == in.b;
+}
+
+Value Shortcuts::hold() const {
+  Value all = reciprocals_.hold(emitter_, values_);
+  for (const Id id : bfloats_.numbers()) all = all & is_not_nan(values_[id]);
+  for (const Id id : false_conditions_) all = all & ~values_[id];
+  return all;
+}
+
+Value Shortcuts::take(Id id) const {
+  const Instruction& in = at(id);
+  if (clamps_.covers(id)) return clamps_.convert(id, in.type, values_);
+  if (in.prim == Prim::Add) return add_zero(in);
+  if (const Value moved = bfloats_.move(in, values_)) return moved;
+  return in.varying && !emitter_.chunk.size ? take_in_main_part(id) : Value{};
+}
+
+Value Shortcuts::take_in_main_part(Id id) const {
+  const Instruction& in = at(id);
+  if (in.prim == Prim::Lt) return compare_position(in);
+  if (in.prim == Prim::Select && false_conditions_.contains(in.a) && at(in.c).varying)
+    return values_[in.c];
+  if (reciprocals_.covers(id)) return reciprocals_.divide(id, values_[in.a], values_[in.b]);
+  return bfloats_.needs_no_test(id) ? BFloats::round(values_[in.a]) : Value{};
+}
+
 // A short sum starts from +0, which changes only a -0.
-Value add_zero(const Program& program, const Instruction& in, const std::vector<Value>& values) {
-  const Instruction &a = program.code[in.a], &b = program.code[in.b];
-  if (is_zero(a) && is_never_negative(b)) return values[in.b];
-  return is_zero(b) && is_never_negative(a) ? values[in.a] : Value{};
+Value Shortcuts::add_zero(const Instruction& in) const {
+  if (is_zero(at(in.a)) && is_never_negative(at(in.b))) return values_[in.b];
+  return is_zero(at(in.b)) && is_never_negative(at(in.a)) ? values_[in.a] : Value{};
 }
 
 // The bounds checks of cat and pad. Positions nearly always fit 32 bits, which take half the
 // registers and give a mask as wide as the data.
-Value compare_position(const Program& program, const Instruction& in, Operands& operands,
-                       const std::vector<Value>& values) {
-  const Instruction& compared = program.code[in.a];
-  const Id source = compared.prim == Prim::Bitcast ? compared.a : in.a;
-  const Instruction& position = program.code[source];
-  const Value& bound = values[in.b];
-  Emitter& emitter = *bound.emitter;
+Value Shortcuts::compare_position(const Instruction& in) const {
+  const Instruction& position = at(at(in.a).prim == Prim::Bitcast ? at(in.a).a : in.a);
+  const Value& bound = values_[in.b];
+  const Shape shape = emitter_.chunk.shape;
   if (position.prim != Prim::Position || !position.varying || bound.varying() ||
-      is_float(bound.type) || !emitter.chunk.retry || operands.lane_stride(position.slot) != 1 ||
-      emitter.chunk.shape.lanes != emitter.target.lanes_of(Type::I32))
+      is_float(bound.type) || !emitter_.chunk.retry || operands_.lane_stride(position.slot) != 1 ||
+      shape.lanes != emitter_.target.lanes_of(Type::I32))
     return {};
-  const Value first = operands.first_lane(position.slot);
+  const Value first = operands_.first_lane(position.slot);
   const Type type = is_signed(bound.type) ? Type::I32 : Type::U32;
-  const auto narrow = [&] {
-    const Value lanes = lane_numbers(emitter, type, emitter.chunk.shape) + cast(first, type);
-    return emitter.apply(in.prim, Type::Bool, lanes, cast(bound, type));
-  };
-  const auto wide = [&] { return emitter.apply(in.prim, Type::Bool, values[in.a], bound); };
-  return rarely((bits_of(first + 0x1p30) | bits_of(bound + 0x1p30)) >= 0x1p31, narrow, wide);
-}
-
-}  // namespace
-
-Value take_shortcut(const Program& program, const Instruction& in, Operands& operands,
-                    const std::vector<Value>& values) {
-  if (in.prim == Prim::Add) return add_zero(program, in, values);
-  if (in.prim == Prim::Lt) return compare_position(program, in, operands, values);
-  return {};
+  retry_if((bits_of(first + 0x1p30) | bits_of(bound + 0x1p30)) >= 0x1p31);
+  return lane_numbers(emitter_, type, shape) + cast(first, type) < cast(bound, type);
 }
 
 }  // namespace sinter::jit
