@@ -15,7 +15,7 @@ Ops = Any
 REDUCTIONS = ["amax", "amin", "mean", "sum"]
 SAME_EVERYWHERE = [
     *["abs", "asin", "cos", "exp", "log", "round", "sin", "sqrt", "square", "tanh", "where"],
-    *["argmin", "concatenate", "cumsum", "stack", "uint8"],
+    *["argmin", "concatenate", "cumsum", "int32", "log1p", "maximum", "minimum", "stack", "uint8"],
 ]
 
 HORNER = [1 / math.factorial(k) for k in range(8, -1, -1)]
@@ -131,6 +131,28 @@ def kmeans_assign(xp: Ops, x: Array, c: Array) -> Array:
     return xp.cast(xp.argmin(squared_distances(xp, x, c), 1), xp.uint8)
 
 
+kmeans_assign_32 = kmeans_assign
+
+
+def gravity(xp: Ops, x: Array, mass: Array) -> Array:
+    d = x[None] - x[:, None]
+    r2 = xp.sum(d * d, -1, True) + 0.01
+    return xp.sum(d * (mass[:, None] * xp.rsqrt(r2) / r2), 1, False)
+
+
+def box_overlap(xp: Ops, a: Array, b: Array) -> Array:
+    a, b = a[:, None], b[None]
+    sides = xp.relu(xp.minimum(a[..., 2:], b[..., 2:]) - xp.maximum(a[..., :2], b[..., :2]))
+    shared = sides[..., 0] * sides[..., 1]
+    areas = [xp.abs((x[..., 2] - x[..., 0]) * (x[..., 3] - x[..., 1])) for x in (a, b)]
+    return shared / (areas[0] + areas[1] - shared + 1e-3)
+
+
+def alpha_blend(xp: Ops, top: Array, below: Array) -> Array:
+    alpha = xp.cast(top[..., 3:], xp.int32)
+    return xp.cast((top[..., :3] * alpha + below * (255 - alpha) + 127) // 255, xp.uint8)
+
+
 def to_pixels(xp: Ops, x: Array) -> Array:
     return xp.cast(xp.clamp(xp.round(x), 0, 255), xp.uint8)
 
@@ -154,6 +176,10 @@ def cross_entropy(xp: Ops, logits: Array, labels: Array) -> Array:
     top = xp.amax(logits, -1, True)
     log_total = top + xp.log(xp.sum(xp.exp(logits - top), -1, True))
     return (log_total - xp.gather(logits, 1, xp.cast(labels, xp.index))).mean()
+
+
+def logistic_loss(xp: Ops, x: Array, target: Array) -> Array:
+    return (xp.relu(x) - x * target + xp.log1p(xp.exp(-xp.abs(x)))).mean()
 
 
 def huber(xp: Ops, a: Array, b: Array) -> Array:

@@ -16,7 +16,9 @@ DEFAULT_TOLERANCE = 2e-5
 TOLERANCE = {
     "haversine": 1e-11,
     **dict.fromkeys(["swiglu_bf16", "rms_norm_bf16"], 2e-2),
-    **dict.fromkeys(["mse", "huber", "batch_norm_stats"], 1e-3),  # long float32 sums
+    **dict.fromkeys(
+        ["mse", "huber", "logistic_loss", "batch_norm_stats"], 1e-3
+    ),  # long float32 sums
     **dict.fromkeys(["pixel_levels", "rgb_to_ycbcr"], 1e-2),  # a tie may round the other way
 }
 
@@ -85,10 +87,18 @@ def further(size: Size) -> Arrays:
         "distance_sum": ([points] * 2, [per_point]),
         "distance_min": ([points] * 2, [per_point]),
         "kmeans_assign": ([f32((size.n // 8, 8)), f32((16, 8))], [Spec("u8", (size.n // 8,))]),
+        "kmeans_assign_32": (
+            [f32((size.n // 32, 32)), f32((16, 32))],
+            [Spec("u8", (size.n // 32,))],
+        ),
+        "gravity": ([points, f32((size.side,), 0.5, 1.5)], [points]),
+        "box_overlap": ([f32((size.side, 4))] * 2, [square]),
+        "alpha_blend": ([Spec("u8", (*size.image, 4), 0, 256), pixels], [pixels]),
         "pixel_levels": ([pixels, f32((3,), 0.8, 1.4), f32((3,), -20, 20)], [pixels]),
         "rgb_to_ycbcr": ([pixels], [pixels]),
         "rms_norm_bf16": ([half, Spec("bf16", (1024,), 0.5, 1.5)], [half]),
         "cross_entropy": ([f32(rows, -4, 4), f32((size.rows, 1), 0, 1024)], [scalar]),
+        "logistic_loss": ([gate, f32(n, 0, 1)], [scalar]),
         "huber": ([flat, flat], [scalar]),
         "softmax_10": ([narrow], [narrow]),
         "softmax_32000": ([wide], [wide]),

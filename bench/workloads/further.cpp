@@ -28,6 +28,29 @@ void kmeans_assign(Arrays& in, Arrays& out) {
   out[0].copy_(argmin(squared_distances(in[0], in[1]), 1));
 }
 
+void gravity(Arrays& in, Arrays& out) {
+  const Tensor &x = in[0], &mass = in[1];
+  Tensor d = x.unsqueeze(0) - x.unsqueeze(1);
+  Tensor r2 = sum(d * d, -1, true) + 0.01;
+  out[0].copy_(sum(d * (mass.unsqueeze(1) * rsqrt(r2) / r2), 1));
+}
+
+void box_overlap(Arrays& in, Arrays& out) {
+  const Tensor a = in[0].unsqueeze(1), b = in[1].unsqueeze(0);
+  const auto area = [](const Tensor& x) -> Tensor {
+    return abs((x.select(2, 2) - x.select(2, 0)) * (x.select(2, 3) - x.select(2, 1)));
+  };
+  Tensor sides = relu(minimum(a.narrow(2, 2, 2), b.narrow(2, 2, 2)) -
+                      maximum(a.narrow(2, 0, 2), b.narrow(2, 0, 2)));
+  Tensor shared = sides.select(2, 0) * sides.select(2, 1);
+  out[0].copy_(shared / (area(a) + area(b) - shared + 1e-3));
+}
+
+void alpha_blend(Arrays& in, Arrays& out) {
+  const Tensor top = in[0].narrow(2, 0, 3), alpha = in[0].narrow(2, 3, 1).to(DType::Int32);
+  out[0].copy_(floor_divide(top * alpha + in[1] * (255 - alpha) + 127, 255).to(DType::UInt8));
+}
+
 Tensor to_pixels(const Tensor& x) { return clamp(round(x), 0, 255).to(DType::UInt8); }
 
 void pixel_levels(Arrays& in, Arrays& out) { out[0].copy_(to_pixels(in[0] * in[1] + in[2])); }
@@ -48,6 +71,11 @@ void cross_entropy(Arrays& in, Arrays& out) {
   Tensor top = amax(logits, -1, true);
   Tensor log_total = top + log(sum(exp(logits - top), -1, true));
   out[0].copy_(mean(log_total - gather(logits, 1, labels)));
+}
+
+void logistic_loss(Arrays& in, Arrays& out) {
+  const Tensor &x = in[0], &target = in[1];
+  out[0].copy_(mean(relu(x) - x * target + log1p(exp(-abs(x)))));
 }
 
 void huber(Arrays& in, Arrays& out) {
@@ -87,12 +115,29 @@ void normal_noise(Arrays&, Arrays& out) { out[0].copy_(randn(out[0].sizes())); }
 Table further() {
   const auto softmax = standard().at("softmax");
   return {
-      WORKLOAD(lstm_cell),        WORKLOAD(distance_sum),     WORKLOAD(distance_min),
-      WORKLOAD(kmeans_assign),    WORKLOAD(pixel_levels),     WORKLOAD(rgb_to_ycbcr),
-      WORKLOAD(rms_norm_bf16),    WORKLOAD(cross_entropy),    WORKLOAD(huber),
-      {"softmax_10", softmax},    {"softmax_32000", softmax}, WORKLOAD(batch_norm_stats),
-      WORKLOAD(padded_laplacian), WORKLOAD(cat_affine),       WORKLOAD(embedding),
-      {"cumsum", running_total},  {"transpose", transposed},  {"randn", normal_noise},
+      WORKLOAD(lstm_cell),
+      WORKLOAD(distance_sum),
+      WORKLOAD(distance_min),
+      WORKLOAD(kmeans_assign),
+      {"kmeans_assign_32", kmeans_assign},
+      WORKLOAD(gravity),
+      WORKLOAD(box_overlap),
+      WORKLOAD(alpha_blend),
+      WORKLOAD(logistic_loss),
+      WORKLOAD(pixel_levels),
+      WORKLOAD(rgb_to_ycbcr),
+      WORKLOAD(rms_norm_bf16),
+      WORKLOAD(cross_entropy),
+      WORKLOAD(huber),
+      {"softmax_10", softmax},
+      {"softmax_32000", softmax},
+      WORKLOAD(batch_norm_stats),
+      WORKLOAD(padded_laplacian),
+      WORKLOAD(cat_affine),
+      WORKLOAD(embedding),
+      {"cumsum", running_total},
+      {"transpose", transposed},
+      {"randn", normal_noise},
   };
 }
 
