@@ -18,12 +18,14 @@ constexpr int kDividerBonus = 2;
 constexpr int kChainBlock = 256;
 constexpr int kRowBlock = 1024;
 
-// Whether each iteration of `loop`, or of a Loop inside it, reads or writes another row.
+// Whether each iteration of `loop`, or of a Loop inside it, reads or writes another row. Scratch is
+// in the cache, and can be read in any order.
 bool walks_down_rows(const Program& program, Id loop, Id vector_loop) {
   return std::ranges::any_of(held_by(program, loop), [&](Id id) {
     const Instruction& in = program.code[id];
     if (in.prim == Prim::Loop) return walks_down_rows(program, id, vector_loop);
-    return is_access(in) && is_dense(stride_along(program, in, vector_loop)) &&
+    return is_access(in) && program.operands[in.slot].role != Operand::Role::Scratch &&
+           is_dense(stride_along(program, in, vector_loop)) &&
            stride_along(program, in, loop) == kernel::kAnyStride;
   });
 }

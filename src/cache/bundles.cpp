@@ -28,6 +28,8 @@ struct Loaded {
   std::atomic<bool> tried_environment{false};
 };
 
+std::atomic<int> loaded_count{0};
+
 std::optional<CodeView> best_variant(const Loaded& loaded, const Key& key, Isa machine) {
   std::optional<CodeView> best;
   for (auto [it, end] = loaded.code.equal_range(key); it != end; ++it) {
@@ -48,6 +50,7 @@ bool keep(Bytes bytes, const Bundle& bundle, const std::string& name) {
   Loaded& loaded = the<Loaded>();
   const Lock lock = lock_state();
   if (!loaded.files.try_emplace(hash, std::move(bytes)).second) return false;
+  ++loaded_count;
   if (bundle.generator_version != kernel::kGeneratorVersion) return true;
   if (bundle.release != kRelease)
     loaded.doubtful = format("{} is from sinter {}", name, bundle.release);
@@ -111,10 +114,13 @@ void load_environment_bundle() {
   }
 }
 
-bool has_bundles() {
+int bundle_count() { return loaded_count; }
+
+bool is_bundled(ByteSpan program, Isa machine) {
+  const Key key = key_of(program);
   const Loaded& loaded = the<Loaded>();
   const Lock lock = lock_state();
-  return !loaded.files.empty();
+  return best_variant(loaded, key, machine).has_value();
 }
 
 std::optional<CodeView> bundled_code(ByteSpan program, Isa machine) {

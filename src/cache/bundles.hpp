@@ -10,7 +10,10 @@ namespace sinter::cache {
 /// Loads SINTER_BUNDLE unless that has been tried, so a bad file throws only once.
 void load_environment_bundle();
 
-bool has_bundles();
+/// How many have been loaded.
+int bundle_count();
+/// Whether one holds code for `program` that runs on `machine`.
+bool is_bundled(ByteSpan program, Isa machine);
 /// The best code for `program` that runs on `machine`. It stays valid for good. Finding none counts
 /// for bundle_misses().
 std::optional<CodeView> bundled_code(ByteSpan program, Isa machine);

@@ -50,6 +50,8 @@ uint64_t Kernel::interpret(const kernel::Call& call) const {
   return fill_once(routine_, make).run(call);
 }
 
+bool Kernel::is_bundled() const { return cache::is_bundled(bytes_, active_isa()); }
+
 // Returns false if another thread was first.
 bool Kernel::install(const CodeView& code) {
   auto mine = std::make_unique<const Executable>(code);
@@ -63,7 +65,7 @@ bool Kernel::install(const CodeView& code) {
 }
 
 bool Kernel::find_in_bundles() {
-  if (!has_bundles()) return false;
+  if (bundle_count() == 0) return false;
   const Stopwatch stopwatch;
   const std::optional<CodeView> code = bundled_code(bytes_, active_isa());
   if (!code) {

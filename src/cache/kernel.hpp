@@ -32,6 +32,7 @@ class Kernel : public std::enable_shared_from_this<Kernel> {
   const kernel::Program& program() const { return program_; }
   /// What SINTER_LOG, `perf` and the `sinter` command call it.
   std::string name() const;
+  bool is_bundled() const;
 
   /// Call before a launch that would take the interpreter about `nanoseconds`. It applies the
   /// backend's policy (look in bundles and on disk, compile now, or queue a compile) and records

@@ -138,7 +138,7 @@ struct Operand {
   enum class Role : uint8_t {
     Input,
     Output,
-    Scratch,   ///< private to the running thread: stored by one loop and loaded by a later one
+    Scratch,   ///< private to the running thread, and in its cache
     Position,  ///< no memory: the base is a number
   };
 

@@ -18,7 +18,7 @@ using Terms = std::vector<int>;
 using Elements = std::vector<Element>;
 
 // A longer row is out of the cache before it is read back.
-constexpr int64_t kMaxKeptRow = 1 << 20;
+constexpr int64_t kMaxKeptRow = 1 << 20, kMaxKeptRowOfEachLane = 256;
 // Combining the chunks' totals again for each row is negligible if the row is this much longer.
 constexpr double kRowPerChunk = 16;
 
@@ -57,6 +57,9 @@ class Emitter {
     Value counter;
     bool vector;
   };
+  struct Range {
+    Value begin, end, step;
+  };
   // A row of values in scratch, valid while the loop that `scope` counts is open.
   struct KeptRow {
     int slot = -1;
@@ -65,11 +68,11 @@ class Emitter {
 
   Value extent(int axis) { return builder_.extent(writer_.slot_of(axis)); }
 
-  void open(int axis, bool vector, Value begin, Value end) {
+  void open(int axis, bool vector, Value begin, Value end, Value step = {}) {
     const int slot = writer_.slot_of(axis);
     loops_.push_back({axis,
                       vector ? builder_.begin_vector_loop(slot, begin, end)
-                             : builder_.begin_loop(slot, begin, end),
+                             : builder_.begin_loop(slot, begin, end, step),
                       vector});
   }
 
@@ -214,11 +217,34 @@ class Emitter {
       begin = builder_.begin_loop(kernel::kNoAxis, begin, end, length);
       end = min(begin + length, end);
     }
-    Elements totals = reduce_run(siblings, begin, end, run, scope);
+    Elements totals = model.order == Order::Tree
+                          ? reduce_as_tree(siblings, scope)
+                          : reduce_run(siblings, {begin, end, {}}, run, scope);
     for (size_t i = 0; i < siblings.size(); ++i)
       if (has_runs(siblings[i])) totals[i] = widened(totals[i]);
     for (size_t i = 0; i < steps.size(); ++i) totals = end_with_totals(siblings, totals);
     for (size_t i = 0; i < siblings.size(); ++i) values_[siblings[i]] = totals[i];
+  }
+
+  // Term k belongs to accumulator k % 32, and the accumulators are folded by the highest bit of
+  // their number first. So there is a loop for each bit, the lowest outermost. Those that a short
+  // row does not need make one trip, and go around the others.
+  Elements reduce_as_tree(const Terms& siblings, Value scope) {
+    constexpr int kBits = std::countr_zero(unsigned{kernel::kAccumulators});
+    const int axis = flow_[siblings[0]].axis;
+    const auto half = static_cast<int64_t>(std::bit_ceil(uint64_t(flow_.extents[axis])) / 2);
+    const int64_t last_step = std::min<int64_t>(half, kernel::kAccumulators);
+    Value first = zero_;
+    for (int bit = 0; bit < kBits; ++bit) {
+      const int64_t step = last_step >> (kBits - bit);
+      const Value end = min(first + writer_.size(step + 1), extent(axis));
+      first = builder_.begin_loop(kernel::kNoAxis, first, end,
+                                  writer_.size(std::max<int64_t>(step, 1)));
+    }
+    Elements totals =
+        reduce_run(siblings, {first, extent(axis), writer_.size(last_step)}, 0, scope);
+    for (int bit = 0; bit < kBits; ++bit) totals = end_with_totals(siblings, totals);
+    return totals;
   }
 
   static Element widened(Element x) {
@@ -234,22 +260,28 @@ class Emitter {
     return terms;
   }
 
-  Elements reduce_run(const Terms& siblings, Value begin, Value end, int64_t run, Value scope) {
+  Elements reduce_run(const Terms& siblings, Range range, int64_t run, Value scope) {
+    const auto [begin, end, step] = range;
     const int axis = flow_[siblings[0]].axis;
     const Terms operands = operands_of(siblings);
     const bool lanes = flow_[siblings[0]].order == Order::Lanes && !in_vector_loop();
     const bool lanes_inside = std::ranges::any_of(
         missing_reductions(operands), [&](int r) { return flow_[r].order == Order::Lanes; });
-    const Terms to_keep =
-        lanes && flow_[siblings[0]].stage == Stage::Whole ? worth_keeping(siblings) : Terms{};
+    const bool in_tile = schedule_.keeps_tiles && loops_.back().axis == schedule_.vector &&
+                         flow_.extents[axis] <= kMaxKeptRowOfEachLane;
+    const Terms to_keep = (lanes || in_tile) && flow_[siblings[0]].stage == Stage::Whole
+                              ? worth_keeping(siblings)
+                              : Terms{};
 
-    open(axis, lanes && !lanes_inside, begin, end);
+    open(axis, lanes && !lanes_inside, begin, end, step);
     reduce_what_is_ready(operands);
     Elements terms;
     for (const int operand : operands) terms.push_back(value_of(operand));
     for (const int term : to_keep) {
       const Value value = value_of(term).re;
-      kept_[term] = {writer_.scratch(value.type(), axis, flow_.extents[axis]), scope};
+      kept_[term] = {in_tile ? writer_.scratch_tile(value.type(), axis)
+                             : writer_.scratch(value.type(), axis, flow_.extents[axis]),
+                     scope};
       builder_.store(kept_[term].slot, value);
     }
     if (lanes && lanes_inside && run > 0) restart_in_lanes(axis, terms, begin, end, run);

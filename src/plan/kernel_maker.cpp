@@ -12,23 +12,16 @@ struct Passes {
   Scratch scratch;
 };
 
-runtime::Pass finished(PassWriter& writer, bool faults_only) {
-  kernel::Program program = writer.builder().finish(faults_only);
-  runtime::Pass pass = writer.finish(program);
-  pass.kernel = cache::Kernel::of(std::move(program));
-  return pass;
-}
-
 // With `check_first`, faults are looked for before anything is written.
 Passes make_passes(const Group& group, const Pieces& pieces, Form form, bool check_first) {
   Passes passes{{}, {}, {group.problem.scratch_argument()}};
   const auto add = [&](Nest& nest, bool writes) {
     mark_short_rows(nest, form.rows);
-    const Schedule order = schedule(nest);
+    const Schedule order = schedule(nest, form);
     PassWriter writer(nest, order);
     emit(group, nest, order, writer);
-    if (writes && check_first) passes.preparing.push_back(finished(writer, true));
-    (writes ? passes.writing : passes.preparing).push_back(finished(writer, false));
+    if (writes && check_first) passes.preparing.push_back(writer.finish(true));
+    (writes ? passes.writing : passes.preparing).push_back(writer.finish(false));
   };
   for (Nest nest : pieces.nests) {
     for (Nest& chunks : split_reductions(nest, form.splitting, passes.scratch)) add(chunks, false);

@@ -57,6 +57,7 @@ PassWriter::PassWriter(const Nest& nest, const Schedule& schedule)
       schedule_(schedule),
       axes_(program_axes(nest, schedule)),
       slots_(kMaxAxes, -1),
+      vector_axes_(vector_axes(nest, schedule)),
       builder_(static_cast<int>(axes_.size())) {
   for (size_t slot = 0; slot < axes_.size(); ++slot) {
     slots_[axes_[slot]] = static_cast<int>(slot);
@@ -65,7 +66,6 @@ PassWriter::PassWriter(const Nest& nest, const Schedule& schedule)
   for (const int axis : schedule.outer) pass_.outer_extents.push_back(nest.flow.extents[axis]);
   pass_.splits_columns = schedule.splits_columns;
 
-  if (schedule.vector >= 0) vector_axes_ = axis_bit(schedule.vector);
   const auto note = [&](Role role, DType dtype, int argument, const Linear& index) {
     for (int part = 0; part <= is_complex(dtype); ++part)
       accesses_.push_back(memory_of(role, dtype, argument, index, part));
@@ -73,8 +73,6 @@ PassWriter::PassWriter(const Nest& nest, const Schedule& schedule)
   for (const int id : nest.terms()) {
     const Term& term = nest.flow[id];
     if (term.is == Term::Is::Load) note(Role::Input, term.dtype, term.argument, term.index);
-    if (term.is == Term::Is::Reduce && term.order == Order::Lanes)
-      vector_axes_ |= axis_bit(term.axis);
   }
   for (const Output& output : nest.outputs)
     note(Role::Output, nest.flow[output.term].dtype, output.argument, output.index);
@@ -134,12 +132,22 @@ PassWriter::Place PassWriter::place_of(const Memory& memory) {
   return {entry->second, static_cast<int>(own - base.index.constant)};
 }
 
-int PassWriter::add_operand(const Memory& memory, bool staged) {
+PassWriter::Place PassWriter::place_of(const Memory& memory, int access) {
+  const auto staged = std::ranges::find_if(schedule_.staged, [&](const Staged& s) {
+    return s.access == access && s.writes == (memory.role == Role::Output);
+  });
+  if (staged == schedule_.staged.end()) return place_of(memory);
+  const auto [entry, fresh] = known_staged_.try_emplace(memory);
+  if (fresh) entry->second = add_operand(memory, &*staged);
+  return {entry->second, 0};
+}
+
+int PassWriter::add_operand(const Memory& memory, const Staged* staged) {
   const bool has_memory = memory.role != Role::Position;
   const int64_t channels = has_memory ? channels_of(memory) : 1;
   kernel::Operand operand{memory.role, memory.type, {}};
   for (const int axis : axes_) {
-    const int64_t stride = staged && axis == schedule_.vector ? 1 : memory.index.factor_of(axis);
+    const int64_t stride = memory.index.factor_of(axis);
     const bool small = std::abs(stride) == 1 || stride == channels;
     const bool fixed =
         memory.role == Role::Scratch ||
@@ -151,23 +159,28 @@ int PassWriter::add_operand(const Memory& memory, bool staged) {
     pass_.outer_strides.push_back(memory.index.factor_of(axis));
   pass_.bindings.push_back(
       {memory.argument, memory.index.constant * (has_memory ? kernel::size_of(memory.type) : 1)});
-  if (staged)
-    pass_.staged.push_back({pass_.operand_count, memory.index.factor_of(schedule_.vector)});
+  if (staged) {
+    const int across = staged->across < 0 ? -1 : slots_[staged->across];
+    operand.strides[slots_[staged->lanes]] = 1;
+    if (across >= 0) operand.strides[across] = kernel::kAnyStride;
+    // Generators see that a tile of short rows is in the cache already.
+    if (across != 0) operand.role = Role::Scratch;
+    pass_.staged.push_back(
+        {pass_.operand_count, memory.role, slots_[staged->lanes], across, staged->whole});
+  }
   ++pass_.operand_count;
   return builder_.add_operand(std::move(operand));
 }
 
 PassWriter::Place PassWriter::input(int load, int part) {
   const Term& term = nest_.flow[load];
-  const Memory memory = memory_of(Role::Input, term.dtype, term.argument, term.index, part);
-  if (std::ranges::find(schedule_.staged, load) != schedule_.staged.end())
-    return {add_operand(memory, true), 0};
-  return place_of(memory);
+  return place_of(memory_of(Role::Input, term.dtype, term.argument, term.index, part), load);
 }
 
 PassWriter::Place PassWriter::output(const Output& output, int part) {
   return place_of(
-      memory_of(Role::Output, nest_.flow[output.term].dtype, output.argument, output.index, part));
+      memory_of(Role::Output, nest_.flow[output.term].dtype, output.argument, output.index, part),
+      static_cast<int>(&output - nest_.outputs.data()));
 }
 
 int PassWriter::position(const Linear& index) {
@@ -177,11 +190,20 @@ int PassWriter::position(const Linear& index) {
 int PassWriter::scratch(Type type, int axis, int64_t count) {
   const int64_t first = static_cast<int64_t>(pass_.scratch_bytes) / kernel::size_of(type);
   pass_.scratch_bytes += round_up(count * kernel::size_of(type), 64);
+  pass_.in_scratch.push_back(pass_.operand_count);
   return add_operand({Role::Scratch, type, 0, Linear::of(axis).add(Linear::fixed(first))});
 }
 
-runtime::Pass PassWriter::finish(const kernel::Program& program) const {
+int PassWriter::scratch_tile(Type type, int axis) {
+  const Staged tile{.access = -1, .lanes = schedule_.vector, .across = axis};
+  return add_operand({Role::Scratch, type, 0, {}}, &tile);
+}
+
+runtime::Pass PassWriter::finish(bool faults_only) const {
+  kernel::Program program = builder_.finish(faults_only);
   runtime::Pass pass = pass_;
+  for (runtime::Pass::Staged& staged : pass.staged)
+    if (faults_only && staged.role == Role::Output) staged.role = Role::Scratch;
   pass.bindings.insert(pass.bindings.end(), scalars_.begin(), scalars_.end());
   double bytes = 0;
   for (const Memory& access : accesses_)
@@ -194,6 +216,7 @@ runtime::Pass PassWriter::finish(const kernel::Program& program) const {
                      std::max(instructions_of(program, pass) / chunks * kNanosecondsPerInstruction,
                               bytes * kNanosecondsPerByte);
   pass.bytes = bytes;
+  pass.kernel = cache::Kernel::of(std::move(program));
   runtime::seal(pass);
   return pass;
 }

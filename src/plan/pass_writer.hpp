@@ -32,9 +32,11 @@ class PassWriter {
   int position(const Linear& index);
   /// Room for `count` values along `axis`, private to a thread.
   int scratch(kernel::Type type, int axis, int64_t count);
+  /// The same for all of `axis` and each lane of the vector loop.
+  int scratch_tile(kernel::Type type, int axis);
 
-  /// The pass, without its kernel, which `program` is for.
-  runtime::Pass finish(const kernel::Program& program) const;
+  /// With `faults_only`, the pass writes nothing.
+  runtime::Pass finish(bool faults_only) const;
 
  private:
   using Role = kernel::Operand::Role;
@@ -50,15 +52,16 @@ class PassWriter {
   static Memory memory_of(Role role, DType dtype, int argument, const Linear& index, int part);
   int64_t channels_of(const Memory& memory) const;
   Place place_of(const Memory& memory);
-  int add_operand(const Memory& memory, bool staged = false);
+  Place place_of(const Memory& memory, int access);
+  int add_operand(const Memory& memory, const Staged* staged = nullptr);
 
   const Nest& nest_;
   const Schedule& schedule_;
   std::vector<int> axes_, slots_;
-  Axes vector_axes_ = 0;
+  Axes vector_axes_;
   kernel::Builder builder_;
   std::vector<Memory> accesses_;  // sorted
-  std::map<Memory, int> known_;
+  std::map<Memory, int> known_, known_staged_;
   std::map<int, kernel::Value> numbers_;
   std::vector<runtime::Binding> scalars_;
   runtime::Pass pass_;

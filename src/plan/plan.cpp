@@ -4,6 +4,7 @@
 #include <map>
 #include <tuple>
 
+#include "cache/bundles.hpp"
 #include "ops/ops.hpp"
 #include "plan/kernel_maker.hpp"
 #include "support/check.hpp"
@@ -262,16 +263,27 @@ class Planner {
 void record_for_other_sizes(const Problem& problem) {
   for (const Splitting splitting : {Splitting::Never, Splitting::NotRows, Splitting::Always})
     for (const Rows rows : {Rows::BySize, Rows::Short, Rows::Long})
-      for (const Kernel& kernel : Planner(problem, {splitting, rows}).run().kernels)
+      for (const Kernel& kernel : Planner(problem, {splitting, rows, true}).run().kernels)
         for (const runtime::Pass& pass : kernel.launch.passes)
           cache::record(pass.kernel->program());
 }
 
+bool is_bundled(const Plan& plan) {
+  return std::ranges::all_of(plan.kernels, [](const Kernel& kernel) {
+    return std::ranges::all_of(kernel.launch.passes,
+                               [](const runtime::Pass& pass) { return pass.kernel->is_bundled(); });
+  });
+}
+
 }  // namespace
 
-Plan make_plan(const Problem& problem) {
+Plan make_plan(const Problem& problem, bool basic) {
   if (cache::is_recording()) record_for_other_sizes(problem);
-  return Planner(problem, {}).run();
+  cache::load_environment_bundle();
+  Plan best = Planner(problem, {.basic = basic}).run();
+  if (cache::bundle_count() == 0 || is_bundled(best)) return best;
+  Plan fallback = Planner(problem, {.basic = true}).run();
+  return std::move(is_bundled(fallback) ? fallback : best);
 }
 
 }  // namespace sinter::plan

@@ -26,6 +26,7 @@ struct Plan {
   std::vector<int> overwritable;
 };
 
-Plan make_plan(const Problem& problem);
+/// In the best form, or in the basic one if that is asked for or if only that is in the bundles.
+Plan make_plan(const Problem& problem, bool basic = false);
 
 }  // namespace sinter::plan

@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstring>
 
+#include "cache/bundles.hpp"
 #include "support/per_thread.hpp"
 #include "support/recent.hpp"
 
@@ -30,15 +31,23 @@ bool same_bytes(const std::vector<T>& a, const std::vector<T>& b) {
          (a.empty() || std::memcmp(a.data(), b.data(), a.size() * sizeof(T)) == 0);
 }
 
+// What else a plan depends on.
+struct Setting {
+  int bundles;
+  bool basic;
+  bool operator==(const Setting&) const = default;
+};
+
 struct Entry {
+  Setting setting;
   Problem problem;
   std::vector<LayoutRef> layouts;  // or another layout could come to have one of their addresses
   std::shared_ptr<const Plan> plan;
 };
 
-[[gnu::noinline]] std::unique_ptr<Entry> make_entry(const Problem& problem) {
-  auto entry =
-      std::make_unique<Entry>(Entry{problem, {}, std::make_shared<const Plan>(make_plan(problem))});
+[[gnu::noinline]] std::unique_ptr<Entry> make_entry(const Problem& problem, Setting setting) {
+  auto plan = std::make_shared<const Plan>(make_plan(problem, setting.basic));
+  auto entry = std::make_unique<Entry>(Entry{setting, problem, {}, std::move(plan)});
   for (const Node& node : problem.nodes) entry->layouts.emplace_back(node.layout);
   for (const Read& read : problem.reads) entry->layouts.emplace_back(read.layout);
   return entry;
@@ -49,12 +58,13 @@ struct Entry {
 const std::shared_ptr<const Plan>& plan_for(const Problem& problem) {
   auto& recent = PerThread<Recent<Entry, 512>>::mine();
   const uint64_t hash = hash_of(problem.reads, hash_of(problem.steps, hash_of(problem.nodes, 0)));
+  const Setting setting{cache::bundle_count(), only_basic_forms};
   const Entry* found = recent.find(hash, [&](const Entry& entry) {
-    return same_bytes(entry.problem.nodes, problem.nodes) &&
+    return entry.setting == setting && same_bytes(entry.problem.nodes, problem.nodes) &&
            same_bytes(entry.problem.steps, problem.steps) &&
            same_bytes(entry.problem.reads, problem.reads);
   });
-  return (found ? *found : recent.insert(hash, make_entry(problem))).plan;
+  return (found ? *found : recent.insert(hash, make_entry(problem, setting))).plan;
 }
 
 }  // namespace sinter::plan

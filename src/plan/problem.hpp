@@ -24,7 +24,7 @@ enum class Kind : uint8_t {
 };
 
 /// How a reduction goes through its terms (reduction_order.hpp).
-enum class Order : uint8_t { Unrolled, Serial, Lanes };
+enum class Order : uint8_t { Unrolled, Serial, Lanes, Tree };
 
 /// How a node is computed, apart from its steps.
 struct Recipe {

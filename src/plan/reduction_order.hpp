@@ -5,6 +5,7 @@
 // - Unrolled: the few terms are combined in order.
 // - Serial: `run` terms at a time are combined in order, in their own type.
 // - Lanes: the same, but a run goes through the 32 accumulators of kernel::Prim::Accumulate.
+// - Tree: what Lanes does with a single run, as nested loops that take one term at a time.
 //
 // The totals of the runs in a `chunk` of terms are combined in order in Float64, and then those of
 // the chunks. Threads share the work at chunks, so their number cannot matter.

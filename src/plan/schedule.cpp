@@ -2,17 +2,19 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <tuple>
 
 #include "plan/group.hpp"
+#include "plan/lanes.hpp"
 #include "plan/reduction_order.hpp"
+#include "plan/staging.hpp"
 
 namespace sinter::plan {
 namespace {
 
 using Is = Term::Is;
 
-constexpr size_t kMaxStaged = 4;
 // A kernel with more elements than this must leave threads something to share.
 constexpr double kWorthThreads = 1 << 18;
 
@@ -32,34 +34,12 @@ std::vector<Access> accesses_of(const Nest& nest, const std::vector<int>& terms)
   return accesses;
 }
 
-// An all-pairs minimum is cheaper across its results than along its terms: no lanes to fold.
-void vectorize_across_results(Nest& nest) {
-  Dataflow& flow = nest.flow;
-  // A sum that must run in lanes, as in a softmax, leaves no vector loop to its results' axes.
-  Axes free = nest.parallel;
-  for (const int reduction : nest.reductions())
-    if (flow[reduction].order == Order::Lanes && is_ordered(flow, reduction))
-      free &= ~flow.axes_of(reduction);
-  for (const int reduction : nest.reductions()) {
-    const Term& term = flow[reduction];
-    if (term.order != Order::Lanes || is_ordered(flow, reduction)) continue;
-    Axes candidates = flow.axes_of(reduction) & free;
-    for (const int inner : flow.needed_by({term.operands[0]})) {
-      const bool streams = flow[inner].is == Is::Load ||
-                           (flow[inner].is == Is::Reduce && flow[inner].order == Order::Lanes);
-      if (streams && flow.axes_of(inner) & axis_bit(term.axis)) candidates &= ~flow.axes_of(inner);
-    }
-    for_each_axis(candidates, [&](int axis) {
-      if (axis != nest.chunk_axis && flow.extents[axis] >= kVectorWorthy)
-        flow.edit(reduction).order = Order::Serial;
-    });
-  }
-}
-
 class Scheduler {
  public:
-  explicit Scheduler(Nest& nest)
+  /// No vector loop is given to the `serial` axes.
+  explicit Scheduler(Nest& nest, Axes serial = 0)
       : nest_(nest),
+        serial_(serial),
         flow_(nest.flow),
         terms_(nest.terms()),
         reductions_(nest.reductions()),
@@ -73,7 +53,9 @@ class Scheduler {
     result.vector = choose_vector_axis();
     std::vector<int> order;
     for_each_axis(nest_.parallel, [&](int axis) { order.push_back(axis); });
-    const int transposed = choose_staging(result);
+    const bool only_maps = reductions_.empty() && scan_axis_ < 0;
+    const int transposed =
+        only_maps && result.vector >= 0 ? stage_transposed_inputs(nest_, result) : -1;
     // A reduction is computed once only if the axes that it depends on enclose all others.
     std::ranges::sort(order, {}, [&](int axis) {
       const auto dependents = std::ranges::count_if(
@@ -135,7 +117,7 @@ class Scheduler {
   }
 
   int choose_vector_axis() const {
-    Axes candidates = nest_.parallel;
+    Axes candidates = nest_.parallel & ~serial_;
     for (const int reduction : reductions_)
       if (flow_[reduction].order == Order::Lanes) candidates &= ~flow_.axes_of(reduction);
     int best = -1;
@@ -144,34 +126,13 @@ class Scheduler {
           (best < 0 || vector_cost(axis) <= vector_cost(best)))
         best = axis;
     });
-    if (best >= 0 && is_better_scanned_by_rows(best)) return -1;
+    if (best >= 0 && !serial_ && is_better_scanned_by_rows(best)) return -1;
     // Inputs can be transposed on the way in, but outputs not on the way out.
     for_each_axis(reductions_.empty() && scan_axis_ < 0 ? candidates : 0, [&](int axis) {
       if (nest_.outputs[0].index.factor_of(axis) == 1 && flow_.extents[axis] >= kVectorWorthy)
         best = axis;
     });
     return best;
-  }
-
-  // Returns the axis along which the staged inputs are contiguous, which must become the rows.
-  int choose_staging(Schedule& result) const {
-    if (!reductions_.empty() || scan_axis_ >= 0 || result.vector < 0) return -1;
-    int rows = -1;
-    for (const int id : terms_) {
-      const Term& term = flow_[id];
-      if (term.is != Is::Load || term.operands[0] >= 0 || is_complex(term.dtype) ||
-          term.index.factor_of(result.vector) <= kernel::kMaxFixedStride ||
-          term.index.parts.back().variable >= kMaxAxes)
-        continue;
-      for (const auto [axis, factor] : term.index.parts) {
-        if (factor != 1 || flow_.extents[axis] <= kernel::kMaxFixedStride ||
-            (rows >= 0 && axis != rows) || result.staged.size() == kMaxStaged)
-          continue;
-        rows = axis;
-        result.staged.push_back(id);
-      }
-    }
-    return rows;
   }
 
   // A reduction that stands before every loop keeps the whole kernel on one thread.
@@ -185,6 +146,7 @@ class Scheduler {
   }
 
   Nest& nest_;
+  const Axes serial_;
   Dataflow& flow_;
   const std::vector<int> terms_, reductions_;
   const std::vector<Access> accesses_;
@@ -201,7 +163,37 @@ void add_vector_axis(Nest& nest) {
       nest.flow.edit(term).index.add(axis);
 }
 
+// The vector loop must go across the rows, and have enough of them.
+std::optional<Schedule> across_short_rows(Nest& nest) {
+  const Axes turned = turn_short_rows(nest);
+  if (!turned) return std::nullopt;
+  turn_all_pairs(nest);
+  Schedule result = Scheduler(nest, turned).run();
+  Axes wide = 0;
+  for_each_axis(vector_axes(nest, result), [&](int axis) {
+    if (nest.flow.extents[axis] >= kVectorWorthy) wide |= axis_bit(axis);
+  });
+  for (const int term : nest.terms())
+    if (const int axis = nest.flow[term].axis;
+        axis >= 0 && turned & axis_bit(axis) && !(nest.flow.axes_of(term) & wide))
+      return std::nullopt;
+  return stage_rows(nest, turned, result) ? std::optional(result) : std::nullopt;
+}
+
+Schedule basic_schedule(Nest& nest) {
+  turn_all_pairs(nest);
+  if (!nest.parallel && !bound_axes(nest)) add_vector_axis(nest);
+  return Scheduler(nest).run();
+}
+
 }  // namespace
+
+Axes vector_axes(const Nest& nest, const Schedule& schedule) {
+  Axes axes = schedule.vector < 0 ? 0 : axis_bit(schedule.vector);
+  for (const int reduction : nest.reductions())
+    if (nest.flow[reduction].order == Order::Lanes) axes |= axis_bit(nest.flow[reduction].axis);
+  return axes;
+}
 
 Axes bound_axes(const Nest& nest) {
   Axes axes = 0;
@@ -234,11 +226,18 @@ void merge_axes(Nest& nest) {
   });
 }
 
-Schedule schedule(Nest& nest) {
+Schedule schedule(Nest& nest, Form form) {
   merge_axes(nest);
-  vectorize_across_results(nest);
-  if (!nest.parallel && !bound_axes(nest)) add_vector_axis(nest);
-  return Scheduler(nest).run();
+  if (form.basic) return basic_schedule(nest);
+  Nest turned = nest;
+  std::optional<Schedule> result = across_short_rows(turned);
+  if (result)
+    nest = std::move(turned);
+  else
+    result = basic_schedule(nest);
+  stage_repeated_inputs(nest, *result);
+  result->keeps_tiles = result->splits_columns && result->inner[0] == result->vector;
+  return *result;
 }
 
 }  // namespace sinter::plan

@@ -4,8 +4,18 @@
 #include <vector>
 
 #include "plan/dataflow.hpp"
+#include "plan/form.hpp"
 
 namespace sinter::plan {
+
+/// An access that goes through a tile (runtime::Pass::Staged).
+struct Staged {
+  int access;  ///< a Load term, or the place of an output
+  bool writes = false;
+  int lanes;           ///< the axis along which the tile is contiguous
+  int across = -1;     ///< the one along which the memory is, if any
+  bool whole = false;  ///< the tile has room for all of `lanes`
+};
 
 struct Schedule {
   std::vector<int> outer;  ///< looped over by the runtime, outermost first
@@ -13,7 +23,8 @@ struct Schedule {
   std::vector<int> inner;  ///< the program's other parallel loops
   int vector = -1;         ///< the one among `inner` that is a vector loop
   bool splits_columns = false;
-  std::vector<int> staged;  ///< the Load terms that are read through transposed tiles
+  std::vector<Staged> staged;
+  bool keeps_tiles = false;  ///< whether values may be kept for each lane of the vector loop
 };
 
 /// The axes that a reduction or a scan runs over.
@@ -22,6 +33,9 @@ Axes bound_axes(const Nest& nest);
 /// Makes one axis of each two that every index treats as one.
 void merge_axes(Nest& nest);
 
-Schedule schedule(Nest& nest);
+Schedule schedule(Nest& nest, Form form);
+
+/// The axes of all vector loops, those of reductions too.
+Axes vector_axes(const Nest& nest, const Schedule& schedule);
 
 }  // namespace sinter::plan

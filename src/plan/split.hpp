@@ -6,20 +6,9 @@
 #include <vector>
 
 #include "plan/dataflow.hpp"
+#include "plan/form.hpp"
 
 namespace sinter::plan {
-
-/// A recording needs each form of a reduction, whichever suits the recorded sizes. NotRows is what
-/// large sizes give, unless they have only a few long rows.
-enum class Splitting { BySize, Always, NotRows, Never };
-
-/// The same for a sum along a row, which needs no loops over runs and chunks if the row is short.
-enum class Rows { BySize, Short, Long };
-
-struct Form {
-  Splitting splitting = Splitting::BySize;
-  Rows rows = Rows::BySize;
-};
 
 struct Scratch {
   int argument;

@@ -4,7 +4,7 @@
 
 #include "math/helpers.hpp"
 #include "runtime/allocator.hpp"
-
+#include "runtime/staging.hpp"
 #include "runtime/threads.hpp"
 #include "runtime/tiles.hpp"
 
@@ -26,6 +26,7 @@ bool run_pass(const Launch& launch, const Pass& pass, const uint64_t* arguments,
 }  // namespace
 
 void seal(Pass& pass) {
+  lay_out_tiles(pass);
   pass.helpers = math::helper_table();
   pass.is_one_call = pass.nanoseconds < kParallelNanoseconds && pass.outer_extents.empty() &&
                      pass.staged.empty() && pass.scratch_bytes == 0 &&

@@ -23,28 +23,36 @@ struct Pass {
   std::shared_ptr<cache::Kernel> kernel;
   std::vector<Binding> bindings;  ///< each operand's base, then each scalar
   size_t operand_count = 0;
-  std::vector<int64_t> extents, strides;  ///< as in kernel::Call
+  std::vector<int64_t> extents,
+      strides;  ///< as in kernel::Call, but for staged operands those of their memory
 
   /// Loops around the program's rows, outermost first, and the strides along them as
   /// `[operand * outer_extents.size() + loop]`.
   std::vector<int64_t> outer_extents, outer_strides;
   bool splits_columns = false;  ///< whether axis 1 can be cut, as the rows can
 
-  /// An input that runs along the rows. Each of its tiles is transposed into scratch, which the
-  /// program then reads along the columns.
+  /// An operand that the program sees as a tile in scratch, contiguous along its axis `lanes`. An
+  /// input is copied there before each call, and an output from there after it.
   struct Staged {
     size_t operand;
-    int64_t column_stride;
+    kernel::Operand::Role role;  ///< of the memory; Scratch if there is none
+    int lanes;
+    int across;  ///< the axis of the tile's rows, along which the memory is contiguous; or -1
+    bool whole;  ///< it has room for all of `lanes`; else that is axis 1, which is cut to fit
+    // Set by `seal`.
+    size_t offset = 0;
+    int64_t pitch = 0;  ///< in elements
   };
   std::vector<Staged> staged;
-  /// What each thread needs for the Scratch operands, whose bases are offsets into it.
-  size_t scratch_bytes = 0;
+  size_t scratch_bytes = 0;        ///< what each thread needs
+  std::vector<size_t> in_scratch;  ///< the operands whose bases are offsets into that
 
   double bytes = 0;        ///< read and written
   double nanoseconds = 0;  ///< an estimate for native code on one thread
   uint64_t hints = 0;
 
   // Set by `seal`.
+  int64_t most_rows = INT64_MAX, most_columns = INT64_MAX;  ///< of a tile
   bool is_one_call = false;  ///< so small and plain that it needs no tiles
   const void* const* helpers = nullptr;
 };

@@ -5,9 +5,9 @@
 #include <bit>
 #include <mutex>
 
-#include "interpreter/interpreter.hpp"
 #include "runtime/allocator.hpp"
 #include "runtime/float_mode.hpp"
+#include "runtime/staging.hpp"
 #include "runtime/threads.hpp"
 #include "support/integers.hpp"
 
@@ -20,9 +20,6 @@ constexpr int64_t kTilesPerThread = 8;
 constexpr double kChangeOverNanoseconds = 500'000;
 // Whole cache lines and whole vectors of any type.
 constexpr int64_t kColumnGrain = 256;
-// A staged tile fits the second-level cache. The line between its rows keeps a column from falling
-// into a few sets of the first.
-constexpr int64_t kStagedRows = 64, kStagedRowBytes = 2048, kStagedPitch = kStagedRowBytes + 64;
 
 // What one element adds to an operand's base.
 int64_t unit_of(const Operand& operand) {
@@ -40,13 +37,9 @@ Tiling choose_tiling(const Pass& pass, int64_t wanted) {
   int64_t outer = 1;
   for (const int64_t extent : pass.outer_extents) outer *= extent;
   const int64_t pieces = ceil_div(wanted, outer);
-  int64_t rows = ceil_div(all_rows, pieces);
-  int64_t columns = round_up(ceil_div(all_columns, ceil_div(pieces, all_rows)), kColumnGrain);
-  for (const Pass::Staged& staged : pass.staged) {
-    rows = kStagedRows;
-    columns = std::min(columns,
-                       kStagedRowBytes / unit_of(pass.kernel->program().operands[staged.operand]));
-  }
+  const int64_t rows = pass.most_rows < INT64_MAX ? pass.most_rows : ceil_div(all_rows, pieces);
+  const int64_t columns = std::min(
+      pass.most_columns, round_up(ceil_div(all_columns, ceil_div(pieces, all_rows)), kColumnGrain));
   const int64_t down = ceil_div(all_rows, rows), across = ceil_div(all_columns, columns);
   return {rows, columns, down, across, outer * down * across};
 }
@@ -76,27 +69,24 @@ class Worker {
   static size_t bytes_needed(const Pass& pass) {
     const size_t words =
         pass.bindings.size() + pass.operand_count + pass.extents.size() + pass.strides.size();
-    return round_up(pass.scratch_bytes, 64) + pass.staged.size() * kStagedRows * kStagedPitch +
-           round_up(8 * words, 64);
+    return round_up(pass.scratch_bytes, 64) + round_up(8 * words, 64);
   }
 
   Worker(Job& job, int index)
       : job_(job),
         pass_(job.pass),
         operands_(pass_.kernel->program().operands),
-        native_(job.native) {
-    char* scratch = job.memory + index * bytes_needed(pass_);
-    staging_ = scratch + round_up(pass_.scratch_bytes, 64);
-    words_ =
-        reinterpret_cast<uint64_t*>(staging_ + pass_.staged.size() * kStagedRows * kStagedPitch);
+        native_(job.native),
+        scratch_(job.memory + index * bytes_needed(pass_)),
+        staging_(pass_, scratch_) {
+    words_ = reinterpret_cast<uint64_t*>(scratch_ + round_up(pass_.scratch_bytes, 64));
     bases_ = words_ + pass_.bindings.size();
     extents_ = reinterpret_cast<int64_t*>(bases_ + pass_.operand_count);
     strides_ = std::copy(pass_.extents.begin(), pass_.extents.end(), extents_);
     std::copy(pass_.strides.begin(), pass_.strides.end(), strides_);
     bind(pass_, job.arguments, words_);
-    for (size_t i = 0; i < operands_.size(); ++i)
-      if (operands_[i].role == Operand::Role::Scratch)
-        words_[i] += reinterpret_cast<uintptr_t>(scratch);
+    for (const size_t operand : pass_.in_scratch)
+      words_[operand] += reinterpret_cast<uintptr_t>(scratch_);
   }
 
   void run_tile(int64_t tile) {
@@ -106,12 +96,13 @@ class Worker {
     extents_[0] = std::min(tiling.rows, pass_.extents[0] - row);
     if (pass_.splits_columns) extents_[1] = std::min(tiling.columns, pass_.extents[1] - column);
     move_to(tile / tiling.across / tiling.down, row, column);
-    stage(column);
+    staging_.copy_in(bases_, extents_, strides_);
     const kernel::Call call{
         bases_,    words_ + pass_.operand_count, extents_, strides_, pass_.helpers, faults_.values,
         job_.hints};
     if (!native_) native_ = pass_.kernel->native();
     faults_.bits |= native_ ? enter(native_, &call) : pass_.kernel->interpret(call);
+    staging_.copy_out();
   }
 
   void report_faults() {
@@ -136,26 +127,12 @@ class Worker {
       advance(&pass_.outer_strides[loop], loops, outer % pass_.outer_extents[loop]);
   }
 
-  void stage(int64_t column) {
-    char* tile = staging_;
-    for (const auto& [operand, column_stride] : pass_.staged) {
-      const int64_t size = unit_of(operands_[operand]), pitch = kStagedPitch / size;
-      // `move_to` has gone along the columns by the stride that the program sees, which is 1.
-      const uint64_t from =
-          bases_[operand] + static_cast<uint64_t>(column * (column_stride - 1) * size);
-      interpreter::transpose(static_cast<int>(size), reinterpret_cast<const void*>(from),
-                             column_stride, tile, pitch, extents_[0], extents_[1]);
-      bases_[operand] = reinterpret_cast<uintptr_t>(tile);
-      strides_[operand * pass_.extents.size()] = pitch;
-      tile += kStagedRows * kStagedPitch;
-    }
-  }
-
   Job& job_;
   const Pass& pass_;
   const std::vector<Operand>& operands_;
   kernel::Entry native_;
-  char* staging_;
+  char* scratch_;
+  Staging staging_;
   uint64_t *words_, *bases_;
   int64_t *extents_, *strides_;
   Faults faults_;

@@ -97,6 +97,13 @@ TEST_F(Bundles, ServeReductionsAtOtherSizes) {
     EXPECT_EQ(probe(format("bundle app.bundle matrix {}", sizes))["interpreted"], 0) << sizes;
 }
 
+TEST_F(Bundles, FromTheFirstReleaseLackNoKernel) {
+  ASSERT_EQ(sinter("bundle '" FIXTURES "/v1_survey.kernels' -q -o app.bundle").status, 0);
+  const Outcome run = probe("jit survey", "SINTER_BUNDLE=app.bundle");
+  EXPECT_EQ(run["compiled"], 0);
+  EXPECT_EQ(probe("survey reset bundle app.bundle survey")["interpreted"], 0);
+}
+
 TEST_F(Bundles, RunTheBestVariantThatTheCpuHas) {
   if (!runs_on(Isa::X86V3, hardware_isa())) GTEST_SKIP() << "needs two instruction sets";
   make("--cpu x86-64-v3 --cpu aarch64 --cpu x86-64-v2");

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "cache/kernel.hpp"
+#include "plan/plan_cache.hpp"
 #include "support/check.hpp"
 #include "support/reference.hpp"
 
@@ -70,6 +71,7 @@ std::string difference(const Outcome& expected, const Outcome& actual) {
 Machine::Machine(Way way, int64_t most_elements) : way_(way), most_elements_(most_elements) {
   set_backend(way == Way::Jit ? Backend::Jit : Backend::Interpreter);
   set_num_threads(kThreads);
+  plan::only_basic_forms = way == Way::OpByOp;
   if (way == Way::OpByOp)
     cache::interpreter_substitute = [](const kernel::Program& program, const kernel::Call& call) {
       return run_reference(program, call);
@@ -80,6 +82,7 @@ Machine::~Machine() {
   variables_.clear();
   scope_.reset();
   cache::interpreter_substitute = nullptr;
+  plan::only_basic_forms = false;
 }
 
 const TensorLike* Machine::find(int variable) const {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "support/backends.hpp"
+#include "support/cost.hpp"
 
 namespace sinter::test {
 
@@ -16,21 +17,6 @@ inline Tensor sample(const IntList& sizes, DType dtype = DType::Float32) {
     for (int64_t i = 0; i < whole.numel(); ++i) first[i] = static_cast<int32_t>(i * 7 % 23);
   });
   return whole.to(dtype).eval();
-}
-
-struct Cost {
-  uint64_t kernels, buffers;
-  bool operator==(const Cost&) const = default;
-  friend void PrintTo(const Cost& cost, std::ostream* out) {
-    *out << cost.kernels << " kernels and " << cost.buffers << " buffers";
-  }
-};
-
-template <class Work>
-Cost cost_of(Work work) {
-  reset_stats();
-  work();
-  return {launches(), stats().buffers_allocated};
 }
 
 inline Cost cost_to_evaluate(const Tensor& t) {

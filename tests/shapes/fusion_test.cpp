@@ -1,32 +1,20 @@
 // How many kernels and buffers each pattern takes, and that fusing it changes no bit.
 #include <functional>
-#include <ostream>
 
 #include "support/backends.hpp"
+#include "support/cost.hpp"
 
 namespace sinter {
 namespace {
 
-struct Cost {
-  uint64_t kernels, buffers;
-
-  bool operator==(const Cost&) const = default;
-  friend std::ostream& operator<<(std::ostream& out, const Cost& cost) {
-    return out << cost.kernels << " kernels and " << cost.buffers << " buffers";
-  }
-};
+using test::Cost;
+using test::cost_of;
 
 constexpr Cost kFused{1, 1};
 
 // A formula passes its intermediate results through `step`, which may evaluate them.
 using Step = Tensor (*)(const Tensor&);
 using Formula = std::function<Tensor(Step)>;
-
-Cost cost_of(const std::function<void()>& work) {
-  reset_stats();
-  work();
-  return {test::launches(), stats().buffers_allocated};
-}
 
 Cost cost_of_formula(const Formula& formula) {
   Tensor fused;

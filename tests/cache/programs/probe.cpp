@@ -70,6 +70,22 @@ void run_on_matrix(int64_t rows, int64_t columns) {
   softmax(x, 1).eval();
 }
 
+// Formulas for which the planner has faster forms than the basic one. tests/cache/fixtures has
+// their recording by the first release, so add to them only in another function.
+void run_survey() {
+  const Tensor x = filled(640).view({64, 10}), points = filled(192).view({64, 3});
+  const auto distances = [](const Tensor& p) { return sum(square(p.unsqueeze(1) - p), -1); };
+  softmax(x, 1).eval();
+  cumsum(x, 1).eval();
+  argmin(distances(x), 1).eval();
+  sum(sqrt(distances(points)), 1).eval();
+  Tensor(silu(x.to(DType::BFloat16)) * filled(10)).eval();
+  Tensor(x.t() + filled(640).view({10, 64})).contiguous().eval();
+  Tensor(floor_divide(points.select(1, 0).to(DType::Int32), 255) + points.select(1, 1)).eval();
+  const Tensor average = mean(x, 1, true);
+  eval(average, Tensor(x - average));
+}
+
 std::string read_file(const std::string& path) {
   std::string text;
   std::FILE* file = std::fopen(path.c_str(), "r");
@@ -158,6 +174,7 @@ const struct Step {
     {"small", 1, [](Arguments a) { run(number(a[0]), 100, 1); }},
     {"hot", 1, [](Arguments a) { run_hot(number(a[0])); }},
     {"matrix", 2, [](Arguments a) { run_on_matrix(number(a[0]), number(a[1])); }},
+    {"survey", 0, [](Arguments) { run_survey(); }},
     {"threads", 1, [](Arguments a) { run_on_threads(number(a[0])); }},
     {"scalars", 0, [](Arguments) { vary_scalars(); }},
     {"static", 0, [](Arguments) { computes_last.x = filled(1 << 16); }},
