@@ -43,16 +43,21 @@ struct detail::Access {
     return out;
   }
 
+  /// The usual way calls nothing, and so saves no registers.
   static void release(TensorLike& expression) noexcept {
-    for (const Step& step : steps(expression))
-      if (step.code.op == Op::leaf) graph::release(step.token);
-    let_go(expression);
+    const Step* step = expression.steps_;
+    for (const Step* end = step + expression.step_count_; step != end; ++step)
+      if (step->code.op == Op::leaf && !graph::count_token_quickly(step->token, -1)) [[unlikely]]
+        return release_from(expression, step);
+    if (!owns_only_steps(expression)) [[unlikely]]
+      return release_from(expression, step);
+    forget(expression);
   }
 
-  /// Ends an expression whose operands' steps reach up to `last`, which has its code already.
-  static void finish(TensorLike& expression, const Step* last, DType dtype, const Layout* layout,
-                     bool owned) {
-    expression.step_count_ = static_cast<uint8_t>(last + 1 - expression.steps_);
+  /// Describes an expression whose steps are written separately.
+  static void describe(TensorLike& expression, int step_count, DType dtype, const Layout* layout,
+                       bool owned) {
+    expression.step_count_ = static_cast<uint8_t>(step_count);
     expression.dtype_ = dtype;
     expression.layout_ = layout;
     expression.owns_layout_ = owned;
@@ -68,6 +73,13 @@ struct detail::Access {
   static void convert(TensorLike& expression, int room, TensorArg source, DType dtype);
 
  private:
+  [[gnu::noinline]] static void release_from(TensorLike& expression, const Step* first) noexcept {
+    for (const Step& step :
+         std::span<const Step>(first, expression.steps_ + expression.step_count_))
+      if (step.code.op == Op::leaf) graph::release(step.token);
+    let_go(expression);
+  }
+
   // Of all but its tokens.
   [[gnu::always_inline]] static void let_go(TensorLike& value) noexcept {
     const Layout* layout = std::exchange(value.layout_, nullptr);

@@ -34,14 +34,6 @@ Write make_write(const char* op, Body& destination, const TensorOrScalar& source
   return {&destination, map_node(op, source, std::move(layout), destination.dtype)};
 }
 
-[[gnu::noinline]] void write_through_graph(const char* op, Body& destination,
-                                           const TensorOrScalar& source) {
-  check_write(op, destination, source);
-  if (destination.layout->numel == 0) return;
-  Write only = make_write(op, destination, source);
-  write_together({&only, 1});
-}
-
 // A tensor's handle keeps its values from changing, so its step needs no counted token.
 bool copy_by_shortcut(Body& destination, const TensorOrScalar& source) {
   Step only;
@@ -52,6 +44,18 @@ bool copy_by_shortcut(Body& destination, const TensorOrScalar& source) {
   else
     return false;
   return write_by_shortcut(destination, {&only, 1}, false);
+}
+
+[[gnu::noinline]] void write_otherwise(const char* op, const Tensor& tensor,
+                                       const TensorOrScalar& source) {
+  Body& destination = defined_body(op, tensor);
+  if ((source.is_number() || !Access::is_expression(*source)) &&
+      copy_by_shortcut(destination, source))
+    return;
+  check_write(op, destination, source);
+  if (destination.layout->numel == 0) return;
+  Write only = make_write(op, destination, source);
+  write_together({&only, 1});
 }
 
 bool can_join(std::span<const Write> batch, const Write& next) {
@@ -81,14 +85,11 @@ void evaluate_risky_sources(std::span<const Write> writes) {
 }  // namespace
 
 void write(const char* op, const Tensor& destination, const TensorOrScalar& source) {
-  Body& body = defined_body(op, destination);
-  if (source.is_number() || !Access::is_expression(*source)) {
-    if (copy_by_shortcut(body, source)) return;
-  } else if (source->defined() &&
-             write_by_shortcut(body, Access::steps(*source), Access::is_expiring(source))) {
-    return;
-  }
-  write_through_graph(op, body, source);
+  const bool is_usual = destination.defined() && !source.is_number() &&
+                        Access::is_expression(*source) && source->defined();
+  if (!is_usual || !write_by_shortcut(Access::body(destination), Access::steps(*source),
+                                      Access::is_expiring(source))) [[unlikely]]
+    write_otherwise(op, destination, source);
 }
 
 }  // namespace graph

@@ -29,12 +29,26 @@ bool are_alike(const TensorLike& a, const TensorLike& b) {
   return Access::layout(a) == Access::layout(b) && Access::dtype(a) == Access::dtype(b);
 }
 
+bool keeps_dtype(Op op, DType dtype) {
+  return (dtype == DType::Float32 || dtype == DType::Float64) && ops::keeps_floats(op);
+}
+
+StepCode code_of(Op op, std::span<const ops::Argument> arguments) {
+  const DType dtype = arguments[arguments[0].number ? arguments.size() - 1 : 0].dtype;
+  const auto is_usual = [&](const ops::Argument& x) {
+    return x.number ? is_ordinary(*x.number) : x.dtype == dtype;
+  };
+  if (!keeps_dtype(op, dtype) || !std::ranges::all_of(arguments, is_usual))
+    return ops::resolve(op, arguments);
+  Step step;
+  graph::put_code(step, op, static_cast<int>(arguments.size()), dtype);
+  return step.code;
+}
+
 // Whether `op` on ordinary numbers and on tensors like `model` gives another like it, so that the
 // rules need not be asked.
 [[gnu::always_inline]] inline bool is_kept_by(Op op, const TensorLike& model) {
-  const DType dtype = Access::dtype(model);
-  return (dtype == DType::Float32 || dtype == DType::Float64) && model.defined() &&
-         Access::layout(model)->plain && ops::keeps_floats(op);
+  return keeps_dtype(op, Access::dtype(model)) && model.defined() && Access::layout(model)->plain;
 }
 
 const TensorLike* common_model(Op op, std::span<const TensorOrScalar> operands) {
@@ -106,20 +120,14 @@ void assemble(TensorLike& expression, const StepCode& code, const TensorOrScalar
               LayoutRef layout) noexcept {
   Step* last = put_operands(Access::room(expression), {operands, code.arity}, code.takes);
   last->code = code;
-  Access::finish(expression, last, code.dtype, layout.leak(), true);
+  Access::describe(expression, static_cast<int>(last + 1 - Access::room(expression)), code.dtype,
+                   layout.leak(), true);
 }
 
-[[gnu::noinline]] void build_by_the_rules(TensorLike& expression, int room, Op op,
-                                          const TensorOrScalar* given, int count) {
-  ops::Argument arguments[kMaxArity];
-  for (int i = 0; i < count; ++i)
-    arguments[i] = given[i].is_number()
-                       ? ops::Argument{DType::Bool, nullptr, &given[i].number()}
-                       : ops::Argument{Access::dtype(*given[i]),
-                                       &graph::layout_of(ops::name_of(op), *given[i]), nullptr};
-  const StepCode code = ops::resolve(op, {arguments, static_cast<size_t>(count)});
-  LayoutRef layout = remembered_layout(op, {arguments, static_cast<size_t>(count)}, code);
-
+// Turns operands into graph nodes: those that are costly to broadcast, and the longest ones until
+// the rest have room.
+[[gnu::noinline]] void assemble_from_nodes(TensorLike& expression, int room, const StepCode& code,
+                                           const TensorOrScalar* given, LayoutRef layout) {
   TensorOrScalar operands[kMaxArity] = {0, 0, 0, 0};
   Tensor nodes[kMaxArity];
   std::copy_n(given, code.arity, operands);
@@ -146,6 +154,29 @@ void assemble(TensorLike& expression, const StepCode& code, const TensorOrScalar
   assemble(expression, code, operands, std::move(layout));
 }
 
+[[gnu::noinline]] void build_by_the_rules(TensorLike& expression, int room, Op op,
+                                          std::span<const TensorOrScalar> given) {
+  ops::Argument all[kMaxArity];
+  const std::span arguments = std::span(all).first(given.size());
+  std::ranges::transform(given, all, [&](const TensorOrScalar& x) -> ops::Argument {
+    if (x.is_number()) return {DType::Bool, nullptr, &x.number()};
+    return {Access::dtype(*x),
+            x->defined() ? Access::layout(*x) : &graph::layout_of(ops::name_of(op), *x), nullptr};
+  });
+  const StepCode code = code_of(op, arguments);
+  LayoutRef layout = remembered_layout(op, arguments, code);
+  int steps = 1;
+  bool is_costly = false;
+  for (const TensorOrScalar& x : given.first(code.arity)) {
+    steps += steps_of(x);
+    is_costly |= !x.is_number() && is_costly_to_broadcast(*x, *layout);
+  }
+  if (is_costly || steps > room)
+    assemble_from_nodes(expression, room, code, given.data(), std::move(layout));
+  else
+    assemble(expression, code, given.data(), std::move(layout));
+}
+
 // One operand of `build_pair`: whether it suits the quick way, its steps, and its general form.
 bool suits(NamedTensor a, const TensorLike& model) { return are_alike(a.value, model); }
 bool suits(TemporaryExpression a, const TensorLike& model) {
@@ -153,18 +184,25 @@ bool suits(TemporaryExpression a, const TensorLike& model) {
 }
 bool suits(RealNumber a, const TensorLike&) { return is_ordinary(a.value); }
 
-[[gnu::always_inline]] inline Step* put(Step* out, NamedTensor a, DType) {
-  graph::put_leaf(*out, graph::take_token(Access::body(a.value)));
-  return out + 1;
+int steps_of(NamedTensor) { return 1; }
+int steps_of(TemporaryExpression a) { return static_cast<int>(Access::steps(a.value).size()); }
+int steps_of(RealNumber) { return 1; }
+
+[[gnu::always_inline]] inline void put(Step*& out, NamedTensor a, DType, uint64_t& listed) {
+  graph::put_leaf(*out++, graph::take_token(Access::body(a.value), listed));
 }
-[[gnu::always_inline]] inline Step* put(Step* out, TemporaryExpression a, DType) {
+[[gnu::always_inline]] inline void put(Step*& out, TemporaryExpression a, DType, uint64_t&) {
   for (const Step& step : Access::steps(a.value)) graph::copy_step(*out++, step);
   Access::forget(a.value);
-  return out;
 }
-Step* put(Step* out, RealNumber a, DType dtype) {
-  graph::put_number(*out, a.value, dtype);
-  return out + 1;
+void put(Step*& out, RealNumber a, DType dtype, uint64_t&) {
+  graph::put_number(*out++, a.value, dtype);
+}
+
+[[gnu::noinline]] void list_leaves(const TensorLike& expression) {
+  for (const Step& step : Access::steps(expression))
+    if (step.code.op == Op::leaf && !(step.token.body->state.load() & graph::Body::kListed))
+      graph::list(*step.token.body);
 }
 
 TensorOrScalar general(NamedTensor a) { return a.value; }
@@ -206,7 +244,7 @@ void build(TensorLike& expression, int room, Op op, const TensorOrScalar* operan
   int steps = 1;
   for (const TensorOrScalar& operand : list) steps += steps_of(operand);
   const TensorLike* model = steps <= room ? common_model(op, list) : nullptr;
-  if (!model) return build_by_the_rules(expression, room, op, operands, count);
+  if (!model) return build_by_the_rules(expression, room, op, list);
 
   const DType dtype = Access::dtype(*model), takes[] = {dtype, dtype, dtype, dtype};
   const Layout* layout = Access::layout(*model);
@@ -214,7 +252,7 @@ void build(TensorLike& expression, int room, Op op, const TensorOrScalar* operan
   if (owned) layout->retain();
   Step* last = put_operands(Access::room(expression), list, takes);
   graph::put_code(*last, op, count, dtype);
-  Access::finish(expression, last, dtype, layout, owned);
+  Access::describe(expression, steps, dtype, layout, owned);
 }
 
 template <class A, class B>
@@ -230,10 +268,14 @@ void build_pair(TensorLike& expression, Op op, A a, B b) {
     return build_in_general(expression, op, a, b);
 
   const DType dtype = Access::dtype(*model);
-  const Layout* layout = Access::layout(*model);
-  Step* last = put(put(Access::room(expression), a, dtype), b, dtype);
-  graph::put_code(*last, op, 2, dtype);
-  Access::finish(expression, last, dtype, layout, false);
+  Access::describe(expression, steps_of(a) + steps_of(b) + 1, dtype, Access::layout(*model), false);
+  Step* out = Access::room(expression);
+  uint64_t listed = graph::Body::kListed;
+  put(out, a, dtype, listed);
+  put(out, b, dtype, listed);
+  graph::put_code(*out, op, 2, dtype);
+  if (!listed) [[unlikely]]
+    list_leaves(expression);
 }
 
 template void build_pair(TensorLike&, Op, NamedTensor, NamedTensor);

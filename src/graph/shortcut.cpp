@@ -1,7 +1,9 @@
 #include "graph/shortcut.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
+#include <utility>
 
 #include "graph/settle.hpp"
 #include "graph/walk.hpp"
@@ -16,27 +18,38 @@ using detail::kMaxSteps;
 // The zero, two words for each step at most, the destination and the scratch.
 constexpr size_t kMaxArguments = 2 * kMaxSteps + 3;
 
-// What a step must be like for the kernel to serve it.
+// What a leaf or a number must be like for the kernel to serve it.
 struct Expected {
-  uint64_t code;
   const Layout* layout;  // of a leaf
-  int32_t argument;      // 0 for an op
-  bool repeats;          // an earlier step has set the argument, and this one must agree
+  int32_t argument;
+  uint8_t step;
+  bool repeats;  // an earlier step has set the argument, and this one must agree
   Aliasing aliasing;
 };
 
 struct Entry {
-  std::vector<Expected> steps;
   const Layout* layout;
   DType dtype;
   bool has_alias;
   int destination_argument;
   const runtime::Launch* launch;
-  std::shared_ptr<const plan::Plan> plan;
-  std::vector<LayoutRef> layouts;
+  std::vector<uint64_t> codes{};
+  std::vector<Expected> leaves{}, numbers{};
+  std::shared_ptr<const plan::Plan> plan{};
+  std::vector<LayoutRef> layouts{};
 };
 
-using Table = PerThread<Recent<Entry, 256>>;
+struct Table {
+  Recent<Entry, 256> recent;
+  // The entry that last served such a write, which is found without a look at every step.
+  std::array<const Entry*, 128> guesses{};
+
+  const Entry*& guess_for(const Body& destination, std::span<const Step> steps) {
+    const size_t place = reinterpret_cast<uintptr_t>(&destination) / runtime::kLine;
+    return guesses[(place + 5 * steps.size() + static_cast<size_t>(steps.back().code.op)) %
+                   guesses.size()];
+  }
+};
 
 template <class Steps>
 uint64_t hash_of(const Layout* destination, const Steps& steps) {
@@ -47,42 +60,62 @@ uint64_t hash_of(const Layout* destination, const Steps& steps) {
 
 [[gnu::noinline]] bool aliases_as_expected(const Entry& entry, const Body& destination,
                                            std::span<const Step> steps) {
-  return std::ranges::equal(steps, entry.steps, [&](const Step& step, const Expected& expected) {
-    return !expected.layout || aliasing_of(*step.token.body, destination) == expected.aliasing;
+  return std::ranges::all_of(entry.leaves, [&](const Expected& leaf) {
+    return aliasing_of(*steps[leaf.step].token.body, destination) == leaf.aliasing;
   });
 }
 
+[[gnu::always_inline]] inline bool set(const Expected& expected, uint64_t value,
+                                       uint64_t* arguments) {
+  if (expected.repeats) return arguments[expected.argument] == value;
+  arguments[expected.argument] = value;
+  return true;
+}
+
 // Fills in `arguments` as it goes. A kernel for distinct operands also serves equal ones.
-// The loop calls nothing, which keeps its variables in registers.
+// The loops call nothing, which keeps their variables in registers.
 [[gnu::always_inline]] inline bool fits(const Entry& entry, const Body& destination,
                                         std::span<const Step> steps, uint64_t* arguments) {
   if (entry.layout != destination.layout.get() || entry.dtype != destination.dtype ||
-      entry.steps.size() != steps.size())
+      !std::ranges::equal(steps, entry.codes, {}, [](const Step& step) {
+        return std::bit_cast<uint64_t>(step.code);
+      })) [[unlikely]]
     return false;
   const Storage* const target = destination.storage.get();
-  bool may_alias = entry.has_alias || target->borrowed;
-  const Expected* next = entry.steps.data();
-  for (const Step& step : steps) {
-    const Expected& expected = *next++;
-    if (std::bit_cast<uint64_t>(step.code) != expected.code) return false;
-    if (expected.argument == 0) continue;
-    uint64_t value = step.bits[0];
-    if (expected.layout) {
-      const Body& body = *step.token.body;
-      value = body.sound_address.load(std::memory_order_acquire);
-      if (!value || body.layout.get() != expected.layout || !is_current(step.token)) return false;
-      may_alias |= body.storage.get() == target || body.storage->borrowed;
-    } else if (is_complex(step.code.dtype)) {
-      arguments[expected.argument + 1] = step.bits[1];
-    }
-    if (expected.repeats && arguments[expected.argument] != value) return false;
-    arguments[expected.argument] = value;
+  bool may_alias = entry.has_alias | target->borrowed;
+  for (const Expected& leaf : entry.leaves) {
+    const Token token = steps[leaf.step].token;
+    const uint64_t address = token.body->sound_address.load(std::memory_order_acquire);
+    if (!address || token.body->layout.get() != leaf.layout || !is_current(token) ||
+        !set(leaf, address, arguments)) [[unlikely]]
+      return false;
+    may_alias |= (token.body->storage.get() == target) | token.body->storage->borrowed;
+  }
+  for (const Expected& number : entry.numbers) {
+    const Step& step = steps[number.step];
+    if (!set(number, step.bits[0], arguments)) return false;
+    if (is_complex(step.code.dtype)) arguments[number.argument + 1] = step.bits[1];
   }
   return !may_alias || aliases_as_expected(entry, destination, steps);
 }
 
+[[gnu::noinline]] const Entry* look_up(const Body& destination, std::span<const Step> steps,
+                                       uint64_t* arguments) {
+  Table& table = PerThread<Table>::mine();
+  return table.guess_for(destination, steps) = table.recent.find(
+             hash_of(destination.layout.get(), steps),
+             [&](const Entry& e) { return fits(e, destination, steps, arguments); });
+}
+
 // The tokens of a temporary expression end with the write.
 [[gnu::noinline]] bool has_other_readers(Body& destination, std::span<const Step> expiring_steps) {
+  // Usually the destination is the only body of its storage that has ever been read.
+  const uint64_t state = destination.state.load();
+  if (state & Body::kListed && destination.storage->read_count == 1)
+    return std::cmp_not_equal(state & Body::kTokens,
+                              std::ranges::count_if(expiring_steps, [&](const Step& step) {
+                                return step.code.op == Op::leaf && step.token.body == &destination;
+                              }));
   const Body* expiring[kMaxSteps];
   size_t count = 0;
   for (const Step& step : expiring_steps)
@@ -102,18 +135,20 @@ uint64_t hash_of(const Layout* destination, const Steps& steps) {
 bool write_by_shortcut(Body& destination, std::span<const Step> steps, bool tokens_expire) {
   const Storage& target = *destination.storage;
   const uint64_t address = destination.sound_address.load(std::memory_order_acquire);
-  if (!address || !target.writable) return false;
+  if (!address || !target.writable) [[unlikely]]
+    return false;
 
   uint64_t arguments[kMaxArguments];
   InFlight flight;
-  const Entry* entry =
-      Table::mine().find(hash_of(destination.layout.get(), steps),
-                         [&](const Entry& e) { return fits(e, destination, steps, arguments); });
+  const Entry* entry = PerThread<Table>::mine().guess_for(destination, steps);
+  if (!entry || !fits(*entry, destination, steps, arguments)) [[unlikely]]
+    entry = look_up(destination, steps, arguments);
   if (!entry) return false;
   if (target.read_count.load(std::memory_order_acquire) > 0 &&
       has_other_readers(destination, steps.first(tokens_expire ? steps.size() : 0)))
     return false;
-  if (entry->launch->nanoseconds > InFlight::kBriefNanoseconds) narrow(flight, steps);
+  if (entry->launch->nanoseconds > InFlight::kBriefNanoseconds) [[unlikely]]
+    narrow(flight, steps);
   arguments[0] = 0;
   arguments[entry->destination_argument] = address;
   runtime::Faults faults;
@@ -125,28 +160,30 @@ bool write_by_shortcut(Body& destination, std::span<const Step> steps, bool toke
 void remember_shortcut(const plan::Problem& problem, std::shared_ptr<const plan::Plan> plan) {
   const plan::Node& node = problem.nodes[0];
   const uint64_t hash = hash_of(node.layout, problem.steps);
-  if (Table::mine().find(hash, [&](const Entry& entry) { return entry.plan == plan; })) return;
+  Table& table = PerThread<Table>::mine();
+  if (table.recent.find(hash, [&](const Entry& entry) { return entry.plan == plan; })) return;
 
   const runtime::Launch* launch = &plan->kernels[0].launch;
   const bool has_alias = std::ranges::any_of(
       problem.reads, [](const plan::Read& read) { return read.destination >= 0; });
-  auto entry = std::make_unique<Entry>(Entry{{},
-                                             node.layout,
-                                             node.recipe.dtype,
-                                             has_alias,
-                                             problem.argument_of(0),
-                                             launch,
-                                             std::move(plan),
-                                             {LayoutRef(node.layout)}});
+  auto entry = std::make_unique<Entry>(
+      Entry{node.layout, node.recipe.dtype, has_alias, problem.argument_of(0), launch});
+  entry->plan = std::move(plan);
+  entry->layouts.emplace_back(node.layout);
   for (const auto& [code, source] : problem.steps) {
+    const auto step = static_cast<uint8_t>(entry->codes.size());
+    entry->codes.push_back(std::bit_cast<uint64_t>(code));
+    if (code.op != Op::leaf && code.op != Op::number) continue;
     const plan::Read* read = code.op == Op::leaf ? &problem.reads[source] : nullptr;
+    std::vector<Expected>& alike = read ? entry->leaves : entry->numbers;
     const auto argument = static_cast<int32_t>(read ? read->argument : source);
-    entry->steps.push_back({std::bit_cast<uint64_t>(code), read ? read->layout : nullptr, argument,
-                            std::ranges::count(entry->steps, argument, &Expected::argument) > 0,
-                            read && read->destination >= 0 ? Aliasing::SameStart : Aliasing::None});
+    alike.push_back({read ? read->layout : nullptr, argument, step,
+                     std::ranges::count(alike, argument, &Expected::argument) > 0,
+                     read && read->destination >= 0 ? Aliasing::SameStart : Aliasing::None});
     if (read) entry->layouts.emplace_back(read->layout);
   }
-  Table::mine().insert(hash, std::move(entry));
+  table.guesses = {};  // one may point to the entry that this replaces
+  table.recent.insert(hash, std::move(entry));
 }
 
 }  // namespace sinter::graph

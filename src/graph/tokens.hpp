@@ -23,26 +23,39 @@ void list(Body& body);
 /// Takes `body` off its storage's list unless it has tokens. The caller holds the storage's lock.
 void unlist_if_idle(Body& body);
 
-/// A token for the values that `body`, of which the caller has a handle, holds now.
-[[gnu::always_inline]] inline Token take_token(Body& body) {
+/// A token for the values that `body`, of which the caller has a handle, holds now. Clears
+/// Body::kListed in `listed` if the caller has yet to `list` the body.
+[[gnu::always_inline]] inline Token take_token(Body& body, uint64_t& listed) {
   const uint64_t before = fetch_add(body.state, 1);
-  if (!(before & Body::kListed)) [[unlikely]]
-    list(body);
+  listed &= before;
   return {&body, version_in(before)};
+}
+
+[[gnu::always_inline]] inline Token take_token(Body& body) {
+  uint64_t listed = Body::kListed;
+  const Token token = take_token(body, listed);
+  if (!listed) [[unlikely]]
+    list(body);
+  return token;
 }
 
 void count_token_carefully(Token token, int change);
 
-/// Adds 1 or -1 to the holders of `token`.
-[[gnu::always_inline]] inline void count_token(Token token, int change) {
+/// Adds 1 or -1 to the holders of `token`, unless that takes more than one step.
+[[gnu::always_inline]] inline bool count_token_quickly(Token token, int change) {
   std::atomic<uint64_t>& state = token.body->state;
   uint64_t before = state.load(std::memory_order_relaxed);
   const uint64_t after = before + change;
-  if (version_in(before) == token.version && after & Body::kAlive) [[likely]] {
-    if (single_threaded()) return state.store(after, std::memory_order_relaxed);
-    if (state.compare_exchange_weak(before, after, std::memory_order_acq_rel)) return;
-  }
-  count_token_carefully(token, change);
+  if (version_in(before) != token.version || !(after & Body::kAlive)) [[unlikely]]
+    return false;
+  if (!single_threaded())
+    return state.compare_exchange_weak(before, after, std::memory_order_acq_rel);
+  state.store(after, std::memory_order_relaxed);
+  return true;
+}
+
+[[gnu::always_inline]] inline void count_token(Token token, int change) {
+  if (!count_token_quickly(token, change)) count_token_carefully(token, change);
 }
 
 inline void retain(Token token) { count_token(token, 1); }

@@ -13,23 +13,24 @@ constexpr int64_t kLanesRun = 1024, kSerialRun = 16, kMaxChunks = 256;
 constexpr int64_t kLanesChunkElements = 16384, kSerialChunkElements = 256;
 
 struct Level {
-  size_t dim;
+  int64_t dim;
   Order order;
 };
 
 // A broadcast dimension counts as outermost.
-runtime::PooledVector<size_t> innermost_first(const Layout& layout) {
-  runtime::PooledVector<size_t> dims;
+IntList innermost_first(const Layout& layout) {
+  IntList dims;
   for (size_t d = layout.rank(); d-- > 0;)
-    if (layout.sizes[d] > 1) dims.push_back(d);
-  std::ranges::sort(dims, {}, [&](size_t d) {
-    return std::pair(static_cast<uint64_t>(std::abs(layout.strides[d])) - 1, layout.rank() - d);
-  });
+    if (layout.sizes[d] > 1) dims.push_back(static_cast<int64_t>(d));
+  if (!layout.contiguous)
+    std::ranges::sort(dims, {}, [&](size_t d) {
+      return std::pair(static_cast<uint64_t>(std::abs(layout.strides[d])) - 1, layout.rank() - d);
+    });
   return dims;
 }
 
 runtime::PooledVector<Level> choose_levels(const Layout& layout, uint64_t reduced) {
-  const runtime::PooledVector<size_t> dims = innermost_first(layout);
+  const IntList dims = innermost_first(layout);
   const auto is_reduced = [&](size_t d) { return (reduced >> d & 1) != 0; };
   runtime::PooledVector<Level> levels;
   size_t i = 0;

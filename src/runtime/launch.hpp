@@ -114,7 +114,8 @@ void run_passes(const Launch& launch, uint64_t* arguments, uint64_t hints, Fault
   const Pass& first = launch.passes.front();
   const kernel::Entry native =
       first.is_one_call && &first == &launch.passes.back() ? first.kernel->native() : nullptr;
-  if (!native) return run_passes(launch, arguments, hints, faults);
+  if (!native) [[unlikely]]
+    return run_passes(launch, arguments, hints, faults);
   call_once(first, arguments, hints, faults,
             [&](const kernel::Call* call) { return enter(native, call); });
   count(Counter::JitLaunches);

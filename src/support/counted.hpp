@@ -15,7 +15,8 @@ namespace sinter {
 /// small kernel, so until then counts do without, as those of std::shared_ptr do.
 inline bool single_threaded() {
 #if __has_include(<sys/single_threaded.h>)
-  return __libc_single_threaded != 0;
+  // Beside a locked instruction a jump costs nothing, so the other way gets the straight path.
+  return __builtin_expect(__libc_single_threaded != 0, 1);
 #else
   return false;
 #endif

@@ -12,7 +12,11 @@ namespace sinter {
 template <class T>
 class PerThread {
  public:
-  static T& mine() { return (current ? current : claim())->value; }
+  static T& mine() {
+    if (!current) [[unlikely]]
+      return claim()->value;
+    return current->value;
+  }
 
   template <class Visit>
   static void for_each(Visit visit) {
