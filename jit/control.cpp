@@ -54,7 +54,7 @@ Value rarely(const Value& mask, const Computation& usual, const Computation& car
 }
 
 void count_up(const Value& begin, const Value& end, const Value& step,
-              const std::function<void(const Value&)>& body) {
+              const std::function<void(const Value&)>& body, const Statements& between) {
   Emitter& emitter = *begin.emitter;
   const Variable counter = emitter.variable(begin);
   Block top = emitter.new_block("loop"), after = emitter.new_block("endloop");
@@ -64,7 +64,13 @@ void count_up(const Value& begin, const Value& end, const Value& step,
   body(index);
   const Value next = index + step;
   emitter.write(counter, next);
-  emitter.branch(next < end, top, after, Odds::Usual);
+  Block again = between ? emitter.new_block("between") : top;
+  emitter.branch(next < end, again, after, Odds::Usual);
+  if (between) {
+    emitter.enter(again);
+    between();
+    emitter.jump(top);
+  }
   emitter.enter(after);
 }
 

@@ -23,9 +23,10 @@ void retry_if(const Value& condition);
 /// takes the place of `careful`.
 Value rarely(const Value& mask, const Computation& usual, const Computation& careful);
 
-/// Runs `body` on a counter from `begin` up to `end`, and at least once.
+/// Runs `body` on a counter from `begin` up to `end`, and at least once. `between` runs between
+/// two trips.
 void count_up(const Value& begin, const Value& end, const Value& step,
-              const std::function<void(const Value&)>& body);
+              const std::function<void(const Value&)>& body, const Statements& between = {});
 
 /// These take a lane's number and its scalars of the inputs.
 using LaneAction = std::function<void(const Value&, std::span<const Value>)>;

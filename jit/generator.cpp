@@ -122,11 +122,15 @@ class Generator {
     return accumulator.result();
   }
 
-  void emit_trip(Id loop, const Value& index, Id first, Id end) {
+  void emit_body(Id loop, const Value& index, Id first, Id end) {
     values_[loop] = index;
-    operands_.enter_loop(at(loop), index);
     emit_range(first, end);
     accesses_.flush();
+  }
+
+  void emit_trip(Id loop, const Value& index, Id first, Id end) {
+    operands_.enter_loop(at(loop), index);
+    emit_body(loop, index, first, end);
     operands_.leave_loop();
   }
 
@@ -140,9 +144,13 @@ class Generator {
     }
     // A retry would throw away all of the loop's iterations, and might repeat its stores.
     emitter_.chunk.retry = nullptr;
+    const Id end = end_of(program_, loop);
+    if (end + 1 == std::ssize(program_.code) && in.c == kNone)
+      return operands_.for_each_row(value(in.b),
+                                    [&](const Value& row) { emit_body(loop, row, loop + 1, end); });
     const Value step = in.c == kNone ? integer(emitter_, 1) : value(in.c);
     count_up(value(in.a), value(in.b), step,
-             [&](const Value& index) { emit_trip(loop, index, loop + 1, end_of(program_, loop)); });
+             [&](const Value& index) { emit_trip(loop, index, loop + 1, end); });
   }
 
   // Leaves the chunk's stores waiting.

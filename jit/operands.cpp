@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 
+#include "control.hpp"
 #include "operators.hpp"
 
 namespace sinter::jit {
@@ -21,18 +22,38 @@ Operands::Operands(Emitter& emitter, const StagedProgram& staged)
     : emitter_(emitter), program_(staged.program), stack_lanes_(staged.stack_lanes) {
   for (int slot = 0; slot < std::ssize(program_.operands); ++slot) {
     const Operand& operand = program_.operands[slot];
-    const int unit = operand.role == Operand::Role::Position ? 1 : size_of(operand.type);
-    bases_.push_back(is_on_stack(slot) ? emitter.stack(stack_lanes_[slot] * unit)
+    bases_.push_back(is_on_stack(slot) ? emitter.stack(stack_lanes_[slot] * size_of(operand.type))
                                        : call_entry(emitter, offsetof(Call, bases), slot));
     std::vector<Value>& steps = steps_.emplace_back();
-    for (const kernel::Stride stride : operand.strides) {
-      const int64_t index = int64_t{slot} * program_.axis_count + std::ssize(steps);
-      const Value elements = stride == kernel::kAnyStride
-                                 ? call_entry(emitter, offsetof(Call, strides), index)
-                                 : integer(emitter, stride);
-      steps.push_back(elements * unit);
-    }
+    for (int axis = 0; axis < program_.axis_count; ++axis) steps.push_back(read_step(slot, axis));
   }
+}
+
+Value Operands::read_step(int slot, int axis) const {
+  const auto& [role, type, strides] = program_.operands[slot];
+  const int64_t index = int64_t{slot} * program_.axis_count + axis;
+  const Value elements = strides[axis] == kernel::kAnyStride
+                             ? call_entry(emitter_, offsetof(Call, strides), index)
+                             : integer(emitter_, strides[axis]);
+  return elements * (role == Operand::Role::Position ? 1 : size_of(type));
+}
+
+void Operands::for_each_row(const Value& rows, const std::function<void(const Value&)>& body) {
+  std::map<int, Variable> positions;
+  for (int slot = 0; slot < std::ssize(bases_); ++slot)
+    if (program_.operands[slot].strides[0] != 0) positions[slot] = emitter_.variable(bases_[slot]);
+  const auto trip = [&](const Value& row) {
+    loops_.push_back({0, false, row, {}});
+    for (const auto& [slot, position] : positions)
+      loops_.back().advanced[{slot, bases_[slot].parts[0]}] = emitter_.read(position);
+    body(row);
+    leave_loop();
+  };
+  const auto advance = [&] {
+    for (const auto& [slot, position] : positions)
+      emitter_.write(position, emitter_.read(position) + read_step(slot, 0));
+  };
+  count_up(integer(emitter_, 0), rows, integer(emitter_, 1), trip, advance);
 }
 
 void Operands::enter_loop(const Instruction& loop, const Value& index) {
@@ -62,8 +83,8 @@ Value Operands::first_lane(int slot) {
         std::ranges::count(loop, loops_.end(), loop->axis, &OpenLoop::axis) > 1)
       continue;
     const auto advance = [&] { return position + loop->index * step(slot, loop->axis); };
-    if (loop + 1 == loops_.end()) return advance();
     Value& advanced = loop->advanced[{slot, position.parts[0]}];
+    if (!advanced && loop + 1 == loops_.end()) return advance();
     if (!advanced) emitter_.beside(loop->index, [&] { advanced = advance(); });
     position = advanced;
   }

@@ -24,6 +24,9 @@ class Operands {
   /// `index` is the loop's counter; for a VectorLoop, that of the chunk's first lane.
   void enter_loop(const Instruction& loop, const Value& index);
   void leave_loop() { loops_.pop_back(); }
+  /// Takes the outermost loop's place. The operands move on from row to row, so a call with one row
+  /// does not even read their strides.
+  void for_each_row(const Value& rows, const std::function<void(const Value&)>& body);
 
   /// `elements` and the optional scalar `offset` further on than the operand's position.
   Place place(int slot, int64_t elements, const Value& offset);
@@ -44,6 +47,7 @@ class Operands {
   };
 
   int lane_axis() const;
+  Value read_step(int slot, int axis) const;
 
   Emitter& emitter_;
   const Program& program_;
