@@ -186,6 +186,7 @@ class Generator {
 
   void emit_narrow_chunk(Id loop, const Value& first_lane) {
     operands_.enter_loop(at(loop), first_lane);
+    prefetcher_.prefetch_narrowly(loop, values_);
     emit_chunk(loop, first_lane);
     accesses_.flush();
     operands_.leave_loop();

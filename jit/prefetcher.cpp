@@ -19,6 +19,7 @@ constexpr int kLongRunBytes = 262144;
 // A row with a gap after it is fetched during the row before, if it is at most this long.
 constexpr int kMaxRowBytes = 16384;
 constexpr int kUsualDistance = 2048;
+constexpr int kShortRow = 128;  // in lanes
 // No distance is odd.
 constexpr int kSeveralPages = 1;
 
@@ -89,6 +90,21 @@ Value Prefetcher::in_a_later_page(const Value& address, int piece) const {
   const Value page = (address * pieces) & (group - kPageBytes);
   const Value in_page = (address >> std::countr_zero(pages)) & (kPageBytes - piece);
   return (address & -group) + page + in_page + group;
+}
+
+// Short rows never reach the main loop, and usually follow each other closely.
+void Prefetcher::prefetch_narrowly(Id loop, const std::vector<Value>& values) {
+  std::vector<Stream> streams = find_streams(program_, loop, Prim::Store);
+  for (const Fetch& fetch : fetches_)
+    if (fetch.loop == loop) streams.push_back(fetch.stream);
+  if (streams.empty()) return;
+  when(call_hints(emitter_, kernel::kStreaming) != 0, Odds::Rare, [&] {
+    const int axis = program_.code[loop].slot;
+    when(call_entry(emitter_, offsetof(kernel::Call, extents), axis) < kShortRow, Odds::Even, [&] {
+      for (const Stream& stream : streams)
+        emitter_.prefetch(stream.address(operands_, values) + kPageBytes);
+    });
+  });
 }
 
 void Prefetcher::prefetch(Id loop, const std::vector<Value>& values) {

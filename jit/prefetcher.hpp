@@ -15,6 +15,9 @@ class Prefetcher {
   /// At the start of a chunk in the main part of the VectorLoop `loop`.
   void prefetch(Id loop, const std::vector<Value>& values);
 
+  /// The same in the narrow loop.
+  void prefetch_narrowly(Id loop, const std::vector<Value>& values);
+
  private:
   struct Fetch {
     Stream stream;

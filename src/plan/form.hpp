@@ -16,6 +16,8 @@ struct Form {
   /// Without the rules that suit only some sizes. Every recording holds these kernels, and so do
   /// the bundles that users have stored: no change to the planner may alter them.
   bool basic = false;
+  /// Unrolls every dimension as short as a pixel's channels, wherever it lies in memory.
+  bool unrolls_planes = false;
 };
 
 }  // namespace sinter::plan

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "plan/form.hpp"
 #include "plan/problem.hpp"
 
 namespace sinter::plan {
@@ -46,6 +47,7 @@ struct Facts {
 struct Group {
   const Problem& problem;
   const std::vector<Facts>& facts;
+  Form form;
   std::vector<int> members;  ///< all of the same sizes
   std::vector<Site> sites{};
 

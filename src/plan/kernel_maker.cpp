@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "plan/emit.hpp"
+#include "plan/split.hpp"
 
 namespace sinter::plan {
 namespace {
@@ -13,7 +14,8 @@ struct Passes {
 };
 
 // With `check_first`, faults are looked for before anything is written.
-Passes make_passes(const Group& group, const Pieces& pieces, Form form, bool check_first) {
+Passes make_passes(const Group& group, const Pieces& pieces, bool check_first) {
+  const Form form = group.form;
   Passes passes{{}, {}, {group.problem.scratch_argument()}};
   const auto add = [&](Nest& nest, bool writes) {
     mark_short_rows(nest, form.rows);
@@ -42,12 +44,12 @@ std::vector<int> inputs_of(const Pieces& pieces) {
 
 }  // namespace
 
-Kernel make_kernel(const Group& group, const Pieces& pieces, Form form) {
+Kernel make_kernel(const Group& group, const Pieces& pieces) {
   const Problem& problem = group.problem;
   const bool overwrites = std::ranges::any_of(
       group.members, [&](int node) { return problem.nodes[node].role == Role::Destination; });
   const bool check_first = overwrites && !group.sites.empty();
-  Passes passes = make_passes(group, pieces, form, check_first);
+  Passes passes = make_passes(group, pieces, check_first);
 
   Kernel kernel{group.members, {}, inputs_of(pieces), {}, group.sites, {}};
   for (int node = 0; node < std::ssize(pieces.repeats); ++node)

@@ -3,10 +3,9 @@
 
 #include "plan/pieces.hpp"
 #include "plan/plan.hpp"
-#include "plan/split.hpp"
 
 namespace sinter::plan {
 
-Kernel make_kernel(const Group& group, const Pieces& pieces, Form form);
+Kernel make_kernel(const Group& group, const Pieces& pieces);
 
 }  // namespace sinter::plan

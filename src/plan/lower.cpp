@@ -137,12 +137,33 @@ class Lowering {
   }
 
   // Parallel axes come first and innermost ones last, so a row's reduction finds the row's axis.
-  int axis_for_reduction(int node, int64_t extent, Axes taken) {
+  int free_axis(int64_t extent, Axes taken) const {
     int found = -1;
     for (int axis = 0; axis < std::ssize(flow_.extents); ++axis)
       if (flow_.extents[axis] == extent && !(taken & axis_bit(axis)) &&
           (found < 0 || result_.nest.parallel & axis_bit(axis)))
         found = axis;
+    return found;
+  }
+
+  // The reductions over `extent` terms whose totals `node` combines, directly or through others.
+  int count_inner_levels(int node, int64_t extent) const {
+    int count = 0;
+    while ((node = read_of(node, 0).node) >= 0 && problem_.nodes[node].recipe.kind == Kind::Reduce)
+      count += read_of(node, 0).layout->sizes[problem_.nodes[node].recipe.dim] == extent;
+    return count;
+  }
+
+  // Over a square image, the outer reduction leaves the innermost axis to the inner one.
+  int axis_for_reduction(int node, int64_t extent, Axes taken) {
+    int found = free_axis(extent, taken);
+    for (int inner = group_.form.basic ? 0 : count_inner_levels(node, extent);
+         inner > 0 && found >= 0; --inner) {
+      taken |= axis_bit(found);
+      const int next = free_axis(extent, taken);
+      if (next < 0 || !(result_.nest.parallel & axis_bit(next))) break;
+      found = next;
+    }
     if (found >= 0) return found;
     if (flow_.extents.size() > kMaxAxes / 2 && !group_.has(node))
       throw MustStore{node, Reason::TooLarge};
@@ -153,7 +174,10 @@ class Lowering {
     const Recipe& recipe = problem_.nodes[node].recipe;
     const Read& view = read_of(node, 0);
     const int64_t extent = view.layout->sizes[recipe.dim];
-    if (recipe.order == Order::Unrolled) {
+    // Terms that make one run are combined in the same order if they are unrolled.
+    const bool are_planes = group_.form.unrolls_planes && recipe.order == Order::Serial &&
+                            extent <= std::min<int64_t>(recipe.run, kMaxUnrolledChannels);
+    if (recipe.order == Order::Unrolled || are_planes) {
       int total = -1;
       for (int64_t i = 0; i < extent; ++i) {
         point[recipe.dim] = Linear::fixed(i);

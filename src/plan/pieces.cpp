@@ -12,6 +12,8 @@ namespace {
 using Is = Term::Is;
 
 constexpr size_t kMaxPieces = 32, kMaxUnrolledSize = 768;
+// In elements: from here on a kernel for one exact number of channels pays for its compilation.
+constexpr double kWorthOwnKernel = 4096;
 // Overlapping reads up to this much, as of a few shifted rows, are not worth a store.
 constexpr double kHarmlessRepeats = 1.25;
 
@@ -58,16 +60,23 @@ std::optional<Domain> without_quotient(const Nest& nest, const Domain& domain) {
 }
 
 // A short axis along which some memory is contiguous would make a poor vector loop.
-std::optional<Domain> with_channels_unrolled(const Nest& original, const Domain& domain) {
+std::optional<Domain> with_channels_unrolled(const Nest& original, const Domain& domain,
+                                             Form form) {
   Nest nest = original;
   merge_axes(nest);
   const std::vector<int> terms = nest.terms();
-  Axes all = nest.parallel, contiguous = 0;
+  Axes all = nest.parallel, contiguous = 0, with_gaps = 0;
   // Only interleaved memory gains: a batch of two rows shares the kernel of any other batch.
   const auto note = [&](const Linear& index) {
     if (index.parts.size() < 2) return;
+    const bool is_packed = std::ranges::any_of(index.parts, [](const Linear::Part& part) {
+      return part.factor > 1 && part.factor <= kernel::kMaxFixedStride;
+    });
     for (const auto [axis, factor] : index.parts)
-      if (axis < kMaxAxes && std::abs(factor) == 1) contiguous |= axis_bit(axis);
+      if (axis < kMaxAxes && std::abs(factor) == 1) {
+        contiguous |= axis_bit(axis);
+        if (!is_packed) with_gaps |= axis_bit(axis);
+      }
   };
   bool has_unrolled_reduction = false;
   for (const int term : terms) {
@@ -77,12 +86,17 @@ std::optional<Domain> with_channels_unrolled(const Nest& original, const Domain&
   }
   for (const Output& output : nest.outputs) note(output.index);
 
+  const bool is_large_map =
+      !form.basic && !bound_axes(nest) && nest.flow.volume(all) >= kWorthOwnKernel;
   std::optional<Domain> result;
-  for_each_axis(nest.parallel & contiguous & ~bound_axes(nest), [&](int axis) {
+  for_each_axis(nest.parallel & ~bound_axes(nest), [&](int axis) {
     const int64_t extent = nest.flow.extents[axis];
-    const bool is_short =
-        extent == domain.extents[axis] &&
-        extent <= (has_unrolled_reduction ? kMaxUnrolledTerms : kMaxUnrolledChannels);
+    if (!(contiguous & axis_bit(axis)) && !(form.unrolls_planes && extent <= kMaxUnrolledChannels))
+      return;
+    const bool unrolls_more =
+        has_unrolled_reduction || (is_large_map && !(with_gaps & axis_bit(axis)));
+    const bool is_short = extent == domain.extents[axis] &&
+                          extent <= (unrolls_more ? kMaxUnrolledTerms : kMaxUnrolledChannels);
     if (!is_short || nest.flow.volume(all & ~axis_bit(axis)) < kVectorWorthy ||
         extent * std::ssize(domain.points) > kVectorWorthy ||
         extent * terms.size() > kMaxUnrolledSize)
@@ -128,7 +142,7 @@ Pieces lower_in_pieces(Group& group) {
     const size_t room = kMaxPieces - 1 - result.nests.size() - open.size();
     if (auto split = without_quotient(lowered.nest, domain)) {
       open.push_back(*split);
-    } else if (auto unrolled = with_channels_unrolled(lowered.nest, domain)) {
+    } else if (auto unrolled = with_channels_unrolled(lowered.nest, domain, group.form)) {
       open.push_back(*unrolled);
     } else if (const auto pieces = cut_at_seams(lowered, domain, room); !pieces.empty()) {
       open.insert(open.end(), pieces.rbegin(), pieces.rend());

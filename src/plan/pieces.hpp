@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "plan/dataflow.hpp"
+
 #include "plan/group.hpp"
 
 namespace sinter::plan {

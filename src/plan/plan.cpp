@@ -7,6 +7,7 @@
 #include "cache/bundles.hpp"
 #include "ops/ops.hpp"
 #include "plan/kernel_maker.hpp"
+#include "plan/reduction_order.hpp"
 #include "support/check.hpp"
 
 namespace sinter::plan {
@@ -184,13 +185,14 @@ class Planner {
     const std::vector<std::vector<int>> members = form_groups();
     std::vector<Group> groups;
     std::vector<Pieces> pieces;
-    for (const std::vector<int>& nodes : members) groups.push_back({problem_, facts_, nodes});
+    for (const std::vector<int>& nodes : members)
+      groups.push_back({problem_, facts_, form_, nodes});
     for (Group& group : groups) pieces.push_back(lower_in_pieces(group));
     refuse_shared_work(groups, pieces);
 
     Plan plan;
     for (size_t i = 0; i < groups.size(); ++i)
-      plan.kernels.push_back(make_kernel(groups[i], pieces[i], form_));
+      plan.kernels.push_back(make_kernel(groups[i], pieces[i]));
     note_last_reads(plan);
     note_overlaps(groups.back(), pieces.back(), plan);
     plan.facts = facts_;
@@ -268,6 +270,21 @@ void record_for_other_sizes(const Problem& problem) {
           cache::record(pass.kernel->program());
 }
 
+bool has_planes(const Problem& problem) {
+  return std::ranges::any_of(problem.nodes, [](const Node& node) {
+    return std::ranges::any_of(
+        node.layout->sizes, [](int64_t size) { return size > 1 && size <= kMaxUnrolledChannels; });
+  });
+}
+
+// Unrolling makes a kernel for one exact size, so it has to spare a kernel.
+Plan best_plan(const Problem& problem) {
+  Plan looped = Planner(problem, {}).run();
+  if (looped.kernels.size() == 1 || !has_planes(problem)) return looped;
+  Plan unrolled = Planner(problem, {.unrolls_planes = true}).run();
+  return std::move(unrolled.kernels.size() < looped.kernels.size() ? unrolled : looped);
+}
+
 bool is_bundled(const Plan& plan) {
   return std::ranges::all_of(plan.kernels, [](const Kernel& kernel) {
     return std::ranges::all_of(kernel.launch.passes,
@@ -280,7 +297,8 @@ bool is_bundled(const Plan& plan) {
 Plan make_plan(const Problem& problem, bool basic) {
   if (cache::is_recording()) record_for_other_sizes(problem);
   cache::load_environment_bundle();
-  Plan best = Planner(problem, {.basic = basic}).run();
+  if (basic) return Planner(problem, {.basic = true}).run();
+  Plan best = best_plan(problem);
   if (cache::bundle_count() == 0 || is_bundled(best)) return best;
   Plan fallback = Planner(problem, {.basic = true}).run();
   return std::move(is_bundled(fallback) ? fallback : best);

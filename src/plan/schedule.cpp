@@ -37,8 +37,9 @@ std::vector<Access> accesses_of(const Nest& nest, const std::vector<int>& terms)
 class Scheduler {
  public:
   /// No vector loop is given to the `serial` axes.
-  explicit Scheduler(Nest& nest, Axes serial = 0)
+  Scheduler(Nest& nest, Form form, Axes serial = 0)
       : nest_(nest),
+        basic_(form.basic),
         serial_(serial),
         flow_(nest.flow),
         terms_(nest.terms()),
@@ -91,6 +92,15 @@ class Scheduler {
     return distance;
   }
 
+  // How often the access happens, against the one that lies under the most terms of reductions.
+  double share_of(const Access& access) const {
+    if (basic_) return 1;
+    const auto terms = [&](const Access& a) {
+      return flow_.volume(flow_.axes_of(*a.index) & ~nest_.parallel);
+    };
+    return terms(access) / terms(std::ranges::max(accesses_, {}, terms));
+  }
+
   // What an element costs if `axis` is the vector loop, in units of a contiguous load.
   double vector_cost(int axis) const {
     double cost = 0;
@@ -101,7 +111,10 @@ class Scheduler {
                     [](const Linear::Part& part) { return part.variable < kMaxAxes; });
       const bool scattered =
           stride > kernel::kMaxFixedStride || flow_.axes_of(computed) & axis_bit(axis);
-      cost += scattered ? (access.writes ? 32 : 8) : stride > 1 ? 3 : 1;
+      const int gather = basic_ ? 8 : 32;
+      cost += share_of(access) * (scattered    ? gather * (access.writes ? 4 : 1)
+                                  : stride > 1 ? 3
+                                               : 1);
     }
     const auto extent = static_cast<double>(flow_.extents[axis]);
     return (cost + static_cast<double>(terms_.size())) * (1 + kVectorWorthy / extent);
@@ -146,6 +159,7 @@ class Scheduler {
   }
 
   Nest& nest_;
+  const bool basic_;
   const Axes serial_;
   Dataflow& flow_;
   const std::vector<int> terms_, reductions_;
@@ -164,11 +178,11 @@ void add_vector_axis(Nest& nest) {
 }
 
 // The vector loop must go across the rows, and have enough of them.
-std::optional<Schedule> across_short_rows(Nest& nest) {
+std::optional<Schedule> across_short_rows(Nest& nest, Form form) {
   const Axes turned = turn_short_rows(nest);
   if (!turned) return std::nullopt;
   turn_all_pairs(nest);
-  Schedule result = Scheduler(nest, turned).run();
+  Schedule result = Scheduler(nest, form, turned).run();
   Axes wide = 0;
   for_each_axis(vector_axes(nest, result), [&](int axis) {
     if (nest.flow.extents[axis] >= kVectorWorthy) wide |= axis_bit(axis);
@@ -180,10 +194,10 @@ std::optional<Schedule> across_short_rows(Nest& nest) {
   return stage_rows(nest, turned, result) ? std::optional(result) : std::nullopt;
 }
 
-Schedule basic_schedule(Nest& nest) {
+Schedule along_rows(Nest& nest, Form form) {
   turn_all_pairs(nest);
   if (!nest.parallel && !bound_axes(nest)) add_vector_axis(nest);
-  return Scheduler(nest).run();
+  return Scheduler(nest, form).run();
 }
 
 }  // namespace
@@ -228,13 +242,13 @@ void merge_axes(Nest& nest) {
 
 Schedule schedule(Nest& nest, Form form) {
   merge_axes(nest);
-  if (form.basic) return basic_schedule(nest);
+  if (form.basic) return along_rows(nest, form);
   Nest turned = nest;
-  std::optional<Schedule> result = across_short_rows(turned);
+  std::optional<Schedule> result = across_short_rows(turned, form);
   if (result)
     nest = std::move(turned);
   else
-    result = basic_schedule(nest);
+    result = along_rows(nest, form);
   stage_repeated_inputs(nest, *result);
   result->keeps_tiles = result->splits_columns && result->inner[0] == result->vector;
   return *result;

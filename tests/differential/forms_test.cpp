@@ -78,6 +78,23 @@ TEST_P(Forms, AllPairsAgreeWhicheverSideIsLong) {
     }
 }
 
+TEST_P(Forms, InterleavedChannelsAgreeWithAndWithoutGaps) {
+  for (const int64_t channels : {5, 8}) {
+    const Tensor x = sample({1001, 8}), bias = sample({channels});
+    ASSERT_TRUE(agrees([&] { return Tensor(relu(x.narrow(1, 0, channels) + bias)); }));
+  }
+}
+
+TEST_P(Forms, PlanesOfCoordinatesAreUnrolledToSpareKernels) {
+  const Tensor x = sample({3, 300});
+  const Formula forces = [&] {
+    const Tensor d = x.unsqueeze(1) - x.unsqueeze(2);
+    return sum(d * pow(sum(d * d, 0) + 1, -1.5), 2);
+  };
+  EXPECT_THAT(explain(forces()), HasSubstr("kernel 1 of 1"));
+  ASSERT_TRUE(agrees(forces));
+}
+
 TEST_P(Forms, AWriteToShortRowsTouchesOnlyThem) {
   const Tensor original = sample({500, 16});
   ASSERT_TRUE(agrees([&] {

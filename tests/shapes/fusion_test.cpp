@@ -35,6 +35,17 @@ Tensor indices(int64_t below, const IntList& sizes) { return randint(below, size
 
 SINTER_BACKEND_SUITE(Fusion);
 
+TEST_P(Fusion, ANormOverSquareImagesIsOneKernel) {
+  const Tensor x = sample({20, 20, 20, 20});
+  for (const IntList& dims : {IntList{0, 2, 3}, IntList{2, 3}, IntList{1, 2, 3}}) {
+    const auto norm = [&](Step step) -> Tensor {
+      const Tensor d = step(x - mean(x, dims, true));
+      return d * rsqrt(mean(d * d, dims, true));
+    };
+    EXPECT_EQ(cost_of_formula(norm), kFused);
+  }
+}
+
 TEST_P(Fusion, AReductionFusesWithWhatFeedsIt) {
   const Tensor a = sample({67, 131}), b = sample({67, 131}), cube = sample({5, 7, 37});
   EXPECT_COST(kFused, sum(step(a * b), 1));
