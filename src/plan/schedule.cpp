@@ -92,13 +92,11 @@ class Scheduler {
     return distance;
   }
 
-  // How often the access happens, against the one that lies under the most terms of reductions.
+  // The elements that the access touches, against those of the largest.
   double share_of(const Access& access) const {
     if (basic_) return 1;
-    const auto terms = [&](const Access& a) {
-      return flow_.volume(flow_.axes_of(*a.index) & ~nest_.parallel);
-    };
-    return terms(access) / terms(std::ranges::max(accesses_, {}, terms));
+    const auto size = [&](const Access& a) { return flow_.volume(flow_.axes_of(*a.index)); };
+    return size(access) / size(std::ranges::max(accesses_, {}, size));
   }
 
   // What an element costs if `axis` is the vector loop, in units of a contiguous load.

@@ -110,7 +110,9 @@ void stage_repeated_inputs(const Nest& nest, Schedule& schedule) {
     const Term& term = nest.flow[id];
     if (!can_be_copied(term) || term.index.factor_of(schedule.row) != 0 || is_staged(schedule, id))
       continue;
-    if (const int lanes = stager.strided_axis(term.index); lanes >= 0)
+    // Two channels are parted by one shuffle each.
+    if (const int lanes = stager.strided_axis(term.index);
+        lanes >= 0 && term.index.factor_of(lanes) != 2)
       stager.stage({.access = id, .lanes = lanes}, term.index, term.dtype);
   }
 }

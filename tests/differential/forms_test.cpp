@@ -111,6 +111,12 @@ TEST_P(Forms, AFaultLeavesShortRowsUnwritten) {
   EXPECT_EQ(count_nonzero(out).item<int64_t>(), 0);
 }
 
+TEST_P(Forms, StatisticsOfInterleavedChannelsRunAlongThem) {
+  const Tensor x = sample({40, 56, 56, 16}), d = x - mean(x, {0, 1, 2}, true);
+  EXPECT_THAT(explain(d * rsqrt(mean(d * d, {0, 1, 2}, true))),
+              Not(::testing::ContainsRegex("(40|56|3136) in vectors")));
+}
+
 TEST_P(Forms, LongRowsStayInPlace) {
   EXPECT_THAT(explain(softmax(sample({100, 1000}), 1)), Not(HasSubstr(kStaged)));
 }
