@@ -1,5 +1,7 @@
 #include "runtime/staging.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "interpreter/interpreter.hpp"
@@ -10,8 +12,10 @@ namespace {
 
 using Role = kernel::Operand::Role;
 
-// A tile of a transposed matrix fits the second-level cache, and tiles of short rows the first.
-constexpr int64_t kTransposedRows = 64, kTransposedRowBytes = 2048, kShortRowsBytes = 32 << 10;
+// Tiles of transposed matrices fill up to half of the second-level cache, and tiles of short rows
+// most of the first.
+constexpr int64_t kTransposedRowBytes = 2048, kFewestTransposedRows = 64, kMostTransposedRows = 256;
+constexpr int64_t kShortRowsBytes = 32 << 10;
 // In lanes: what the main loop of native code takes at once, and one vector.
 constexpr int64_t kChunk = 64, kVector = 16;
 constexpr int64_t kLongRowBytes = 2048;
@@ -28,12 +32,19 @@ int64_t rows_of(const Pass& pass, const Pass::Staged& staged) {
   return staged.across < 0 ? 1 : staged.across == 0 ? pass.most_rows : pass.extents[staged.across];
 }
 
+int64_t transposed_rows(const Pass& pass) {
+  static const int64_t cache = sysconf(_SC_LEVEL2_CACHE_SIZE);
+  const int64_t tiles = std::ranges::count(pass.staged, 0, &Pass::Staged::across);
+  const int64_t fitting = cache / 2 / (tiles * kTransposedRowBytes) / kVector * kVector;
+  return std::min(std::clamp(fitting, kFewestTransposedRows, kMostTransposedRows), pass.extents[0]);
+}
+
 void choose_tile_size(Pass& pass) {
   int64_t column_bytes = 0;
   for (const Pass::Staged& staged : pass.staged) {
     const int64_t size = element_size(pass, staged);
     if (staged.across == 0) {
-      pass.most_rows = kTransposedRows;
+      pass.most_rows = transposed_rows(pass);
       pass.most_columns = std::min(pass.most_columns, kTransposedRowBytes / size);
       continue;
     }

@@ -19,7 +19,7 @@ using kernel::Operand;
 constexpr int64_t kTilesPerThread = 8;
 constexpr double kChangeOverNanoseconds = 500'000;
 // Whole cache lines and whole vectors of any type.
-constexpr int64_t kColumnGrain = 256;
+constexpr int64_t kColumnGrain = 256, kStagedRowGrain = 64;
 
 // What one element adds to an operand's base.
 int64_t unit_of(const Operand& operand) {
@@ -37,7 +37,9 @@ Tiling choose_tiling(const Pass& pass, int64_t wanted) {
   int64_t outer = 1;
   for (const int64_t extent : pass.outer_extents) outer *= extent;
   const int64_t pieces = ceil_div(wanted, outer);
-  const int64_t rows = pass.most_rows < INT64_MAX ? pass.most_rows : ceil_div(all_rows, pieces);
+  const int64_t rows = std::min(
+      pass.most_rows,
+      round_up(ceil_div(all_rows, pieces), pass.most_rows < INT64_MAX ? kStagedRowGrain : 1));
   const int64_t columns = std::min(
       pass.most_columns, round_up(ceil_div(all_columns, ceil_div(pieces, all_rows)), kColumnGrain));
   const int64_t down = ceil_div(all_rows, rows), across = ceil_div(all_columns, columns);

@@ -17,7 +17,7 @@ class Tile {
                                          int64_t to_stride) {
     Row rows[kSide];
 #pragma GCC unroll 16
-    for (int i = 0; i < kSide; ++i) __builtin_memcpy(&rows[i], from + i * from_stride, sizeof(Row));
+    for (int i = 0; i < kSide; ++i) rows[i] = load(from, from_stride, i, Columns{});
     transpose_parts<1>(rows);
     exchange_parts<kPart>(rows);
 #pragma GCC unroll 16
@@ -28,6 +28,19 @@ class Tile {
   using Row [[gnu::vector_size(kSide * sizeof(T))]] = T;
   using Columns = std::make_integer_sequence<int, kSide>;
   static constexpr int kPart = kPartBytes / sizeof(T);
+
+  static constexpr int kLoadedRun = kSide > kPart ? kSide / 2 : kSide;
+
+  // The halves of the registers are exchanged while they are loaded, which takes no shuffle.
+  template <int... kColumn>
+  static Row load(const T* from, int64_t stride, int row, std::integer_sequence<int, kColumn...>) {
+    using Run [[gnu::vector_size(kLoadedRun * sizeof(T))]] = T;
+    const T* first = from + row % kLoadedRun * stride + row / kLoadedRun * kLoadedRun;
+    Run lower, upper;
+    __builtin_memcpy(&lower, first, sizeof(Run));
+    __builtin_memcpy(&upper, first + (kSide - kLoadedRun) * stride, sizeof(Run));
+    return __builtin_shufflevector(lower, upper, kColumn...);
+  }
 
   // Interleaves the lower or upper halves of each part of a and b.
   template <int kHalf, int... kColumn>
@@ -62,7 +75,7 @@ class Tile {
 
   template <int kRun>
   static void exchange_parts(Row (&rows)[kSide]) {
-    if constexpr (kRun < kSide) {
+    if constexpr (kRun < kLoadedRun) {
 #pragma GCC unroll 16
       for (int i = 0; i < kSide; ++i) {
         if (i & kRun) continue;
