@@ -1,23 +1,17 @@
 #include "rules/layout.hpp"
 
 #include <algorithm>
-#include <array>
-#include <bit>
 
 #include "support/check.hpp"
 #include "support/per_thread.hpp"
+#include "support/recent.hpp"
 
 namespace sinter {
 namespace {
 
 uint64_t hash_of(const IntList& sizes, const int64_t* strides) {
-  constexpr uint64_t kOdd = 0x9e3779b97f4a7c15;
   uint64_t hash = sizes.size();
-  for (size_t dim = 0; dim < sizes.size(); ++dim) {
-    const uint64_t both =
-        static_cast<uint64_t>(sizes[dim]) + std::rotl(static_cast<uint64_t>(strides[dim]), 24);
-    hash = (std::rotl(hash, 29) ^ both) * kOdd;
-  }
+  for (size_t dim = 0; dim < sizes.size(); ++dim) hash = mix(mix(hash, sizes[dim]), strides[dim]);
   return hash;
 }
 
@@ -74,12 +68,12 @@ bool is_dense(const Layout& layout) {
   return true;
 }
 
-LayoutRef create(const char* op, const IntList& sizes, const int64_t* strides, uint64_t hash) {
+LayoutRef create(const char* op, const IntList& sizes, const int64_t* strides) {
   auto* layout = new Layout;
   LayoutRef owner = LayoutRef::adopt(layout);
   layout->sizes = sizes;
   for (size_t dim = 0; dim < sizes.size(); ++dim) layout->strides.push_back(strides[dim]);
-  layout->hash = hash;
+
   layout->numel = count_elements(op, sizes);
   measure_span(op, *layout);
   layout->contiguous = layout->numel == 0 || is_row_major(*layout);
@@ -88,32 +82,13 @@ LayoutRef create(const char* op, const IntList& sizes, const int64_t* strides, u
   return owner;
 }
 
-/// The layouts that a thread used last. Each set keeps its most recent one first.
-class RecentLayouts {
- public:
-  LayoutRef get(const char* op, const IntList& sizes, const int64_t* strides) {
-    const uint64_t hash = hash_of(sizes, strides);
-    Set& set = sets_[hash >> (64 - kSetBits)];
-    for (size_t way = 0; way < kWays; ++way) {
-      const Layout* layout = set[way].get();
-      if (layout && layout->hash == hash && matches(*layout, sizes, strides))
-        return bring_forward(set, way);
-    }
-    set.back() = create(op, sizes, strides, hash);
-    return bring_forward(set, kWays - 1);
-  }
-
- private:
-  static constexpr size_t kSetBits = 8, kWays = 4;
-  using Set = std::array<LayoutRef, kWays>;
-
-  static const LayoutRef& bring_forward(Set& set, size_t way) {
-    for (; way > 0; --way) std::swap(set[way], set[way - 1]);
-    return set[0];
-  }
-
-  std::array<Set, size_t{1} << kSetBits> sets_;
-};
+LayoutRef shared_layout(const char* op, const IntList& sizes, const int64_t* strides) {
+  auto& recent = PerThread<Recent<const Layout, 1024, LayoutRef>>::mine();
+  const uint64_t hash = hash_of(sizes, strides);
+  const Layout* found =
+      recent.find(hash, [&](const Layout& layout) { return matches(layout, sizes, strides); });
+  return LayoutRef(found ? found : &recent.insert(hash, create(op, sizes, strides)));
+}
 
 void check_rank(const char* op, size_t rank) {
   SINTER_CHECK(rank <= kMaxRank, LimitError, "{}: {} dimensions are more than the limit of {}", op,
@@ -128,7 +103,7 @@ LayoutRef make_layout(const char* op, const IntList& sizes, const IntList& strid
   check_rank(op, sizes.size());
   SINTER_CHECK(sizes.size() == strides.size(), ShapeError,
                "{}: sizes {} and strides {} differ in length", op, sizes, strides);
-  return PerThread<RecentLayouts>::mine().get(op, sizes, strides.data());
+  return shared_layout(op, sizes, strides.data());
 }
 
 // A product that overflows wraps here, and `create` then refuses the sizes.
@@ -140,7 +115,7 @@ LayoutRef make_layout(const char* op, const IntList& sizes) {
     strides[dim] = static_cast<int64_t>(stride);
     stride *= static_cast<uint64_t>(std::max<int64_t>(sizes[dim], 1));
   }
-  return PerThread<RecentLayouts>::mine().get(op, sizes, strides);
+  return shared_layout(op, sizes, strides);
 }
 
 SharedInts::SharedInts(const Layout& owner, const IntList& items) noexcept

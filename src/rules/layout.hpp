@@ -21,7 +21,6 @@ struct detail::Layout : Counted {
   bool dense;  ///< without gaps or overlap, in some order of the dimensions
   /// Dense with every size above 1, so that there is one order of dimensions and ops keep it.
   bool plain;
-  uint64_t hash;
 
   size_t rank() const { return sizes.size(); }
 };

@@ -11,7 +11,7 @@ namespace sinter {
 constexpr uint64_t mix(uint64_t hash, uint64_t word) { return std::rotl(hash, 11) + word; }
 
 /// A set-associative table of at most `capacity` entries, for one thread.
-template <class Entry, size_t capacity>
+template <class Entry, size_t capacity, class Owner = std::unique_ptr<Entry>>
 class Recent {
  public:
   template <class Matches>
@@ -26,7 +26,7 @@ class Recent {
   }
 
   /// It may take the place of the set's least used entry.
-  Entry& insert(uint64_t hash, std::unique_ptr<Entry> entry) {
+  Entry& insert(uint64_t hash, Owner entry) {
     Way* ways = set_of(hash);
     std::rotate(ways, ways + kWays - 1, ways + kWays);
     ways[0] = {hash, std::move(entry)};
@@ -39,7 +39,7 @@ class Recent {
 
   struct Way {
     uint64_t hash = 0;
-    std::unique_ptr<Entry> entry;
+    Owner entry;
   };
 
   Way* set_of(uint64_t hash) {
