@@ -11,6 +11,7 @@
 #include "cache/executable.hpp"
 #include "cache/process.hpp"
 #include "kernel/call.hpp"
+#include "support/headroom.hpp"
 #include "support/log.hpp"
 
 namespace sinter {
@@ -18,6 +19,8 @@ namespace cache {
 namespace {
 
 constexpr const char* kPluginName = "libsinter_jit.so";
+
+constexpr size_t kBytesToLoad = size_t{128} << 20, kBytesToCompile = size_t{64} << 20;
 
 struct Plugin {
   const kernel::Compiler* compiler = nullptr;
@@ -92,11 +95,17 @@ Plugin find_plugin() {
                  places.size() == 1 ? places[0] : kPluginName)};
 }
 
+void check_headroom(size_t bytes, const char* action) {
+  SINTER_CHECK(has_headroom(bytes), LimitError, "out of memory: {} needs {} MiB to spare", action,
+               bytes >> 20);
+}
+
 const Plugin& plugin() {
   SINTER_CHECK(!forked_inside_compiler(), Error,
                "this process was forked in the middle of a compile; call wait_for_compiles() "
                "before forking");
   const Plugin& plugin = fill_once(loaded, [] {
+    if (SINTER_WITH_JIT) check_headroom(kBytesToLoad, "loading the compiler");
     const Stopwatch stopwatch;
     auto found = std::make_unique<const Plugin>(find_plugin());
     if (found->compiler) log_event("loaded the compiler {} in {}", found->path, stopwatch);
@@ -127,6 +136,8 @@ void check_target(Isa isa) {
 // The image holds whichever artifact was wanted.
 kernel::NativeCode run_compiler(ByteSpan program, Isa isa, kernel::Artifact wanted) {
   check_target(isa);
+  const kernel::Compiler& compiler = *plugin().compiler;
+  check_headroom(kBytesToCompile, "compiling");
   const DefaultFloatMode mode;
   const kernel::Deliver keep = [](void* context, const void* bytes, size_t size, uint32_t entry) {
     auto& code = *static_cast<kernel::NativeCode*>(context);
@@ -135,8 +146,8 @@ kernel::NativeCode run_compiler(ByteSpan program, Isa isa, kernel::Artifact want
     code.entry = entry;
   };
   kernel::NativeCode code{isa, 0, {}};
-  SINTER_CHECK(plugin().compiler->compile(program.data(), program.size(), isa, wanted, keep, &code),
-               Error, "the compiler failed: {}", as_text(code.image));
+  SINTER_CHECK(compiler.compile(program.data(), program.size(), isa, wanted, keep, &code), Error,
+               "the compiler failed: {}", as_text(code.image));
   return code;
 }
 

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "cache/bundles.hpp"
+#include "support/check.hpp"
 #include "support/per_thread.hpp"
 #include "support/recent.hpp"
 
@@ -64,7 +65,10 @@ const std::shared_ptr<const Plan>& plan_for(const Problem& problem) {
            same_bytes(entry.problem.steps, problem.steps) &&
            same_bytes(entry.problem.reads, problem.reads);
   });
-  return (found ? *found : recent.insert(hash, make_entry(problem, setting))).plan;
+  return (found ? *found
+                : recent.insert(
+                      hash, allocating("evaluate", [&] { return make_entry(problem, setting); })))
+      .plan;
 }
 
 }  // namespace sinter::plan

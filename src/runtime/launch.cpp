@@ -7,6 +7,7 @@
 #include "runtime/staging.hpp"
 #include "runtime/threads.hpp"
 #include "runtime/tiles.hpp"
+#include "support/check.hpp"
 
 namespace sinter::runtime {
 namespace {
@@ -42,7 +43,8 @@ void run_passes(const Launch& launch, uint64_t* arguments, uint64_t hints, Fault
   bool all_native = true;
   for (size_t i = 0; i < launch.passes.size() && !(i >= launch.first_writing_pass && faults.bits);
        ++i)
-    all_native &= run_pass(launch, launch.passes[i], arguments, hints, faults);
+    all_native &= allocating(
+        "evaluate", [&] { return run_pass(launch, launch.passes[i], arguments, hints, faults); });
   count(all_native ? Counter::JitLaunches : Counter::InterpreterLaunches);
 }
 

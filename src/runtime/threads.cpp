@@ -10,7 +10,9 @@
 #include <fstream>
 #include <memory>
 #include <sinter/engine.hpp>
+#include <thread>
 
+#include "runtime/thread_supply.hpp"
 #include "support/check.hpp"
 #include "support/counted.hpp"
 #include "support/per_thread.hpp"
@@ -109,9 +111,15 @@ void runtime::run_workers(int count, void (*work)(void*, int), void* context) {
   struct Arena {
     std::unique_ptr<tbb::task_arena> arena;
   };
+  static const int cpus = std::max(static_cast<int>(std::thread::hardware_concurrency()), 1);
+  const int width = obtainable_threads(std::min(num_threads(), cpus));
+  if (width == 1) {
+    for (int worker = 0; worker < count; ++worker) work(context, worker);
+    return;
+  }
   auto& arena = PerThread<Arena>::mine().arena;
-  const int width = std::min(num_threads(), tbb::info::default_concurrency());
-  if (!arena || arena->max_concurrency() != width) arena = std::make_unique<tbb::task_arena>(width);
+  const int slots = std::min(width, tbb::info::default_concurrency());
+  if (!arena || arena->max_concurrency() != slots) arena = std::make_unique<tbb::task_arena>(slots);
   arena->execute([&] {
     tbb::task_group_context never_cancelled(tbb::task_group_context::isolated);
     tbb::parallel_for(

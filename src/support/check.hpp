@@ -1,6 +1,7 @@
 // Throwing errors. The arguments of a message are formatted only when it is thrown.
 #pragma once
 
+#include <new>
 #include <sinter/error.hpp>
 
 #include "support/format.hpp"
@@ -11,6 +12,16 @@ template <class Kind, class... Values>
 [[noreturn, gnu::cold, gnu::noinline]] void fail(std::string_view pattern,
                                                  const Values&... values) {
   throw Kind(format(pattern, values...));
+}
+
+/// Runs `work`, which allocates through the standard library, with our error for running out.
+template <class Work>
+auto allocating(const char* op, Work work) {
+  try {
+    return work();
+  } catch (const std::bad_alloc&) {
+    fail<LimitError>("{}: out of memory; free some tensors or work in smaller pieces", op);
+  }
 }
 
 }  // namespace sinter

@@ -98,6 +98,14 @@ TEST_F(Tiers, WithoutExecutableMemoryKernelsAreInterpreted) {
   EXPECT_THAT(probe("no-exec jit small 1"), Ends(1, "no executable memory (Permission denied)"));
 }
 
+TEST_F(Tiers, ShortOfMemoryKernelsAreInterpretedOnOneThread) {
+  if (SANITIZED) GTEST_SKIP() << "a sanitizer's own allocations would fail first";
+  for (const int megabytes : {3, 12, 45, 60})
+    EXPECT_EQ(probe(format("pool 2 headroom {} run 1 100000 500 wait", megabytes))["native"], 0);
+  EXPECT_THAT(probe("jit headroom 45 small 1"), Ends(1, "out of memory: loading the compiler"));
+  EXPECT_THAT(probe("jit small 1 headroom 1 small 2"), Ends(1, "out of memory: compiling"));
+}
+
 TEST_F(Tiers, ExitIsCleanDuringACompileAndWithTensorsInStatics) {
   for (const char* settings : {"SINTER_CACHE_DIR=off", "SINTER_CACHE_DIR=cache"}) {
     const Outcome run = probe("static run 1 8000000 1 run 2 8000000 1 run 3 8000000 1", settings);

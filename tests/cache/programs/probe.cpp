@@ -144,6 +144,13 @@ void limit_file_size(const char* bytes) {
   require(setrlimit(RLIMIT_FSIZE, &limit) == 0, "setrlimit failed");
 }
 
+void leave_headroom(int megabytes) {
+  const long kilobytes =
+      status_field(read_file("/proc/self/status"), "VmSize:") + 1024L * megabytes;
+  const rlimit limit{static_cast<rlim_t>(kilobytes) * 1024, RLIM_INFINITY};
+  require(setrlimit(RLIMIT_AS, &limit) == 0, "setrlimit failed");
+}
+
 void vary_scalars() {
   const Tensor x = filled(100);
   for (int i = 0; i < 1000; ++i) check(0, x, static_cast<float>(i) / 7);
@@ -195,6 +202,8 @@ const struct Step {
          std::printf("missed %s\n%s", name.c_str(), program.c_str());
      }},
     {"file-size-limit", 1, [](Arguments a) { limit_file_size(a[0]); }},
+    {"headroom", 1, [](Arguments a) { leave_headroom(number(a[0])); }},
+    {"pool", 1, [](Arguments a) { set_num_threads(number(a[0])); }},
     {"full-disk", 0, [](Arguments) { mishap = Mishap::FullDisk; }},
     {"die-writing", 0, [](Arguments) { mishap = Mishap::KilledWhileWriting; }},
     {"no-exec", 0, [](Arguments) { mishap = Mishap::NoExecutableMemory; }},
