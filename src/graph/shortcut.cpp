@@ -82,14 +82,15 @@ uint64_t hash_of(const Layout* destination, const Steps& steps) {
       })) [[unlikely]]
     return false;
   const Storage* const target = destination.storage.get();
-  bool may_alias = entry.has_alias | target->borrowed;
+  bool may_alias = entry.has_alias || target->borrowed;
   for (const Expected& leaf : entry.leaves) {
     const Token token = steps[leaf.step].token;
     const uint64_t address = token.body->sound_address.load(std::memory_order_acquire);
     if (!address || token.body->layout.get() != leaf.layout || !is_current(token) ||
         !set(leaf, address, arguments)) [[unlikely]]
       return false;
-    may_alias |= (token.body->storage.get() == target) | token.body->storage->borrowed;
+    may_alias |= token.body->storage.get() == target;
+    may_alias |= token.body->storage->borrowed;
   }
   for (const Expected& number : entry.numbers) {
     const Step& step = steps[number.step];
