@@ -53,6 +53,18 @@ Value look_up_in_registers(Type type, std::span<const std::byte> table, int firs
                 look_up_in_registers(type, table, first + half, half, index));
 }
 
+// NEON looks bytes up in two registers at once.
+Value look_up_bytes(Type type, std::span<const std::byte> table, const Value& index) {
+  Emitter& emitter = *index.emitter;
+  const auto half = [&](size_t k) {
+    return table_register(emitter, table, k * emitter.target.vector_bytes(), Type::U8,
+                          index.shape.parts);
+  };
+  const Value bytes = emitter.reinterpret(bits_of(index) * 0x04040404 + 0x03020100, Type::U8);
+  return emitter.reinterpret(
+      emitter.intrinsic("llvm.aarch64.neon.tbl2", Type::U8, {half(0), half(1), bytes}), type);
+}
+
 }  // namespace
 
 Value look_up(Type type, std::span<const std::byte> table, const Value& index) {
@@ -63,6 +75,9 @@ Value look_up(Type type, std::span<const std::byte> table, const Value& index) {
         look_up_in_registers(type, table, 0, kTableEntries, emitter.regroup(index, lanes));
     return emitter.regroup(found, index.shape.lanes);
   }
+  if (!emitter.target.is_x86() && size_of(type) == 4 && index.shape.lanes == lanes &&
+      std::ssize(table) <= 2L * emitter.target.vector_bytes())
+    return look_up_bytes(type, table, index);
   // Lanes that are not in use may hold any index.
   std::vector<std::byte> padded(table.begin(), table.end());
   padded.resize(static_cast<size_t>(kTableEntries) * size_of(type));
