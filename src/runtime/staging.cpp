@@ -41,6 +41,7 @@ int64_t transposed_rows(const Pass& pass) {
 
 void choose_tile_size(Pass& pass) {
   int64_t column_bytes = 0;
+  bool copies = false;
   for (const Pass::Staged& staged : pass.staged) {
     const int64_t size = element_size(pass, staged);
     if (staged.across == 0) {
@@ -49,12 +50,15 @@ void choose_tile_size(Pass& pass) {
       continue;
     }
     if (stride_of(pass, staged, 0) != 0) pass.most_rows = 1;
-    if (!staged.whole) column_bytes += rows_of(pass, staged) * size;
+    if (staged.whole) continue;
+    column_bytes += rows_of(pass, staged) * size;
+    copies |= staged.role != Role::Scratch;
   }
-  if (column_bytes > kLongRowBytes)
-    pass.most_columns = kVector;
-  else if (column_bytes > 0)
-    pass.most_columns = std::max(kShortRowsBytes / column_bytes / kChunk, int64_t{1}) * kChunk;
+  if (column_bytes == 0) return;
+  // Where nothing is copied, operands are read in place, and in pieces no shorter than a tile's
+  // rows.
+  const int64_t fewest = !copies ? 4 * kChunk : column_bytes > kLongRowBytes ? kVector : kChunk;
+  pass.most_columns = std::max(kShortRowsBytes / column_bytes / kChunk * kChunk, fewest);
 }
 
 }  // namespace

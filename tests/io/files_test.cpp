@@ -210,6 +210,15 @@ TEST_F(Files, NumPysArchivesLoadWholeOrByName) {
   expect_named_dtypes(load_npz(kFixtures / "dtypes.npz"), 15);
 }
 
+// It writes 4 GiB, so it runs only on request.
+TEST_F(Files, DISABLED_AnArchiveMayPassFourGiB) {
+  const Tensor large = arange((int64_t{1} << 32) + 5).to(DType::UInt8);
+  save_npz(path, {{"p", large}, {"q", tensor({3.5})}});
+  const TensorMap loaded = load_npz(path);
+  EXPECT_TRUE(equal(loaded.at("p"), large));
+  EXPECT_EQ(loaded.at("q").item<double>(), 3.5);
+}
+
 TEST_F(Files, ADamagedMemberFailsItsChecksum) {
   std::string bytes = contents(kFixtures / "stored.npz");
   bytes[bytes.find("\x93NUMPY") + 128] ^= 1;
