@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "accumulator.hpp"
 #include "nest.hpp"
 
 namespace sinter::jit {
@@ -13,6 +14,7 @@ constexpr int kInstructionBudget = 640;
 constexpr int kFunctionTemporaries = 4;
 // Four parts keep two or more arithmetic units with a latency of four nearly busy.
 constexpr int kUsualParts = 4;
+constexpr int kPlainSum = 6;  // instructions
 
 class Body {
  public:
@@ -121,6 +123,11 @@ LoopPlan plan_loop(const Program& program, Id loop, Target target) {
   // A few spills cost less than waiting for results.
   const int room = target.vector_registers() * 3 / 2;
   int parts = kUsualParts;
+  // A plain sum waits for its accumulators, so wider chunks would only leave longer tails.
+  const auto is_sum = [&](Id id) { return is_ordered(program.code[id]); };
+  if (instructions <= kPlainSum &&
+      std::ranges::any_of(held_by(program, loop, Prim::Accumulate), is_sum))
+    parts = std::clamp(kernel::kAccumulators / lanes, 1, parts);
   while (parts > 1 && (parts * pressure > room || parts * instructions > kInstructionBudget))
     parts /= 2;
 

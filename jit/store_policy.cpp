@@ -68,9 +68,12 @@ Value StorePolicy::prepare(const Value& begin, const Value& count) {
     for (const Stream& stream : bypassing_)
       misaligned = misaligned | (stream.address(operands_, values_) + head * stream.lane_bytes);
     const Value hints = call_hints(emitter_, kernel::kStreaming | kernel::kInPlace);
+    const Value bytes = count * bypassing_[0].lane_bytes;
+    const Value shares_no_line =
+        (head | (count & (shape_.elements() - 1)) | (bytes & (kCacheLine - 1))) == 0;
     emitter_.write(bypasses_, (hints == kernel::kStreaming) &
                                   ((misaligned & (kCacheLine - 1)) == 0) &
-                                  (count * bypassing_[0].lane_bytes >= kMinBypassBytes));
+                                  ((bytes >= kMinBypassBytes) | shares_no_line));
   }
   operands_.leave_loop();
   return head;
