@@ -20,7 +20,6 @@ Shortcuts::Shortcuts(Emitter& emitter, const Program& program, Id loop, const Lo
     : emitter_(emitter),
       program_(program),
       loop_(loop),
-
       operands_(operands),
       values_(values),
       reciprocals_(plan.spares_divider ? Reciprocals(program, loop) : Reciprocals()),

@@ -108,7 +108,10 @@ std::string loops_of(const runtime::Pass& pass) {
   std::string text = text_of(open[0]);
   for (size_t i = pass.outer_extents.size(); i-- > 0;)
     text = format("{} { {} }", pass.outer_extents[i], text);
-  return pass.staged.empty() ? text : text + ", in transposed tiles";
+  const bool transposes = std::ranges::any_of(pass.staged, [](const runtime::Pass::Staged& staged) {
+    return staged.role != kernel::Operand::Role::Scratch;
+  });
+  return transposes ? text + ", in transposed tiles" : text;
 }
 
 std::string input_of(const Problem& problem, int argument) {

@@ -65,10 +65,9 @@ const std::shared_ptr<const Plan>& plan_for(const Problem& problem) {
            same_bytes(entry.problem.steps, problem.steps) &&
            same_bytes(entry.problem.reads, problem.reads);
   });
-  return (found ? *found
-                : recent.insert(
-                      hash, allocating("evaluate", [&] { return make_entry(problem, setting); })))
-      .plan;
+  if (found) return found->plan;
+  const auto plan_anew = [&] { return make_entry(problem, setting); };
+  return recent.insert(hash, allocating("evaluate", plan_anew)).plan;
 }
 
 }  // namespace sinter::plan

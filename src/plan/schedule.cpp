@@ -109,10 +109,8 @@ class Scheduler {
                     [](const Linear::Part& part) { return part.variable < kMaxAxes; });
       const bool scattered =
           stride > kernel::kMaxFixedStride || flow_.axes_of(computed) & axis_bit(axis);
-      const int gather = basic_ ? 8 : 32;
-      cost += share_of(access) * (scattered    ? gather * (access.writes ? 4 : 1)
-                                  : stride > 1 ? 3
-                                               : 1);
+      const int gather = basic_ ? 8 : 32, scatter = 4 * gather, shuffle = stride > 1 ? 3 : 1;
+      cost += share_of(access) * (scattered ? (access.writes ? scatter : gather) : shuffle);
     }
     const auto extent = static_cast<double>(flow_.extents[axis]);
     return (cost + static_cast<double>(terms_.size())) * (1 + kVectorWorthy / extent);
