@@ -160,8 +160,10 @@ std::vector<Nest> split_reductions(Nest& nest, Splitting splitting, Scratch& scr
   for (const int reduction : nest.reductions()) {
     if (has_heavy_terms(nest, reduction, splitting))
       earlier.push_back(move_to_scratch(nest, nest.flow[reduction].operands[0], scratch));
-    if (wants_splitting(nest, reduction, splitting))
-      earlier.push_back(split(nest, siblings_of(nest, reduction), scratch));
+    if (!wants_splitting(nest, reduction, splitting)) continue;
+    // There are none if it has left the nest already, under a reduction that was split.
+    if (const std::vector<int> siblings = siblings_of(nest, reduction); !siblings.empty())
+      earlier.push_back(split(nest, siblings, scratch));
   }
   return earlier;
 }

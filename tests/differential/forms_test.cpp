@@ -117,6 +117,15 @@ TEST_P(Forms, StatisticsOfInterleavedChannelsRunAlongThem) {
               Not(::testing::ContainsRegex("(40|56|3136) in vectors")));
 }
 
+TEST_P(Forms, AReductionMayLeaveWithTheChunksOfAnother) {
+  const Tensor b = noise({16, 3, 18}, {1, 16, 48}, DType::Float32, 918);
+  ASSERT_TRUE(agrees([&] {
+    manual_seed(2);
+    const auto ratios = randint(66, {2, 3, 18}).unsqueeze(1) / b;
+    return var(ratios + sum(ratios, -1, true), {0, 1, 2, 3}, 1, true);
+  }));
+}
+
 TEST_P(Forms, LongRowsStayInPlace) {
   EXPECT_THAT(explain(softmax(sample({100, 1000}), 1)), Not(HasSubstr(kStaged)));
 }
