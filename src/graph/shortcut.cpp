@@ -41,13 +41,11 @@ struct Entry {
 
 struct Table {
   Recent<Entry, 256> recent;
-  // The entry that last served such a write, which is found without a look at every step.
+  // The entry that last served a destination. It can be fetched before the steps are even written.
   std::array<const Entry*, 128> guesses{};
 
-  const Entry*& guess_for(const Body& destination, std::span<const Step> steps) {
-    const size_t place = reinterpret_cast<uintptr_t>(&destination) / runtime::kLine;
-    return guesses[(place + 5 * steps.size() + static_cast<size_t>(steps.back().code.op)) %
-                   guesses.size()];
+  const Entry*& guess_for(const Body& destination) {
+    return guesses[reinterpret_cast<uintptr_t>(&destination) / runtime::kLine % guesses.size()];
   }
 };
 
@@ -103,7 +101,7 @@ uint64_t hash_of(const Layout* destination, const Steps& steps) {
 [[gnu::noinline]] const Entry* look_up(const Body& destination, std::span<const Step> steps,
                                        uint64_t* arguments) {
   Table& table = PerThread<Table>::mine();
-  return table.guess_for(destination, steps) = table.recent.find(
+  return table.guess_for(destination) = table.recent.find(
              hash_of(destination.layout.get(), steps),
              [&](const Entry& e) { return fits(e, destination, steps, arguments); });
 }
@@ -141,7 +139,7 @@ bool write_by_shortcut(Body& destination, std::span<const Step> steps, bool toke
 
   uint64_t arguments[kMaxArguments];
   InFlight flight;
-  const Entry* entry = PerThread<Table>::mine().guess_for(destination, steps);
+  const Entry* entry = PerThread<Table>::mine().guess_for(destination);
   if (!entry || !fits(*entry, destination, steps, arguments)) [[unlikely]]
     entry = look_up(destination, steps, arguments);
   if (!entry) return false;
