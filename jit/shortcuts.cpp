@@ -59,6 +59,7 @@ Value Shortcuts::take_in_main_part(Id id) const {
   if (in.prim == Prim::Lt) return compare_position(in);
   if (in.prim == Prim::Select && false_conditions_.contains(in.a) && at(in.c).varying)
     return values_[in.c];
+  if (in.prim == Prim::Select) return skip_flooring(in);
   if (reciprocals_.covers(id)) return reciprocals_.divide(id, values_[in.a], values_[in.b]);
   return bfloats_.needs_no_test(id) ? BFloats::round(values_[in.a]) : Value{};
 }
@@ -67,6 +68,29 @@ Value Shortcuts::take_in_main_part(Id id) const {
 Value Shortcuts::add_zero(const Instruction& in) const {
   if (is_zero(at(in.a)) && is_never_negative(at(in.b))) return values_[in.b];
   return is_zero(at(in.b)) && is_never_negative(at(in.a)) ? values_[in.a] : Value{};
+}
+
+// Floored division corrects the truncated one where `(a - a / b * b ^ b) < 0`, which takes more
+// instructions than the division. It never does if neither operand is negative.
+Value Shortcuts::skip_flooring(const Instruction& in) const {
+  static constexpr Prim kPath[] = {Prim::And, Prim::Lt, Prim::Xor, Prim::Sub, Prim::Mul, Prim::Div};
+  static constexpr bool kTakesSecond[] = {true, false, false, true, false, false};
+  std::array<Instruction, std::size(kPath)> steps;
+  Id next = in.a;
+  for (size_t i = 0; i < steps.size(); ++i) {
+    steps[i] = at(next);
+    if (steps[i].prim != kPath[i]) return {};
+    next = kTakesSecond[i] ? steps[i].b : steps[i].a;
+  }
+  const auto& [both, negative, signs, remainder, multiple, quotient] = steps;
+  if (!is_zero(at(negative.b)) || remainder.a != quotient.a || signs.b != quotient.b ||
+      multiple.b != quotient.b || quotient.b > loop_ || quotient.a < loop_ || !at(in.c).varying)
+    return {};
+  const Value may_differ = emitter_.any(values_[quotient.a] < 0) | (values_[quotient.b] <= 0);
+  const Value usual = values_[in.c];
+  return choose(
+      may_differ, Odds::Even, [&] { return select(values_[in.a], values_[in.b], usual); },
+      [&] { return usual; });
 }
 
 // The bounds checks of cat and pad. Positions nearly always fit 32 bits, which take half the

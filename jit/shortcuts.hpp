@@ -28,6 +28,7 @@ class Shortcuts {
   Value take_in_main_part(Id id) const;
   Value add_zero(const Instruction& in) const;
   Value compare_position(const Instruction& in) const;
+  Value skip_flooring(const Instruction& in) const;
   bool tests_scalars_for_nans(Id condition) const;
 
   Emitter& emitter_;

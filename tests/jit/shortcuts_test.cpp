@@ -4,6 +4,7 @@
 
 #include "jit/native.hpp"
 #include "jit/sketch.hpp"
+#include "ops/real.hpp"
 
 namespace sinter::test {
 namespace {
@@ -58,6 +59,23 @@ TEST_P(EveryIsa, RoundingToBFloat16KeepsEveryNaN) {
     Launch launch = launch_of(program, 20'003);
     launch.scalars = {scalar};
     ASSERT_TRUE(native.agrees(Trial(launch)));
+  }
+}
+
+TEST_P(EveryIsa, FlooredDivisionAgreesForEverySign) {
+  const Program program = elementwise([](Sketch& s) {
+    const Value divisor = s.builder.scalar(Type::I32, 0);
+    for (const Type type : {Type::U16, Type::I16, Type::I32}) {
+      const Value x = convert(s.input(type), Type::I32);
+      s.output(ops::floored_quotient(x, divisor));
+      s.output(ops::floored_remainder(x, divisor));
+    }
+  });
+  const Native native(program, GetParam());
+  for (const int32_t divisor : {255, 1, 0, -7, INT32_MIN, INT32_MAX}) {
+    Launch launch = launch_of(program, 500);
+    launch.scalars = {static_cast<uint32_t>(divisor)};
+    ASSERT_TRUE(native.agrees(Trial(launch))) << divisor;
   }
 }
 
