@@ -1,6 +1,7 @@
 sinter_test(cache sinter_test_support)
 target_compile_definitions(test_cache PRIVATE FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures"
-                           PROBE="$<TARGET_FILE:cache_probe>" SANITIZED=$<BOOL:${SINTER_SANITIZE}>
+                           PROBE="$<TARGET_FILE:cache_probe>"
+                           SANITIZERS="${SINTER_SANITIZE}"
                            FAKE_JIT="$<TARGET_FILE:cache_fake_jit>")
 
 add_executable(cache_probe programs/probe.cpp)

@@ -99,7 +99,7 @@ TEST_F(Tiers, WithoutExecutableMemoryKernelsAreInterpreted) {
 }
 
 TEST_F(Tiers, ShortOfMemoryKernelsAreInterpretedOnOneThread) {
-  if (SANITIZED) GTEST_SKIP() << "a sanitizer's own allocations would fail first";
+  if (*SANITIZERS) GTEST_SKIP() << "a sanitizer's own allocations would fail first";
   for (const int megabytes : {3, 12, 45, 60})
     EXPECT_EQ(probe(format("pool 2 headroom {} run 1 100000 500 wait", megabytes))["native"], 0);
   EXPECT_THAT(probe("jit headroom 45 small 1"), Ends(1, "out of memory: loading the compiler"));
