@@ -12,8 +12,9 @@ bool Group::is_worth_storing(int node, double times) const {
 
 int Group::bit_of(Site site) {
   const auto index = std::ranges::find(sites, site) - sites.begin();
+  if (index == kernel::kMaxFaults) throw MustStore{site.node, Reason::TooLarge};
   if (index == std::ssize(sites)) sites.push_back(site);
-  return std::min(static_cast<int>(index), kernel::kMaxFaults - 1);
+  return static_cast<int>(index);
 }
 
 }  // namespace sinter::plan

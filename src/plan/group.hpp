@@ -54,7 +54,7 @@ struct Group {
   bool has(int node) const;
   /// Whether computing `node` that many times over costs more than storing it.
   bool is_worth_storing(int node, double times) const;
-  /// The bit that `site` raises. Sites past the last bit share it.
+  /// The bit that `site` raises. Each has its own, and one node alone never lacks one.
   int bit_of(Site site);
 };
 
