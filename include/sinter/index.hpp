@@ -1,4 +1,4 @@
-// The items of `t.index({...})`.
+// The items of `t[...]`, `t(...)` and `t.index({...})`.
 #pragma once
 
 #include <cstdint>
@@ -42,6 +42,23 @@ class TensorIndex {
   Tensor tensor;
 };
 
+/// The first item of `[]` and `()`, which cannot have a `Statement` as a default argument.
+class detail::FirstIndex {
+ public:
+  template <std::convertible_to<TensorIndex> T>
+  FirstIndex(T&& given) : item(std::forward<T>(given)) {}
+
+  TensorIndex item;
+  Statement statement;
+};
+
+template <class... Items>
+View TensorLike::operator()(const detail::FirstIndex& first, Items&&... rest) const {
+  return index({first.item, TensorIndex(std::forward<Items>(rest))...}, first.statement);
+}
+
+/// A whole dimension: Python's `:`.
+inline constexpr Slice All{};
 /// A new dimension of size one, or an open end of a `Slice`.
 inline constexpr NoneType None{};
 /// As many whole dimensions as the other items leave.

@@ -125,15 +125,18 @@ class SINTER_API Tensor : public detail::ElementwiseMethods<Tensor> {
   void lend(std::optional<DType> expected, void* callee, void (*call)(void*, void*)) const;
 };
 
-/// What view methods and `from_blob` return. Assigning to a temporary one writes through it, as in
-/// `t[0] = x`. Assigning to a named one does not compile: PyTorch's users would expect it to
-/// rebind and Eigen's to write.
+/// What view methods, indexing and `from_blob` return. Assigning to a temporary one writes through
+/// it, as in `t[0] = x` and `t[mask] += 1`. Assigning to a named one does not compile: PyTorch's
+/// users would expect it to rebind and Eigen's to write.
 class SINTER_API View : public Tensor {
  public:
   explicit View(Tensor tensor) noexcept : Tensor(std::move(tensor)) {}
-  View(const View&) = default;
-  View(View&&) = default;
-  ~View() = default;
+  View(Tensor copy, detail::Copied how) noexcept;
+  View(const View& other) noexcept : Tensor(other), is_copy_(other.is_copy_) {}
+  View(View&& other) noexcept : Tensor(std::move(other)), is_copy_(other.is_copy_) {}
+  ~View() {
+    if (origin_) leave_origin();
+  }
 
   void operator=(const TensorOrScalar& source) &&;
   void operator=(const View& source) && { std::move(*this) = TensorOrScalar(source); }
@@ -141,10 +144,37 @@ class SINTER_API View : public Tensor {
   template <class T>
   void operator=(T&&) & = delete;  // Use view.copy_(x) to write; declare a Tensor to rebind.
 
+#define SINTER_COMPOUND(symbol)                                         \
+  const Tensor& operator symbol(const TensorOrScalar & other) const& {  \
+    return Tensor::operator symbol(other);                              \
+  }                                                                     \
+  const Tensor& operator symbol(const TensorOrScalar & other) const&& { \
+    return update("operator" #symbol, &Tensor::operator symbol, other); \
+  }
+  SINTER_COMPOUND(+=)
+  SINTER_COMPOUND(-=)
+  SINTER_COMPOUND(*=)
+  SINTER_COMPOUND(/=)
+  SINTER_COMPOUND(%=)
+  SINTER_COMPOUND(&=)
+  SINTER_COMPOUND(|=)
+  SINTER_COMPOUND(^=)
+  SINTER_COMPOUND(<<=)
+  SINTER_COMPOUND(>>=)
+#undef SINTER_COMPOUND
+
  private:
-  friend struct detail::Access;
-  // What `index` gathered with index tensors is a copy, so a write to it would be lost.
+  friend class detail::Statement;
+  using Compound = const Tensor& (Tensor::*)(const TensorOrScalar&) const;
+
+  const Tensor& update(const char* op, Compound compound, const TensorOrScalar& other) const;
+  void check_not_lost(const char* op) const;
+  void leave_origin() noexcept;
+
+  // Index tensors, and a reshape that strides cannot follow, give a copy. A write to the temporary
+  // goes on to the copy's origin, and throws if there is none.
   bool is_copy_ = false;
+  mutable detail::Origin* origin_ = nullptr;
 };
 
 struct ValuesAndIndices {

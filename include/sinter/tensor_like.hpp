@@ -15,14 +15,43 @@
 namespace sinter {
 
 class Tensor;
+class TensorLike;
 class View;
 class TensorArg;
 class TensorIndex;
 struct ValuesAndIndices;
 
 namespace detail {
+
 struct Access;
-}
+class FirstIndex;
+struct Origin;
+
+/// Says that a `View` is a copy, and of what if it can be written back.
+struct Copied {
+  Origin* origin = nullptr;
+};
+
+/// A temporary argument of indexing, so it lives to the end of the caller's statement. For that
+/// long a copy that index tensors gave knows its origin. A named one then keeps nothing alive.
+class SINTER_API Statement {
+ public:
+  Statement() = default;
+  Statement(const Statement&) = delete;
+  Statement& operator=(const Statement&) = delete;
+  ~Statement() {
+    if (origin_) end();
+  }
+
+  View index(const TensorLike& source, const TensorIndex* items, size_t count) const;
+
+ private:
+  void end() noexcept;
+
+  mutable Origin* origin_ = nullptr;
+};
+
+}  // namespace detail
 
 /// The base of `Tensor` and of every expression. A function that takes a `const TensorLike&`
 /// accepts both. Each method that has a free function of the same name is described there.
@@ -102,8 +131,15 @@ class SINTER_API TensorLike {
   std::vector<Tensor> unbind(int64_t dim = 0) const;
   View operator[](int64_t index) const;
   /// As Python's `t[...]`: a view, unless an item is a tensor, which makes the result a copy.
-  View index(const std::vector<TensorIndex>& items) const;
-  View index(std::initializer_list<TensorIndex> items) const;
+  /// Either way, `=` and the compound operators on the temporary write to this tensor.
+  View index(const std::vector<TensorIndex>& items, const detail::Statement& statement = {}) const;
+  View index(std::initializer_list<TensorIndex> items,
+             const detail::Statement& statement = {}) const;
+  /// `index` with one item: `t[mask]`, `t[Slice(1, -1)]`.
+  View operator[](const detail::FirstIndex& item) const;
+  /// `index` with the items as arguments: `t(i, j)`, `t(rows, All)`.
+  template <class... Items>
+  View operator()(const detail::FirstIndex& first, Items&&... rest) const;
   View real() const;
   View imag() const;
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "cache/policy.hpp"
+#include "support/fork.hpp"
 
 namespace sinter::cache {
 namespace {
@@ -50,7 +51,7 @@ void after_fork_in_child() {
   process.mutex.unlock();
 }
 
-[[gnu::constructor]] void watch_forks() {
+[[gnu::constructor(kForkCompiler)]] void watch_forks() {
   pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 }
 

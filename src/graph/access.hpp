@@ -15,8 +15,12 @@ struct detail::Access {
   static std::span<const Step> steps(const TensorLike& t) { return {t.steps_, t.step_count_}; }
   static int step_count(const TensorLike& t) { return is_expression(t) ? t.step_count_ : 1; }
   static bool owns_layout(const TensorLike& t) { return t.owns_layout_; }
-  static bool is_expiring(const TensorArg& arg) { return arg.expiring_; }
-  static bool& is_copy(View& view) { return view.is_copy_; }
+  /// A mapped tensor is never taken over. It then lasts to the end of the caller's statement, when
+  /// it is known whether its readers are better evaluated or given a snapshot.
+  static bool is_expiring(const TensorArg& arg) {
+    return arg.expiring_ && (is_expression(*arg) || !is_mapped(*arg));
+  }
+  static bool is_mapped(const TensorLike& t) { return t.body_ && t.body_->storage->is_mapped; }
 
   /// Takes over a handle of `body`.
   static Tensor adopt(Body* body) {

@@ -99,24 +99,6 @@ const Tensor& Tensor::copy_(const TensorOrScalar& source) const {
   return *this;
 }
 
-// As in PyTorch, `t[0] = x` may drop leading dimensions of size 1 from `x`.
-void View::operator=(const TensorOrScalar& source) && {
-  SINTER_CHECK(
-      !is_copy_, ValueError,
-      "index: index tensors give a copy, so assigning to it would be lost; use index_put_()");
-  if (source.is_number() || source->dim() <= dim()) return graph::write("operator=", *this, source);
-  Tensor trimmed{TensorArg(source)};
-  while (trimmed.dim() > dim() && trimmed.size(0) == 1) {
-    const Layout& layout = *graph::Access::layout(trimmed);
-    IntList sizes = layout.sizes, strides = layout.strides;
-    sizes.erase(0);
-    strides.erase(0);
-    trimmed = graph::alias(trimmed, make_layout("operator=", sizes, strides),
-                           trimmed.storage_offset(), trimmed.dtype());
-  }
-  graph::write("operator=", *this, std::move(trimmed));
-}
-
 // Every source takes its tokens first, so the later batches are just pending readers to the
 // earlier.
 void assign(std::span<const Assignment> assignments) {

@@ -60,12 +60,12 @@ int64_t storage_size(const Tensor& t) {
   return Access::body(t).storage->bytes / element_size(Access::dtype(t));
 }
 bool is_writable(const Tensor& t) { return Access::body(t).storage->writable; }
-void mark_as_copy(View& view) { Access::is_copy(view) = true; }
+bool is_mapped(const TensorLike& t) { return !Access::is_expression(t) && Access::is_mapped(t); }
 
 Tensor allocate(const char* op, LayoutRef layout, DType dtype) {
-  auto storage = Ref<Storage>::adopt(new Storage(bytes_of(*layout, dtype)));
+  Ref<Storage> storage;
   try {
-    publish(*storage, tensor_buffer(storage->bytes), nullptr);
+    storage = evaluated_storage(bytes_of(*layout, dtype));
   } catch (const LimitError& error) {
     fail<LimitError>("{}: {} {}: {}", op, dtype, layout->sizes, error.what());
   }
@@ -78,7 +78,8 @@ Tensor borrow(Borrowed memory, LayoutRef layout, DType dtype) {
   storage->data = memory.first ? static_cast<char*>(memory.first) : &no_elements;
   storage->borrowed = true;
   storage->writable = memory.writable;
-  storage->exposures = memory.exposed;
+  storage->exposures = memory.changes == Changes::AnyTime;
+  storage->is_mapped = memory.changes == Changes::OnceUnheld;
   if (memory.release)
     storage->release = std::make_unique<std::function<void()>>(std::move(memory.release));
   return whole(std::move(storage), std::move(layout), dtype);
@@ -196,13 +197,16 @@ Tensor concatenate(std::span<const Tensor> all_parts, size_t dim, LayoutRef layo
 
 Tensor lookup(const char* op, const Tensor& source, std::span<const Coordinate> coordinates,
               bool wrap, LayoutRef layout) {
-  runtime::PooledVector<Tensor> inputs = {source};
-  for (const Coordinate& coordinate : coordinates)
-    inputs.push_back(coordinate.index.defined() ? coordinate.index
-                                                : coordinates_along(layout->sizes, coordinate.dim));
-  return hand_over(node_over(op,
-                             {.kind = Kind::Lookup, .dtype = Access::dtype(source), .wraps = wrap},
-                             std::move(layout), inputs));
+  const plan::Recipe recipe{.kind = Kind::Lookup, .dtype = Access::dtype(source), .wraps = wrap};
+  NodeMaker maker(op, recipe, layout, static_cast<int>(1 + coordinates.size()));
+  maker.add_leaf(Access::body(source));
+  for (const auto& [dim, index] : coordinates) {
+    maker.add_leaf(Access::body(index.defined() ? index : coordinates_along(layout->sizes, dim)));
+    maker.name_dim(dim);
+  }
+  Tensor result = pending_tensor(maker.finish());
+  note_summary(*Access::body(result).storage);
+  return hand_over(std::move(result));
 }
 
 }  // namespace sinter::graph

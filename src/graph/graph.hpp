@@ -18,17 +18,22 @@ const Layout& layout_of(const char* op, const TensorLike& t);
 /// The elements of `t`'s dtype that its storage holds.
 int64_t storage_size(const Tensor& t);
 bool is_writable(const Tensor& t);
-
-/// Marks `view` as a copy, so that assigning to it throws instead of being lost.
-void mark_as_copy(View& view);
+/// False for an expression.
+bool is_mapped(const TensorLike& t);
 
 /// New, uninitialized memory. Every tensor's storage is made here, at once or when it is computed.
 Tensor allocate(const char* op, LayoutRef layout, DType dtype);
 
+/// When borrowed memory can change without our seeing it.
+enum class Changes {
+  AnyTime,
+  OnceUnheld,  ///< when the last Tensor that shows it has gone, as a mapped file may
+};
+
 struct Borrowed {
   void* first;
   bool writable;
-  bool exposed;                   ///< whether it can change unseen
+  Changes changes;
   std::function<void()> release;  ///< called once, when nothing needs the memory; may be empty
 };
 Tensor borrow(Borrowed memory, LayoutRef layout, DType dtype);
@@ -79,8 +84,9 @@ Tensor concatenate(std::span<const Tensor> parts, size_t dim, LayoutRef layout);
 
 /// Where a lookup takes one of its source's coordinates from.
 struct Coordinate {
-  size_t dim = 0;  ///< this dimension of the result, which is no longer than the source's,
-  Tensor index;    ///< unless this is defined: integers that broadcast to the result's sizes
+  size_t dim = 0;  ///< Without an index: this dimension of the result, which is no longer than the
+                   ///< source's. With one: the dimension that an error names.
+  Tensor index;    ///< integers that broadcast to the result's sizes
 };
 /// One Coordinate for each dimension of `source`, which has elements if the result has. An index
 /// out of range is an IndexError kept with the result. With `wrap`, negative ones count from the

@@ -38,12 +38,6 @@ Tensor evaluated_for_reading(const TensorLike& t) {
   return tensor;
 }
 
-void settle_all(Storage& storage, const Body* target) {
-  if (!graph::needs_settling(storage, target, {})) return;
-  graph::shrink_readers(storage, target);
-  graph::settle(storage, target);
-}
-
 Body& ready_for_writing(const char* op, const Tensor& t, std::optional<DType> expected) {
   check_pointer_type(op, t, expected);
   Body& body = Access::body(t);
@@ -117,18 +111,22 @@ void TensorLike::read_elements(DType dtype, void* out) const {
 
 void* Tensor::expose(std::optional<DType> expected) const {
   Body& body = ready_for_writing("mutable_data", *this, expected);
-  settle_all(*body.storage, nullptr);
-  if (!body.storage->stays_exposed.exchange(true)) ++body.storage->exposures;
+  Storage& storage = *body.storage;
+  // From here on a new reader evaluates at once. A write in flight may still leave an heir.
+  ++storage.exposures;
+  if (storage.stays_exposed.exchange(true)) --storage.exposures;
+  graph::Flight::wait_for_readers(storage);
+  graph::release_readers(storage);
   return body.first();
 }
 
 void Tensor::lend(std::optional<DType> expected, void* callee, void (*call)(void*, void*)) const {
   Body& body = ready_for_writing("write", *this, expected);
-  settle_all(*body.storage, &body);
+  graph::release_readers(*body.storage, &body);
   struct Exposure {
-    Ref<Storage> storage;
-    ~Exposure() { --storage->exposures; }
-  } exposure{body.storage};
+    Tensor lent;
+    ~Exposure() { --Access::body(lent).storage->exposures; }
+  } exposure{*this};
   ++body.storage->exposures;
   call(callee, body.first());
 }
@@ -141,7 +139,7 @@ StableScope::~StableScope() {
   Storage& storage = *Access::body(tensor_).storage;
   if (--storage.stable_scopes > 0 || storage.exposures == 0) return;
   try {
-    settle_all(storage, nullptr);
+    graph::release_readers(storage);
   } catch (const std::exception&) {
     graph::abandon_readers(storage);
   }

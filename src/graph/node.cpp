@@ -1,7 +1,6 @@
 #include "graph/node.hpp"
 
 #include <algorithm>
-#include <mutex>
 
 #include "graph/budget.hpp"
 #include "ops/ops.hpp"
@@ -9,7 +8,7 @@
 namespace sinter::graph {
 namespace {
 
-// A kernel has 64 fault bits, and a batch of results weighs at most 512.
+// A kernel has 64 fault bits, so a batch of results, which weighs at most 512, seldom needs two.
 constexpr int kWeightOfFault = 8;
 constexpr double kOversize = 8, kLeastOversized = 4096;
 
@@ -19,7 +18,7 @@ void add_input(Node& node, const Body& body) {
   Storage& storage = *body.storage;
   Load& load = node.load;
   if (storage.is_pending()) {
-    const std::lock_guard guard(storage.lock);
+    const Locked guard(storage.lock);
     if (const Node* inner = storage.node.get()) {
       load.weight += inner->load.weight;
       load.depth = std::max(load.depth, inner->load.depth + 1);

@@ -29,6 +29,7 @@ struct Node : Counted {
   plan::Recipe recipe;
   LayoutRef layout;  ///< dense
   const char* op;
+  runtime::PooledVector<uint8_t> named_dims;  ///< a lookup's dimensions, as its user counts them
   int step_count = 0, capacity = 0;
   Load load;
   bool reads_exposed = false;
@@ -57,8 +58,9 @@ class NodeMaker {
   Step* room() { return reinterpret_cast<Step*>(node_ + 1) + node_->step_count; }
   void added(int count) { node_->step_count += count; }
   void add_leaf(Body& body);
+  void name_dim(size_t dim) { node_->named_dims.push_back(static_cast<uint8_t>(dim)); }
 
-  /// Evaluates what is pending under it if that has outgrown the budget, so not while InFlight.
+  /// Evaluates what is pending under it if that has outgrown the budget, so not during a Flight.
   NodeRef finish();
   NodeRef finish_without_budget();
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "graph/summaries.hpp"
 #include "ops/ops.hpp"
 #include "support/check.hpp"
 
@@ -28,7 +29,8 @@ std::exception_ptr error_at(Walk& walk, plan::Site site, int64_t value) {
   const int64_t size = node.steps()[0].token.body->layout->sizes[site.step - 1];
   return std::make_exception_ptr(IndexError(
       format("{}: index {} is out of range for dimension {} of size {}; expected one from {} to {}",
-             node.op, value, site.step - 1, size, node.recipe.wraps ? -size : 0, size - 1)));
+             node.op, value, int{node.named_dims[site.step - 1]}, size,
+             node.recipe.wraps ? -size : 0, size - 1)));
 }
 
 // A fault stays with the node that met it, and with all that are built on that.
@@ -42,11 +44,10 @@ void spread_faults(Walk& walk) {
 }
 
 void note_faults(Walk& walk, const plan::Kernel& kernel, const runtime::Faults& faults) {
-  for (size_t i = 0; i < kernel.sites.size(); ++i) {
-    const size_t bit = std::min<size_t>(i, kernel::kMaxFaults - 1);
-    Visit& visit = walk.visit(kernel.sites[i].node);
+  for (size_t bit = 0; bit < kernel.sites.size(); ++bit) {
+    Visit& visit = walk.visit(kernel.sites[bit].node);
     if (faults.bits >> bit & 1 && !visit.fault)
-      visit.fault = error_at(walk, kernel.sites[i], faults.values[bit]);
+      visit.fault = error_at(walk, kernel.sites[bit], faults.values[bit]);
   }
   spread_faults(walk);
 }
@@ -67,12 +68,8 @@ Storage* dying_input(Walk& walk, const plan::Plan& plan) {
         source.body->offset == 0 &&
         storage.bytes == walk.visit(plan.kernels[0].outputs[0]).node->bytes() &&
         storage.references == 1 && std::ranges::count(plan.overwritable, source.read) &&
-        walk.holds_alone(storage)) {
-      // Another thread could find a summary in its list and evaluate it.
-      for (int node = 0; node < walk.size(); ++node)
-        if (walk.visit(node).storage->is_summary) return nullptr;
-      return &storage;
-    }
+        walk.holds_alone(storage))
+      return put_dying_out_of_reach(walk) ? &storage : nullptr;
   }
   return nullptr;
 }
@@ -81,7 +78,7 @@ Storage* dying_input(Walk& walk, const plan::Plan& plan) {
 
 void judge(Walk& walk, int node) {
   Visit& visit = walk.visit(node);
-  visit.outside = !walk.holds_alone(*visit.storage) || !walk.is_private(node);
+  visit.outside = !walk.holds_alone(*visit.storage);
   visit.survives |= visit.outside;
   Role& role = walk.problem().nodes[node].role;
   if (role == Role::Inner && visit.survives &&
@@ -95,12 +92,22 @@ void pass_survival_down(Walk& walk, int node, bool gets_new_value) {
   if (!visit.survives) return;
   // Another thread that has found the node already may compute it all the same.
   const bool lets_go = gets_new_value || walk.problem().nodes[node].role != Role::Inner;
-  if (lets_go && visit.claimed && walk.is_private(node)) return;
+  if (lets_go && visit.exclusive) return;
   walk.for_each_source(node, [&](Source& source) {
     ++source.surviving_tokens;
     if (const int inner = walk.problem().reads[source.read].node; inner >= 0)
       walk.visit(inner).survives = true;
   });
+}
+
+bool put_dying_out_of_reach(Walk& walk) {
+  for (int node = 0; node < walk.size(); ++node) {
+    const Visit& visit = walk.visit(node);
+    if (visit.survives || !visit.storage || !visit.storage->is_summary) continue;
+    forget_summary(*visit.storage);
+    if (!walk.holds_alone(*visit.storage)) return false;
+  }
+  return true;
 }
 
 std::exception_ptr run(Walk& walk, const plan::Plan& plan) {
@@ -124,7 +131,9 @@ std::exception_ptr run(Walk& walk, const plan::Plan& plan) {
           reinterpret_cast<uintptr_t>((recycled ? recycled->buffer : visit.buffer).data());
     }
     runtime::Faults faults;
+    switch_point();
     runtime::run(kernel.launch, arguments.data(), recycled ? kernel::kInPlace : 0, faults);
+    switch_point();
     if (recycled) walk.visit(kernel.outputs[0]).buffer = std::move(recycled->buffer);
     if (faults.bits) note_faults(walk, kernel, faults);
     for (const int node : kernel.last_read)
@@ -138,7 +147,7 @@ std::exception_ptr run(Walk& walk, const plan::Plan& plan) {
     // What reads exposed memory belongs to a live expression, which must read it anew each time.
     const bool stays_pending = visit.node->reads_exposed && problem.nodes[node].role == Role::Inner;
     if (visit.buffer.data() && !stays_pending)
-      publish(*visit.storage, std::move(visit.buffer), visit.fault);
+      publish(*visit.storage, visit.buffer, visit.fault);
     else
       visit.storage->computed_before.store(true, std::memory_order_relaxed);
   }

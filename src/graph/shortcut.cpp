@@ -108,9 +108,12 @@ uint64_t hash_of(const Layout* destination, const Steps& steps) {
 
 // The tokens of a temporary expression end with the write.
 [[gnu::noinline]] bool has_other_readers(Body& destination, std::span<const Step> expiring_steps) {
-  // Usually the destination is the only body of its storage that has ever been read.
+  // Usually the destination is the only body of its storage that has ever been read. The count
+  // comes first, since during the write a body can leave the list but the destination cannot join
+  // it.
+  const bool only_one = destination.storage->read_count == 1;
   const uint64_t state = destination.state.load();
-  if (state & Body::kListed && destination.storage->read_count == 1)
+  if (only_one && state & Body::kListed)
     return std::cmp_not_equal(state & Body::kTokens,
                               std::ranges::count_if(expiring_steps, [&](const Step& step) {
                                 return step.code.op == Op::leaf && step.token.body == &destination;
@@ -119,13 +122,13 @@ uint64_t hash_of(const Layout* destination, const Steps& steps) {
   size_t count = 0;
   for (const Step& step : expiring_steps)
     if (step.code.op == Op::leaf) expiring[count++] = step.token.body;
-  return needs_settling(*destination.storage, &destination, {expiring, count});
+  return has_readers(*destination.storage, &destination, {expiring, count});
 }
 
-[[gnu::noinline]] void narrow(InFlight& flight, std::span<const Step> steps) {
+[[gnu::noinline]] void narrow(Flight& flight, std::span<const Step> steps) {
   uint64_t bits = 0;
   for (const Step& step : steps)
-    if (step.code.op == Op::leaf) bits |= InFlight::bit_of(step.token.body->storage.get());
+    if (step.code.op == Op::leaf) bits |= Flight::bit_of(step.token.body->storage.get());
   flight.narrow(bits);
 }
 
@@ -138,7 +141,7 @@ bool write_by_shortcut(Body& destination, std::span<const Step> steps, bool toke
     return false;
 
   uint64_t arguments[kMaxArguments];
-  InFlight flight;
+  Flight flight;
   const Entry* entry = PerThread<Table>::mine().guess_for(destination);
   if (!entry || !fits(*entry, destination, steps, arguments)) [[unlikely]]
     entry = look_up(destination, steps, arguments);
@@ -146,11 +149,14 @@ bool write_by_shortcut(Body& destination, std::span<const Step> steps, bool toke
   if (target.read_count.load(std::memory_order_acquire) > 0 &&
       has_other_readers(destination, steps.first(tokens_expire ? steps.size() : 0)))
     return false;
-  if (entry->launch->nanoseconds > InFlight::kBriefNanoseconds) [[unlikely]]
+  if (target.claimed) [[unlikely]]
+    return false;
+  if (entry->launch->nanoseconds > Flight::kBriefNanoseconds) [[unlikely]]
     narrow(flight, steps);
   arguments[0] = 0;
   arguments[entry->destination_argument] = address;
   runtime::Faults faults;
+  switch_point();
   runtime::run(*entry->launch, arguments, 0, faults);
   // After a fault nothing has been written, and the graph will meet it again and name it.
   return faults.bits == 0;

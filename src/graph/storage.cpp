@@ -1,6 +1,6 @@
 #include "graph/storage.hpp"
 
-#include <mutex>
+#include <optional>
 
 #include "graph/node.hpp"
 #include "graph/summaries.hpp"
@@ -18,7 +18,7 @@ Storage::~Storage() {
 
 Ref<const Node> Storage::pending_node() {
   if (!is_pending()) return {};
-  const std::lock_guard guard(lock);
+  const Locked guard(lock);
   return node;
 }
 
@@ -30,17 +30,25 @@ runtime::Buffer tensor_buffer(int64_t bytes) {
   return buffer;
 }
 
-void publish(Storage& storage, runtime::Buffer buffer, std::exception_ptr fault) {
+Ref<Storage> evaluated_storage(int64_t bytes) {
+  auto storage = Ref<Storage>::adopt(new Storage(bytes));
+  storage->buffer = tensor_buffer(bytes);
+  storage->data.store(storage->buffer.data(), std::memory_order_relaxed);
+  return storage;
+}
+
+bool publish(Storage& storage, runtime::Buffer& buffer, std::exception_ptr fault) {
   Ref<const Node> obsolete;
   {
-    const std::lock_guard guard(storage.lock);
-    if (!storage.is_pending()) return;
+    const Locked guard(storage.lock);
+    if (!storage.is_pending()) return false;
     storage.fault = std::move(fault);
     storage.buffer = std::move(buffer);
     storage.data.store(storage.buffer.data(), std::memory_order_release);
     obsolete = std::move(storage.node);
   }
   if (storage.is_summary) forget_summary(storage);
+  return true;
 }
 
 int64_t bytes_of(const Layout& layout, DType dtype) {
@@ -50,8 +58,9 @@ int64_t bytes_of(const Layout& layout, DType dtype) {
 void destroy(Body* body) {
   if (body->state.load(std::memory_order_acquire) & Body::kListed) {
     // No one else can reach the list of a storage that has one body.
-    std::unique_lock guard(body->storage->lock, std::defer_lock);
-    if (body->storage->references.load(std::memory_order_acquire) > 1) guard.lock();
+    std::optional<Locked> guard;
+    if (body->storage->references.load(std::memory_order_acquire) > 1)
+      guard.emplace(body->storage->lock);
     unlist_if_idle(*body);
   }
   delete body;

@@ -1,4 +1,5 @@
 // What a Tensor points to: a Body, which is a view of a Storage, which is memory or a pending Node.
+// docs/concurrency.md says how threads share them.
 #pragma once
 
 #include <exception>
@@ -23,7 +24,7 @@ struct Storage : Counted, runtime::Pooled {
   ~Storage();
 
   /// Null while pending. Once set it never changes, and neither does `fault`.
-  std::atomic<char*> data{nullptr};
+  Atomic<char*> data{nullptr};
   std::exception_ptr fault;  ///< met while computing it, and thrown when it is read
   const int64_t bytes;
   runtime::Buffer buffer;
@@ -31,24 +32,23 @@ struct Storage : Counted, runtime::Pooled {
   bool borrowed = false;
   bool writable = true;
   bool is_snapshot = false;
+  bool is_summary = false;  ///< it was listed in summaries.hpp when it was made
+  bool is_mapped = false;   ///< from a file, which may change once no Tensor shows it
 
-  std::atomic<int> exposures{0}, stable_scopes{0};
-  std::atomic<bool> stays_exposed{false};    ///< one of the exposures never ends
-  std::atomic<bool> computed_before{false};  ///< inside some kernel, without being stored
-  std::atomic<bool> is_summary{false};       ///< listed in summaries.hpp
+  Atomic<int> exposures{0}, stable_scopes{0};
+  Atomic<bool> stays_exposed{false};    ///< one of the exposures never ends
+  Atomic<bool> computed_before{false};  ///< inside some kernel, without being stored
+  Atomic<int64_t> held_bodies{0};       ///< those with handles; counted only if it is mapped
 
-  Lock lock;  ///< guards the rest, and the lists in its bodies
+  /// Set while one thread computes it or replaces its node, or, once it has memory, settles it.
+  Atomic<bool> claimed{false};
+
+  Lock lock;  ///< guards changes to the rest, and the lists and snapshots in its bodies
   Ref<const Node> node;
-  /// The process generation, while some thread is computing it or replacing its node.
-  std::atomic<uint32_t> claim{0};
   Body* first_read = nullptr;  ///< the bodies that may have tokens
-  std::atomic<int64_t> read_count{0};
+  Atomic<int64_t> read_count{0};
 
   bool is_pending() const { return data.load(std::memory_order_acquire) == nullptr; }
-  bool is_claimed() const {
-    return claim.load(std::memory_order_acquire) ==
-           process_generation.load(std::memory_order_relaxed);
-  }
   bool can_change_unseen() const { return exposures > 0 && stable_scopes == 0; }
   Ref<const Node> pending_node();
 };
@@ -58,8 +58,12 @@ void destroy(Storage* storage);
 /// The memory of a tensor. Every factory's and every op's is handed out here.
 runtime::Buffer tensor_buffer(int64_t bytes);
 
-/// Ends a storage's pending life, unless another thread has done so.
-void publish(Storage& storage, runtime::Buffer buffer, std::exception_ptr fault);
+/// A storage that has its memory from the start.
+Ref<Storage> evaluated_storage(int64_t bytes);
+
+/// Ends a storage's pending life. If another thread has done so, it leaves `buffer` alone and
+/// returns false.
+bool publish(Storage& storage, runtime::Buffer& buffer, std::exception_ptr fault);
 
 /// The bytes that a storage needs for `layout`.
 int64_t bytes_of(const Layout& layout, DType dtype);
@@ -75,6 +79,7 @@ struct detail::Body : runtime::Pooled {
   Body(Ref<graph::Storage> base, LayoutRef shape, int64_t first, DType type)
       : storage(std::move(base)), layout(std::move(shape)), offset(first), dtype(type) {
     note_address();
+    if (storage->is_mapped) ++storage->held_bodies;
   }
 
   const Ref<graph::Storage> storage;
@@ -89,8 +94,8 @@ struct detail::Body : runtime::Pooled {
   static constexpr uint64_t kListed = uint64_t{1} << 34;  ///< among the storage's read bodies
   static constexpr uint64_t kAlive = kTokens | kHeld | kHasSnapshots;
   static constexpr int kVersionShift = 35;
-  std::atomic<uint64_t> state{kHeld};
-  std::atomic<int64_t> handles{1};
+  graph::Atomic<uint64_t> state{kHeld};
+  graph::Atomic<int64_t> handles{1};
 
   struct Snapshot {
     uint64_t tokens;
@@ -101,7 +106,7 @@ struct detail::Body : runtime::Pooled {
   int64_t times_passed_over = 0;  ///< by writes to other parts of the storage
 
   /// That of `first()`, once it has been noted that the storage is evaluated and has no fault.
-  std::atomic<uint64_t> sound_address{0};
+  graph::Atomic<uint64_t> sound_address{0};
   void note_address() {
     if (!sound_address.load(std::memory_order_relaxed) && !storage->is_pending() && !storage->fault)
       sound_address.store(reinterpret_cast<uintptr_t>(first()), std::memory_order_release);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <mutex>
 #include <vector>
 
 #include "graph/evaluate.hpp"
@@ -26,10 +25,7 @@ struct List {
   size_t count = 0;
 
   std::span<Entry> listed() { return {entries.data(), count}; }
-  void remove(Entry* entry) {
-    entry->storage->is_summary = false;
-    std::copy(entry + 1, entries.data() + count--, entry);
-  }
+  void remove(Entry* entry) { std::copy(entry + 1, entries.data() + count--, entry); }
 } summaries;
 
 // Null if it is dying.
@@ -60,7 +56,7 @@ void note_summary(Storage& storage) {
   Ref<Storage> oldest;
   bool must_go = false;
   {
-    const std::lock_guard guard(summaries.lock);
+    const Locked guard(summaries.lock);
     double listed_bytes = 0;
     for (const Entry& entry : summaries.listed()) listed_bytes += entry.input_bytes;
     must_go = summaries.count == kMaxSummaries;
@@ -78,7 +74,7 @@ void note_summary(Storage& storage) {
 }
 
 void forget_summary(Storage& storage) {
-  const std::lock_guard guard(summaries.lock);
+  const Locked guard(summaries.lock);
   const auto listed = summaries.listed();
   if (const auto entry = std::ranges::find(listed, &storage, &Entry::storage);
       entry != listed.end())
@@ -89,7 +85,7 @@ bool evaluate_summaries_of(const Storage& input) {
   std::vector<Ref<Storage>> candidates;
   candidates.reserve(kMaxSummaries);
   {
-    const std::lock_guard guard(summaries.lock);
+    const Locked guard(summaries.lock);
     for (const Entry& entry : summaries.listed())
       if (Ref<Storage> summary = try_to_share(entry.storage))
         candidates.push_back(std::move(summary));

@@ -1,5 +1,5 @@
-// Pending reductions that are much smaller than what they read. Evaluating one is cheaper than a
-// snapshot of its input, and frees an input that nothing else holds.
+// Pending reductions and lookups that are much smaller than what they read. Evaluating one is
+// cheaper than a snapshot of its input, and frees an input that nothing else holds.
 #pragma once
 
 #include "graph/storage.hpp"
@@ -9,7 +9,7 @@ namespace sinter::graph {
 /// Less than this is not worth the bookkeeping.
 inline constexpr int64_t kSummaryInputBytes = 64 << 10;
 
-/// Lists `storage` if it is such a reduction. It may evaluate older ones.
+/// Lists `storage` if it is one, before any other thread can see it. It may evaluate older ones.
 void note_summary(Storage& storage);
 void forget_summary(Storage& storage);
 

@@ -1,7 +1,5 @@
 #include "graph/tokens.hpp"
 
-#include <mutex>
-
 namespace sinter::graph {
 namespace {
 
@@ -10,7 +8,9 @@ void count_old_token(Token token, int change) {
   Body* values = nullptr;
   bool was_last = false;
   {
-    const std::lock_guard guard(body.storage->lock);
+    // Once kHasSnapshots is clear, another thread may end the body, but the lock must live on.
+    const Ref<Storage> storage = body.storage;
+    const Locked guard(storage->lock);
     const auto snapshot = body.snapshots->find(token.version);
     if ((snapshot->second.tokens += change) != 0) return;
     values = snapshot->second.values;
@@ -26,7 +26,7 @@ void count_old_token(Token token, int change) {
 
 void list(Body& body) {
   Storage& storage = *body.storage;
-  const std::lock_guard guard(storage.lock);
+  const Locked guard(storage.lock);
   if (body.state.load(std::memory_order_relaxed) & Body::kListed) return;
   body.previous_read = nullptr;
   body.next_read = std::exchange(storage.first_read, &body);
@@ -54,7 +54,7 @@ void unlist_if_idle(Body& body) {
 }
 
 void count_token_carefully(Token token, int change) {
-  std::atomic<uint64_t>& state = token.body->state;
+  Atomic<uint64_t>& state = token.body->state;
   uint64_t before = state.load(std::memory_order_relaxed);
   do {
     if (version_in(before) != token.version) return count_old_token(token, change);
@@ -66,7 +66,7 @@ void count_token_carefully(Token token, int change) {
 
 Body& resolve(Token token) {
   if (is_current(token)) return *token.body;
-  const std::lock_guard guard(token.body->storage->lock);
+  const Locked guard(token.body->storage->lock);
   return *token.body->snapshots->at(token.version).values;
 }
 

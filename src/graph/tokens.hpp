@@ -11,9 +11,15 @@ inline uint64_t version_in(uint64_t state) { return state >> Body::kVersionShift
 
 inline void add_handle(Body& body) { fetch_add(body.handles, 1); }
 
+/// A body of a mapped file has lost its last handle. If it was the last such body, the readers get
+/// their values now.
+void leave_mapped(Storage& storage) noexcept;
+
 // The only holder of something needs no locked instruction to let go of it.
 inline void drop_handle(Body& body) {
   if (body.handles.load(std::memory_order_acquire) != 1 && fetch_add(body.handles, -1) != 1) return;
+  if (body.storage->is_mapped) [[unlikely]]
+    leave_mapped(*body.storage);
   if ((body.state.load(std::memory_order_acquire) & Body::kAlive) == Body::kHeld ||
       (fetch_add(body.state, -Body::kHeld) & Body::kAlive) == Body::kHeld)
     destroy(&body);
@@ -43,7 +49,7 @@ void count_token_carefully(Token token, int change);
 
 /// Adds 1 or -1 to the holders of `token`, unless that takes more than one step.
 [[gnu::always_inline]] inline bool count_token_quickly(Token token, int change) {
-  std::atomic<uint64_t>& state = token.body->state;
+  Atomic<uint64_t>& state = token.body->state;
   uint64_t before = state.load(std::memory_order_relaxed);
   const uint64_t after = before + change;
   if (version_in(before) != token.version || !(after & Body::kAlive)) [[unlikely]]
@@ -65,8 +71,8 @@ inline bool is_current(Token token) {
   return version_in(token.body->state.load()) == token.version;
 }
 
-/// The body that has the token's values now: its own, or a snapshot. To read its memory, ask while
-/// InFlight.
+/// The body that has the token's values now: its own, or a snapshot. To read its memory, ask during
+/// a Flight.
 Body& resolve(Token token);
 
 }  // namespace sinter::graph

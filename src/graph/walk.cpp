@@ -1,7 +1,6 @@
 #include "graph/walk.hpp"
 
 #include <algorithm>
-#include <mutex>
 
 namespace sinter::graph {
 
@@ -19,7 +18,7 @@ Walk::~Walk() {
 // Dropping the nodes can run a deleter of the user's, so it comes last.
 void Walk::let_go() {
   for (const Visit& visit : space_->visits)
-    if (visit.claimed) visit.storage->claim.store(0, std::memory_order_release);
+    if (visit.claimed) visit.storage->claimed.store(false, std::memory_order_release);
   flight_.reset();
   space_->visits.clear();
   space_->stack.clear();
@@ -33,7 +32,7 @@ void Walk::let_go() {
 
 void Walk::start_over() {
   let_go();
-  for (int turns = 0; blocker_ && blocker_->is_claimed();) wait_a_little(turns);
+  if (blocker_) wait_until([&] { return !blocker_->claimed; });
   blocker_ = {};
   arguments().assign(1, 0);
   flight_.emplace();
@@ -47,8 +46,8 @@ int Walk::node_of(const Storage& storage) const {
 
 bool Walk::enter(Storage& storage) {
   if (!storage.is_pending() || node_of(storage) >= 0) return true;
-  const std::lock_guard guard(storage.lock);
-  if (storage.node && storage.is_claimed()) {
+  const Locked guard(storage.lock);
+  if (storage.node && storage.claimed) {
     blocker_ = Ref(&storage);
     return false;
   }
@@ -69,7 +68,7 @@ bool Walk::descend() {
     Frame& frame = stack.back();
     const std::span<const Step> steps = frame.node->steps();
     if (frame.next_step == steps.size()) {
-      record(std::move(frame));
+      if (!record(frame)) return false;
       stack.pop_back();
     } else if (const Step& step = steps[frame.next_step++];
                step.code.op == Op::leaf && !enter(*step.token.body->storage)) {
@@ -80,29 +79,37 @@ bool Walk::descend() {
   return true;
 }
 
-void Walk::record(Frame frame) {
+bool Walk::record(Frame& frame) {
   const Node& node = *frame.node;
   problem().nodes.push_back(
       {node.recipe, node.layout.get(), static_cast<int32_t>(problem().steps.size()),
        static_cast<int16_t>(node.step_count), plan::Role::Inner, node.is_oversized()});
   for (const Step& step : node.steps()) {
-    const int source = step.code.op == Op::leaf ? source_for(resolve(step.token)) : -1;
+    int source = -1;
+    if (step.code.op == Op::leaf) {
+      Body& body = *step.token.body;
+      const int inner = node_of(*body.storage);
+      // If it has been computed meanwhile it may have been written too, and an heir of that write
+      // means the new values.
+      if (inner >= 0 && !body.storage->is_pending()) return false;
+      source = source_for(inner >= 0 ? body : resolve(step.token), inner);
+    }
     space_->source_of_step.push_back(source);
     problem().steps.push_back({step.code, source >= 0                  ? sources()[source].read
                                           : step.code.op == Op::number ? argument_for(step)
                                                                        : 0});
   }
   space_->visits.push_back({frame.storage, std::move(frame.node)});
+  return true;
 }
 
 // Bodies that show the same elements in the same way share a Read.
-int Walk::source_for(Body& body) {
+int Walk::source_for(Body& body, int node) {
   for (int i = static_cast<int>(sources().size()); i-- > 0;) {
     if (sources()[i].body != &body) continue;
     ++sources()[i].tokens;
     return i;
   }
-  const int node = node_of(*body.storage);
   const uint64_t address = node < 0 ? reinterpret_cast<uintptr_t>(body.first()) : 0;
   const int64_t offset = node < 0 ? 0 : body.offset;
   std::vector<plan::Read>& reads = problem().reads;
@@ -132,13 +139,14 @@ bool Walk::claim(int node) {
   Visit& visited = visit(node);
   if (visited.claimed) return true;
   Storage& storage = *visited.storage;
-  const std::lock_guard guard(storage.lock);
-  if (storage.is_claimed() || storage.node.get() != visited.node.get()) {
+  const Locked guard(storage.lock);
+  if (storage.node.get() != visited.node.get() || storage.claimed) {
     blocker_ = Ref(&storage);
     return false;
   }
-  storage.claim.store(process_generation.load(std::memory_order_relaxed),
-                      std::memory_order_relaxed);
+  storage.claimed.store(true, std::memory_order_relaxed);
+  // One reference is the storage's and one is this walk's.
+  visited.exclusive = visited.node->references.load() == 2;
   return visited.claimed = true;
 }
 
@@ -151,6 +159,7 @@ bool Walk::holds_alone(const Storage& storage) const {
       return false;
     ++bodies;
   }
+  switch_point();
   return storage.references.load() == bodies;
 }
 
@@ -181,7 +190,7 @@ Walk::RetainedBytes Walk::retained_bytes() const {
 
 void Walk::narrow_flight() {
   uint64_t bits = 0;
-  for (const Source& source : sources()) bits |= InFlight::bit_of(source.body->storage.get());
+  for (const Source& source : sources()) bits |= Flight::bit_of(source.body->storage.get());
   flight_->narrow(bits);
 }
 

@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include "graph/in_flight.hpp"
 #include "graph/node.hpp"
+#include "graph/section.hpp"
 
 namespace sinter::graph {
 
@@ -15,8 +15,9 @@ struct Visit {
   Storage* storage;  ///< null for the source of a write
   NodeRef node;
   bool claimed = false;
-  bool outside = false;   ///< something other than the visited nodes holds it
-  bool survives = false;  ///< it will still be needed after the run
+  bool exclusive = false;  ///< claimed, and no other thread had found the node by then
+  bool outside = false;    ///< something other than the visited nodes holds it
+  bool survives = false;   ///< it will still be needed after the run
   bool reads_destination = false;
   runtime::Buffer buffer{};
   std::exception_ptr fault{};
@@ -30,7 +31,7 @@ struct Source {
   int surviving_tokens = 0;
 };
 
-/// The thread is InFlight while a Walk lives.
+/// The thread is in a Flight while a Walk lives.
 class Walk {
  public:
   Walk();
@@ -38,7 +39,8 @@ class Walk {
   Walk(const Walk&) = delete;
   Walk& operator=(const Walk&) = delete;
 
-  // These return false if another thread is computing a node, which blocks the walk.
+  // These return false if another thread is computing a node or has just done so, which blocks the
+  // walk.
   bool add(Storage& root);
   bool add(const NodeRef& root);
   /// Makes the node this thread's to compute or to replace.
@@ -68,8 +70,6 @@ class Walk {
 
   /// Whether nothing but the visited nodes holds the storage.
   bool holds_alone(const Storage& storage) const;
-  /// Whether no other thread is looking at the node. That lasts only if it is claimed.
-  bool is_private(int node) const { return space_->visits[node].node->references.load() <= 2; }
   bool reads(const Storage& storage) const;
 
   struct RetainedBytes {
@@ -100,14 +100,14 @@ class Walk {
 
   bool enter(Storage& storage);
   bool descend();
-  void record(Frame frame);
-  int source_for(Body& body);
+  bool record(Frame& frame);
+  int source_for(Body& body, int node);
   int argument_for(const Step& number);
   void let_go();
   void start_over();
 
   std::unique_ptr<Space> space_;
-  std::optional<InFlight> flight_;
+  std::optional<Flight> flight_;
   Ref<Storage> blocker_;
 };
 

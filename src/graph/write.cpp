@@ -1,7 +1,6 @@
 #include "graph/write.hpp"
 
 #include <algorithm>
-#include <mutex>
 
 #include "graph/access.hpp"
 #include "graph/evaluate.hpp"
@@ -27,31 +26,29 @@ Body* copied_body(const Node& source) {
              : nullptr;
 }
 
-NodeRef replace_node(Storage& storage, NodeRef node) {
-  const std::lock_guard guard(storage.lock);
-  if (storage.node) std::swap(storage.node, node);
-  storage.computed_before = false;
-  return node;
+// Makes the source a copy of a new tensor, and returns that one's storage, which is pending.
+Storage& through_temporary(Write& write) {
+  const LayoutRef layout = write.source->layout;
+  const Tensor temporary = pending_tensor(std::move(write.source));
+  NodeMaker maker("copy_", {.dtype = write.destination->dtype}, layout, 1);
+  maker.add_leaf(Access::body(temporary));
+  write.source = maker.finish_without_budget();
+  return *Access::body(temporary).storage;
 }
 
-// A pending value that is overwritten whole, and that nothing reads, need never be computed.
-bool replace_unread(const Write& write) {
+// A pending value that is overwritten whole, and that nothing reads, need never be computed. If
+// another thread computes it all the same and is done first, the write is still to be made.
+bool replace_unread(Write& write) {
   Storage& storage = *write.destination->storage;
   if (!storage.is_pending() || write.source->can_fault || storage.read_count > 0 ||
-      storage.is_summary || !is_whole(*write.destination, *write.source) ||
-      write.source->bytes() != storage.bytes)
+      !is_whole(*write.destination, *write.source) || write.source->bytes() != storage.bytes)
     return false;
   if (const NodeRef old = storage.pending_node();
       !old || old->can_fault || !is_whole(*write.destination, *old))
     return false;
-  NodeRef old = replace_node(storage, write.source);
-  try {
-    evaluate(storage);
-  } catch (...) {
-    replace_node(storage, std::move(old));
-    throw;
-  }
-  return true;
+  Storage& value = through_temporary(write);
+  evaluate(value);
+  return publish(storage, value.buffer, nullptr);
 }
 
 // Gives each source memory of its own, from which it is then copied.
@@ -59,17 +56,9 @@ void detach_sources(std::span<Write> writes) {
   runtime::PooledVector<Storage*> roots;
   for (Write& write : writes) {
     const Body* copied = copied_body(*write.source);
-    if (copied && copied->storage->is_pending() &&
-        copied->storage->bytes <= write.source->bytes()) {
-      roots.push_back(copied->storage.get());
-      continue;
-    }
-    const LayoutRef layout = write.source->layout;
-    Tensor temporary = pending_tensor(std::move(write.source));
-    roots.push_back(Access::body(temporary).storage.get());
-    NodeMaker maker("copy_", {.dtype = write.destination->dtype}, layout, 1);
-    maker.add_leaf(Access::body(temporary));
-    write.source = maker.finish_without_budget();
+    const bool will_have_its_own =
+        copied && copied->storage->is_pending() && copied->storage->bytes <= write.source->bytes();
+    roots.push_back(will_have_its_own ? copied->storage.get() : &through_temporary(write));
   }
   evaluate(roots);
 }
@@ -96,13 +85,8 @@ class Attempt {
         }))
       return Outcome::NeedsSettling;
 
-    for (auto& [storage, destination, node] : heirs_) {
-      NodeMaker maker("copy_", {.dtype = destination->dtype}, node->layout, 1);
-      maker.add_leaf(*destination);
-      node = maker.finish_without_budget();
-    }
     if (const std::exception_ptr fault = run(walk_, *plan)) std::rethrow_exception(fault);
-    for (const Heir& heir : heirs_) replace_node(*heir.storage, heir.node);
+    for (Heir& heir : heirs_) heir.inherit();
     if (walk_.size() == 1) {
       writes_[0].destination->note_address();
       for (const Source& source : walk_.sources()) source.body->note_address();
@@ -113,10 +97,27 @@ class Attempt {
 
  private:
   // A source that lives on, and from now on is a pending copy of its destination.
-  struct Heir {
-    Storage* storage;
-    Body* destination;
-    NodeRef node;
+  class Heir {
+   public:
+    // All that can fail is done here, before the write.
+    Heir(const Visit& visit, Body& destination)
+        : storage_(visit.storage),
+          destination_(&destination),
+          copy_("copy_", {.dtype = destination.dtype}, visit.node->layout, 1) {}
+
+    // The token is for the new values, so it is taken only when they are there.
+    void inherit() {
+      copy_.add_leaf(*destination_);
+      NodeRef node = copy_.finish_without_budget();
+      const Locked guard(storage_->lock);
+      storage_->node = std::move(node);
+      storage_->computed_before = false;
+    }
+
+   private:
+    Storage* storage_;
+    Body* destination_;
+    NodeMaker copy_;
   };
 
   // Returns false if an input overlaps a destination from another start.
@@ -158,8 +159,7 @@ class Attempt {
       judge(walk_, node);
       Role& role = walk_.problem().nodes[node].role;
       const bool in_the_way = visit.outside && visit.reads_destination &&
-                              !visit.node->reads_exposed && walk_.claim(node) &&
-                              walk_.is_private(node);
+                              !visit.node->reads_exposed && walk_.claim(node) && visit.exclusive;
       Body* const destination = in_the_way ? destination_copying(visit) : nullptr;
       if (destination) {
         role = Role::Inner;
@@ -168,12 +168,13 @@ class Attempt {
         role = Role::Kept;
       }
       pass_survival_down(walk_, node, destination != nullptr);
-      if (destination) heirs_.push_back({visit.storage, destination, visit.node});
+      if (destination) heirs_.emplace_back(visit, *destination);
     }
     expiring_.clear();
     for (const Source& source : walk_.sources())
       if (walk_.problem().reads[source.read].destination >= 0)
         expiring_.insert(expiring_.end(), source.tokens - source.surviving_tokens, source.body);
+    if (!expiring_.empty() && !put_dying_out_of_reach(walk_)) expiring_.clear();
   }
 
   Body* destination_copying(const Visit& visit) const {

@@ -107,7 +107,7 @@ Tensor receive(const dlpack::Description& source, bool writable, std::shared_ptr
                "from_dlpack: the data is not aligned for {}; hand over a copy", dtype);
   return graph::borrow({.first = first,
                         .writable = writable,
-                        .exposed = true,
+                        .changes = graph::Changes::AnyTime,
                         .release = [kept = std::move(owner)]() mutable { kept.reset(); }},
                        std::move(layout), dtype);
 }

@@ -57,7 +57,7 @@ Tensor read_elements(const char* op, Input& input, const Stored& stored) {
     if (const std::shared_ptr<void> mapped = input.map(size, alignment_of(stored.dtype)))
       return graph::borrow({.first = mapped.get(),
                             .writable = true,
-                            .exposed = false,
+                            .changes = graph::Changes::OnceUnheld,
                             .release = [kept = mapped]() mutable { kept.reset(); }},
                            layout_for(stored), stored.dtype);
   }

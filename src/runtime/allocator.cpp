@@ -10,6 +10,7 @@
 #include <sinter/engine.hpp>
 
 #include "support/check.hpp"
+#include "support/fork.hpp"
 #include "support/per_thread.hpp"
 
 namespace sinter::runtime {
@@ -125,6 +126,8 @@ class SharedPool {
   std::vector<Block> blocks_;  // oldest first
   size_t bytes_ = 0;
 };
+
+[[gnu::constructor(kForkPool)]] void make_shared_pool() { SharedPool::instance(); }
 
 }  // namespace
 

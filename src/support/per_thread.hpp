@@ -43,15 +43,16 @@ class PerThread {
     return current = slot;
   }
 
+  // A child that is forked meanwhile would wait for the guard of a static, but not for this.
   static pthread_key_t exit_key() {
-    static const pthread_key_t key = [] {
-      pthread_key_t created;
-      pthread_key_create(&created, [](void* slot) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static pthread_key_t key;
+    pthread_once(&once, [] {
+      pthread_key_create(&key, [](void* slot) {
         current = nullptr;
         static_cast<Slot*>(slot)->taken = false;
       });
-      return created;
-    }();
+    });
     return key;
   }
 

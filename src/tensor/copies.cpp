@@ -13,8 +13,10 @@ Tensor copied(const char* op, const TensorLike& source, MemoryFormat format, DTy
 
 }  // namespace
 
+// People clone a mapped tensor to be free of its file.
 Tensor TensorLike::clone(MemoryFormat format) const {
-  return copied("clone", *this, format, dtype_);
+  const Tensor copy = copied("clone", *this, format, dtype_);
+  return graph::is_mapped(*this) ? copy.eval() : copy;
 }
 
 Tensor TensorLike::contiguous(MemoryFormat format) const {

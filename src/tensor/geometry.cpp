@@ -24,10 +24,10 @@ size_t Geometry::existing_dim(int64_t dim) const {
   return rules::wrap_dim(op, dim, rank());
 }
 
-void Geometry::select(size_t dim, int64_t index) {
+void Geometry::select(size_t dim, int64_t index, int64_t named) {
   const int64_t size = sizes[dim];
   SINTER_CHECK(index >= -size && index < size, IndexError,
-               "{}: index {} is out of range for dimension {} of size {}", op, index, dim, size);
+               "{}: index {} is out of range for dimension {} of size {}", op, index, named, size);
   skip(dim, index < 0 ? index + size : index);
   erase_dim(dim);
 }

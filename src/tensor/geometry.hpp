@@ -17,7 +17,9 @@ struct Geometry {
   /// `dim` counted from the front; throws if there are no dimensions.
   size_t existing_dim(int64_t dim) const;
 
-  void select(size_t dim, int64_t index);
+  /// An error calls the dimension `named`.
+  void select(size_t dim, int64_t index, int64_t named);
+  void select(size_t dim, int64_t index) { select(dim, index, static_cast<int64_t>(dim)); }
   void slice(size_t dim, std::optional<int64_t> start, std::optional<int64_t> end, int64_t step);
   void insert_dim(size_t dim);
   void erase_dim(size_t dim);

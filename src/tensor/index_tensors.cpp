@@ -16,7 +16,8 @@ bool is_number(const TensorIndex& item) {
   return item.tensor.dim() == 0 && rules::is_integral(item.tensor.dtype()) && !is_mask(item.tensor);
 }
 
-void check(const char* op, const Tensor& view, const PlacedIndex& placed) {
+void check(const char* op, const TensorLike& source, const BasicIndexing& indexing,
+           const PlacedIndex& placed) {
   const Tensor& index = placed.index;
   if (!is_mask(index)) {
     SINTER_CHECK(index.dtype() == DType::Int64 || index.dtype() == DType::Int32, IndexError,
@@ -25,10 +26,10 @@ void check(const char* op, const Tensor& view, const PlacedIndex& placed) {
                  op, index.dtype());
     return;
   }
-  const SharedInts sizes = view.sizes(), mask_sizes = index.sizes();
+  const SharedInts sizes = indexing.view.sizes(), mask_sizes = index.sizes();
   SINTER_CHECK(std::equal(mask_sizes.begin(), mask_sizes.end(), sizes.begin() + placed.dim),
                IndexError, "{}: a mask of sizes {} does not match sizes {} from dimension {} on",
-               op, mask_sizes, sizes, placed.dim);
+               op, mask_sizes, source.sizes(), indexing.source_dim(placed.dim));
 }
 
 std::vector<PlacedIndex> masks_to_integers(const std::vector<PlacedIndex>& tensors) {
@@ -60,7 +61,7 @@ BasicIndexing apply_indices(const char* op, const TensorLike& source,
     return apply_indices(op, source, plain);
   }
   BasicIndexing indexing = apply_basic_indices(op, source, items);
-  for (const PlacedIndex& placed : indexing.tensors) check(op, indexing.view, placed);
+  for (const PlacedIndex& placed : indexing.tensors) check(op, source, indexing, placed);
   return indexing;
 }
 
@@ -72,7 +73,7 @@ Selection::Selection(const char* op, const BasicIndexing& indexing)
     index = index.expand(index_sizes);
     SINTER_CHECK(index.numel() == 0 || indexing.view.size(static_cast<int64_t>(dim)) > 0,
                  IndexError, "{}: every index is out of range for dimension {}, whose size is 0",
-                 op, dim);
+                 op, indexing.source_dim(dim));
   }
 
   const IntList& view_sizes = graph::layout_of(op, indexing.view).sizes;

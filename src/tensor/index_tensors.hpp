@@ -13,6 +13,9 @@ namespace sinter::detail {
 BasicIndexing apply_indices(const char* op, const TensorLike& source,
                             std::span<const TensorIndex> items);
 
+/// A copy of the elements that the tensors pick. There is at least one tensor.
+Tensor read_indexed(const BasicIndexing& indexing);
+
 bool is_mask(const Tensor& index);
 
 /// Where the elements that some index tensors pick out of a view go in the result.

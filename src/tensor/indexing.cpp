@@ -34,26 +34,36 @@ BasicIndexing apply_basic_indices(const char* op, const TensorLike& source,
   Geometry result(op, source);
   const size_t whole = dims_left_whole(result, items);
   std::vector<PlacedIndex> tensors;
-  size_t dim = 0;
+  IntList source_dims;
+  int64_t source_dim = 0;
+  const auto keep = [&](size_t count) {
+    while (count-- > 0) source_dims.push_back(source_dim++);
+  };
+  const auto insert = [&] {
+    result.insert_dim(source_dims.size());
+    source_dims.push_back(source_dim);
+  };
   for (const TensorIndex& item : items) {
+    const size_t dim = source_dims.size();
     switch (item.kind) {
-      case Kind::Integer: result.select(dim, item.integer); break;
+      case Kind::Integer: result.select(dim, item.integer, source_dim++); break;
       case Kind::Slice:
-        result.slice(dim++, item.slice.start, item.slice.end, item.slice.step);
+        result.slice(dim, item.slice.start, item.slice.end, item.slice.step);
+        keep(1);
         break;
-      case Kind::None: result.insert_dim(dim++); break;
-      case Kind::Ellipsis: dim += whole; break;
+      case Kind::None: insert(); break;
+      case Kind::Ellipsis: keep(whole); break;
       case Kind::Tensor:
         if (const size_t taken = dims_taken(item); taken > 0) {
           tensors.push_back({dim, item.tensor});
-          dim += taken;
+          keep(taken);
         } else {
           tensors.push_back({dim, item.tensor.unsqueeze(0)});
-          result.insert_dim(dim++);
+          insert();
         }
     }
   }
-  return {result.view(), std::move(tensors)};
+  return {result.view(), std::move(tensors), std::move(source_dims)};
 }
 
 }  // namespace sinter::detail

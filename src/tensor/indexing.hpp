@@ -17,6 +17,10 @@ struct PlacedIndex {
 struct BasicIndexing {
   View view;
   std::vector<PlacedIndex> tensors;  ///< in the order of their dimensions
+  /// For each dimension of the view up to the last item's, the source's, which errors name.
+  IntList source_dims{};
+
+  size_t source_dim(size_t dim) const { return dim < source_dims.size() ? source_dims[dim] : dim; }
 };
 
 /// Applies the integers, slices, None and Ellipsis among `items`, and leaves whole the dimensions

@@ -29,7 +29,9 @@ Tensor lookup_along(const char* op, const Tensor& source, size_t dim, Tensor ind
 
 // PyTorch runs this as an elementwise op on the indices and on a source that stands still along
 // their dimensions, and so the result has that op's strides.
-Tensor read(const Tensor& source, const detail::Selection& selection) {
+Tensor read(const detail::BasicIndexing& indexing) {
+  const Tensor& source = indexing.view;
+  const detail::Selection selection("index", indexing);
   IntList strides = IntList::filled(selection.sizes.size(), 0), index_sizes = selection.sizes;
   runtime::PooledVector<graph::Coordinate> coordinates(source.dim());
   for (size_t i = 0; i < selection.whole_dims.size(); ++i) {
@@ -41,7 +43,7 @@ Tensor read(const Tensor& source, const detail::Selection& selection) {
   const LayoutRef standing = make_layout("index", selection.sizes, strides);
   runtime::PooledVector<const Layout*> operands = {standing.get()};
   for (const auto& [dim, index] : selection.indices) {
-    coordinates[dim].index = index.to(DType::Int64).view(index_sizes);
+    coordinates[dim] = {indexing.source_dim(dim), index.to(DType::Int64).view(index_sizes)};
     operands.push_back(&graph::layout_of("index", coordinates[dim].index));
   }
   const LayoutRef layout = rules::elementwise_layout("index", operands);
@@ -49,29 +51,13 @@ Tensor read(const Tensor& source, const detail::Selection& selection) {
   return graph::lookup("index", source, coordinates, true, layout);
 }
 
-View index_with(const TensorLike& source, std::span<const TensorIndex> items) {
-  bool copied = false;
-  const auto apply = [&](const detail::BasicIndexing& indexing) -> Tensor {
-    copied = !indexing.tensors.empty();
-    if (!copied) return indexing.view;
-    const Tensor& first = indexing.tensors[0].index;
-    if (first.dtype() == DType::Bool && first.dim() == indexing.view.dim())
-      return masked_select(indexing.view, first);
-    return read(indexing.view, detail::Selection("index", indexing));
-  };
-  View result(compose([&] { return apply(detail::apply_indices("index", source, items)); }));
-  if (copied) graph::mark_as_copy(result);
-  return result;
-}
-
 }  // namespace
 
-View TensorLike::index(const std::vector<TensorIndex>& items) const {
-  return index_with(*this, items);
-}
-
-View TensorLike::index(std::initializer_list<TensorIndex> items) const {
-  return index_with(*this, items);
+Tensor detail::read_indexed(const BasicIndexing& indexing) {
+  const Tensor& first = indexing.tensors[0].index;
+  if (first.dtype() == DType::Bool && first.dim() == indexing.view.dim())
+    return masked_select(indexing.view, first);
+  return read(indexing);
 }
 
 Tensor index_select(TensorArg x, int64_t dim, TensorArg index) {

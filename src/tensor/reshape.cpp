@@ -58,9 +58,8 @@ View with_layout(const TensorLike& source, LayoutRef layout) {
 View reshaped(const char* op, const TensorLike& source, const IntList& sizes) {
   if (LayoutRef layout = regrouped(op, graph::layout_of(op, source), sizes))
     return with_layout(source, std::move(layout));
-  View copy = with_layout(source.clone(MemoryFormat::Contiguous), make_layout(op, sizes));
-  graph::mark_as_copy(copy);
-  return copy;
+  const Tensor copy = graph::copy(source, make_layout(op, source.sizes()), source.dtype());
+  return {with_layout(copy, make_layout(op, sizes)), detail::Copied{}};
 }
 
 IntList order_of(const ViewSpec& spec, const IntList& sizes, const Layout& source) {

@@ -17,8 +17,10 @@ View borrowed(detail::Blob blob, LayoutRef layout, DType dtype, detail::Deleter 
   SINTER_CHECK(reinterpret_cast<uintptr_t>(blob.data) % alignment == 0, ValueError,
                "from_blob: {} needs an address that is a multiple of {}; copy the data to one",
                dtype, alignment);
-  graph::Borrowed memory{
-      .first = blob.data, .writable = blob.writable, .exposed = true, .release = {}};
+  graph::Borrowed memory{.first = blob.data,
+                         .writable = blob.writable,
+                         .changes = graph::Changes::AnyTime,
+                         .release = {}};
   if (deleter)
     memory.release = [shared = std::make_shared<detail::Deleter>(std::move(deleter)), blob] {
       (*shared)(blob.data);

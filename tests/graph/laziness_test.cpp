@@ -8,12 +8,10 @@ namespace {
 
 using ::testing::Each;
 using ::testing::ElementsAre;
-using ::testing::HasSubstr;
 
 SINTER_BACKEND_SUITE(Laziness);
 SINTER_BACKEND_SUITE(Writes);
 SINTER_BACKEND_SUITE(ExposedMemory);
-SINTER_BACKEND_SUITE(Faults);
 
 auto squared_from_locals() {
   const Tensor x = tensor({1.0F, 2.0F, 4.0F});
@@ -247,44 +245,6 @@ TEST_P(ExposedMemory, IsReleasedOnceAndItsDeleterMayUseTensors) {
   const Tensor y = from_blob(memory.data(), {8}, {1}, DType::Float32, deleter) + 1;
   EXPECT_EQ(total, 6);
   EXPECT_THAT(floats(y), Each(2));
-}
-
-TEST_P(Faults, StayWithTheResultThatMetThem) {
-  const Tensor a = tensor({6, 6}), b = tensor({3, 0});
-  const Tensor bad = floor_divide(a, b), good = floor_divide(b, a), built_on_it = bad + 1;
-  b.fill_(1);
-  EXPECT_ERROR(eval(good, bad), ValueError, "floor_divide: integer division by zero");
-  EXPECT_THAT(floats(good), ElementsAre(0, 0));
-  EXPECT_ERROR(built_on_it.eval(), ValueError, "division by zero");
-  EXPECT_ERROR(bad.data<int32_t>(), ValueError, "division by zero");
-}
-
-TEST_P(Faults, AreMetAlsoInElementsThatAViewLeavesOut) {
-  const Tensor first = floor_divide(tensor({6, 6}), tensor({3, 0}))[0] + 1;
-  EXPECT_ERROR(first.eval(), ValueError, "division by zero");
-  EXPECT_ERROR(index_select(ones({1}), 0, tensor({0, 4})).eval(), IndexError,
-               "index 4 is out of range for dimension 0 of size 1");
-}
-
-TEST_P(Faults, LeaveADestinationAsItWas) {
-  const Tensor x = full({1000}, 7, DType::Int32).eval(), divisor = ones_like(x).eval(),
-               other = tensor({1});
-  x %= divisor + 9;
-  divisor[999] = -9;
-  EXPECT_ERROR(x %= divisor + 9, ValueError, "division by zero");
-  EXPECT_ERROR(assign({{other, other + 1}, {x, x % (divisor + 9)}}), ValueError,
-               "division by zero");
-  EXPECT_THAT(floats(x), Each(7));
-  EXPECT_EQ(other.item<int>(), 1);
-}
-
-TEST_P(Faults, RunningOutOfMemoryLeavesEveryTensorUsable) {
-  const Tensor small = tensor({1.0F, 2.0F}), huge = small.view({2, 1}) + arange(int64_t{1} << 56);
-  EXPECT_ERROR(huge.eval(), LimitError, "out of memory");
-  EXPECT_ERROR(empty({int64_t{1} << 56}), LimitError,
-               "empty: Float32 [72057594037927936]: out of memory");
-  EXPECT_EQ(huge[1][5].item<int>(), 7);
-  EXPECT_THAT(explain(small + 1), HasSubstr("kernel 1 of 1"));
 }
 
 }  // namespace

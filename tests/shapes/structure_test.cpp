@@ -80,13 +80,6 @@ TEST_P(Structure, MasksSelectInRowMajorOrder) {
   }
 }
 
-TEST_P(Structure, AssigningToAGatheredCopyThrows) {
-  const Tensor x = tensor({1, 2, 3});
-  EXPECT_ERROR(x.index({x > 1}) = 0, Error, "index_put_");
-  x.index_put_({x > 1}, 0);
-  EXPECT_THAT(ints(x), ElementsAre(1, 0, 0));
-}
-
 TEST_P(Structure, RepeatedIndicesAreWrittenInOrder) {
   const Tensor x = zeros({3}, DType::Int32), index = tensor({0, 2, 0}), values = tensor({1, 2, 3});
   EXPECT_THAT(ints(x.index_put_({index}, values)), ElementsAre(3, 0, 2));
