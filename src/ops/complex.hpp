@@ -10,12 +10,20 @@ struct Complex {
   Value re, im;
 };
 
+inline Complex real_like(Complex model, double x) {
+  return {constant_like(model.re, x), constant_like(model.re, 0)};
+}
+
 inline Complex operator-(Complex z) { return {-z.re, -z.im}; }
 inline Complex operator+(Complex z, Complex w) { return {z.re + w.re, z.im + w.im}; }
 inline Complex operator-(Complex z, Complex w) { return {z.re - w.re, z.im - w.im}; }
 inline Complex operator*(Complex z, Complex w) {
   return {z.re * w.re - z.im * w.im, z.re * w.im + z.im * w.re};
 }
+// A real operand has no imaginary zero, which would lose signs and turn infinities into NaN.
+inline Complex operator+(double x, Complex z) { return {x + z.re, z.im}; }
+inline Complex operator*(Complex z, Value x) { return {z.re * x, z.im * x}; }
+inline Complex operator/(Complex z, Value x) { return {z.re / x, z.im / x}; }
 Complex operator/(Complex z, Complex w);
 Complex operator/(double x, Complex w);
 inline Value operator==(Complex z, Complex w) { return (z.re == w.re) & (z.im == w.im); }
@@ -25,6 +33,10 @@ inline Complex plus(Complex z, Complex w) { return z + w; }
 inline Complex times(Complex z, Complex w) { return z * w; }
 inline Complex times_plus(Complex z, Complex w, Complex addend) { return z * w + addend; }
 inline Complex conj(Complex z) { return {z.re, -z.im}; }
+inline Complex times_i(Complex z) { return {-z.im, z.re}; }
+inline Complex over_i(Complex z) { return {z.im, -z.re}; }
+/// i conj(z). On both sides of an odd function, it turns sinh into sin, asin into asinh and so on.
+inline Complex swapped(Complex z) { return {z.im, z.re}; }
 inline Value magnitude(Complex z) { return hypot(z.re, z.im); }
 inline Value angle(Complex z) { return atan2(z.im, z.re); }
 
@@ -36,10 +48,11 @@ inline Value isfinite(Complex z) { return isfinite(z.re) & isfinite(z.im); }
 inline Complex select(Value condition, Complex z, Complex w) {
   return {select(condition, z.re, w.re), select(condition, z.im, w.im)};
 }
+Complex inverse_square(Complex z);
 Complex nan_to_num(Complex z, Complex nan, Complex posinf, Complex neginf);
 Complex lerp(Complex from, Complex to, Complex weight);
 
-// Branch cuts are those of C++: the sign of a zero part picks the side.
+// Special values and branch cuts are those of C99's Annex G: the sign of a zero picks the side.
 Complex sqrt(Complex z);
 Complex power(Complex z, Complex w);
 Complex exp(Complex z);

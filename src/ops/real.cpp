@@ -37,8 +37,8 @@ Value floored_float_quotient(Value a, Value b) {
 // numerator / (1 + exp(-x)). Far to the left exp(-x) would overflow while the result is still above
 // 0, so both sides are scaled down there; beside so large a power the 1 is lost either way.
 Value logistic(Value numerator, Value x) {
-  const double shift = x.type() == Type::F32 ? 32 : 256;
-  const double scale = x.type() == Type::F32 ? 0x1.c8464f7616468p-47 : 0x1.9755956ad4e9cp-370;
+  const double shift = by_precision(x, 32, 256);
+  const double scale = by_precision(x, 0x1.c8464f7616468p-47, 0x1.9755956ad4e9cp-370);
   const Value far_left = x < -2 * shift;
   const Value exponent = select(far_left, -shift, constant_like(x, 0)) - x;
   return select(far_left, numerator * scale, numerator) / (1 + exp(exponent));
@@ -116,10 +116,13 @@ Value shift_right(Value a, Value count) {
   return a >> bitcast(min(as_unsigned(count), width_of(a) - 1), a.type());
 }
 
-// Measured from the nearer end, so that the weights 0 and 1 give the ends exactly.
+// Measured from the nearer end, so that the weights 0 and 1 give the ends exactly. A distance
+// that overflows is halved, and the share of it doubled.
 Value lerp(Value from, Value to, Value weight) {
-  const Value near_start = abs(weight) < 0.5;
-  return fma(select(near_start, weight, weight - 1), to - from, select(near_start, from, to));
+  const Value near_start = abs(weight) < 0.5, wide = isinf(to - from);
+  const Value share = select(near_start, weight, weight - 1);
+  return fma(select(wide, 2 * share, share), select(wide, 0.5 * to - 0.5 * from, to - from),
+             select(near_start, from, to));
 }
 
 // Equal infinities have no difference, so equality is tested.
@@ -127,6 +130,12 @@ Value logaddexp(Value a, Value b) { return max(a, b) + log1p(exp(select(a == b, 
 
 Value sigmoid(Value a) { return logistic(constant_like(a, 1), a); }
 Value silu(Value a) { return logistic(a, a); }
+
+// Whatever the threshold, the result is `a` long before the power overflows.
+Value softplus(Value a, Value beta, Value threshold) {
+  const Value x = a * beta;
+  return select(x > min(threshold, log_of_largest(x)), a, log1p(exp(x)) / beta);
+}
 
 // (1 + tanh(u)) / 2 is sigmoid(2 u), which does not cancel.
 Value gelu_tanh(Value a) {

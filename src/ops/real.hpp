@@ -15,6 +15,13 @@ inline constexpr double kSqrtHalf = std::numbers::sqrt2 / 2;
 inline bool is_float(Value a) { return kernel::is_float(a.type()); }
 inline bool is_bool(Value a) { return a.type() == Type::Bool; }
 
+/// The number for the precision of a float.
+inline double by_precision(Value model, double for_f32, double for_f64) {
+  return model.type() == Type::F32 ? for_f32 : for_f64;
+}
+/// Just below the argument at which exp overflows.
+inline double log_of_largest(Value model) { return by_precision(model, 88.72, 709.78); }
+
 // On Bool these are logic.
 inline Value plus(Value a, Value b) { return is_bool(a) ? a | b : a + b; }
 inline Value times(Value a, Value b) { return is_bool(a) ? a & b : a * b; }
@@ -37,6 +44,8 @@ Value isinf(Value a);
 Value isfinite(Value a);
 /// A NaN counts as positive, since the sign of a computed one differs between CPUs.
 Value signbit(Value a);
+/// `size`, negated where `signbit(model)` holds.
+inline Value with_sign(Value size, Value model) { return select(signbit(model), -size, size); }
 Value sign(Value a);
 Value angle(Value a);
 
@@ -52,6 +61,7 @@ Value truncated_remainder(Value a, Value b);
 Value floored_quotient(Value a, Value b);
 Value floored_remainder(Value a, Value b);
 Value power(Value a, Value b);
+inline Value inverse_square(Value a) { return 1 / (a * a); }
 
 /// A count that is negative, or the width or more, shifts every bit out.
 Value shift_left(Value a, Value count);
@@ -61,6 +71,7 @@ Value lerp(Value from, Value to, Value weight);
 Value logaddexp(Value a, Value b);
 Value sigmoid(Value a);
 Value silu(Value a);
+Value softplus(Value a, Value beta, Value threshold);
 Value gelu_tanh(Value a);
 
 }  // namespace sinter::ops

@@ -56,6 +56,19 @@ TEST_P(Accuracy, HoldsDownToSubnormalResults) {
   EXPECT_ACCURATE(rsqrt(maximum(abs(x), 0x1p-20)), 1 / std::sqrt(std::max(std::abs(x), 0x1p-20L)));
 }
 
+TEST_P(Accuracy, OfSoftplusHoldsWhateverTheThreshold) {
+  EXPECT_ACCURATE(softplus(x, 1, 1e4), std::log1p(std::exp(x)));
+}
+
+TEST_P(Accuracy, OfLerpHoldsWhereTheDistanceOverflows) {
+  for (const DType dtype : {DType::BFloat16, DType::Float32, DType::Float64}) {
+    const double end = dtype == DType::Float64 ? 0x1.8p1023 : 0x1.8p127;
+    const Tensor weights = floats({0, 0.25, 0.5, 0.75, 1, 2}, dtype);
+    EXPECT_MATCH(lerp(full_like(weights, -end), full_like(weights, end), weights),
+                 floats({-end, -end / 2, 0, end / 2, end, kInf}, dtype));
+  }
+}
+
 TEST_P(Accuracy, OfGeluIsRelativeToItsArgument) {
   constexpr Exact kRoot2 = std::numbers::sqrt2_v<Exact>;
   constexpr Exact kScale = kRoot2 * std::numbers::inv_sqrtpi_v<Exact>;
