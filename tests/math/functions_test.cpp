@@ -19,6 +19,14 @@ using kernel::Function;
 using testing::ElementsAre;
 
 template <class T>
+void expect_same(const Subject& subject, const Arguments<T>& arguments,
+                 const std::vector<T>& actual, const std::vector<T>& expected) {
+  const size_t i = std::ranges::mismatch(actual, expected, same_bits<T>).in1 - actual.begin();
+  EXPECT_EQ(i, actual.size()) << to_text(subject, {0, arguments.a[i], arguments.b[i]}) << " is "
+                              << std::hexfloat << actual[i] << ", not " << expected[i];
+}
+
+template <class T>
 class Functions : public testing::Test {
  protected:
   static constexpr T kInfinity = math::Format<T>::kInfinity;
@@ -30,13 +38,6 @@ class Functions : public testing::Test {
     T largest = 0;
     for (const T y : evaluate(function, arguments)) largest = std::max(largest, std::fabs(y));
     return largest;
-  }
-
-  static void expect_same(const Subject& subject, const Arguments<T>& arguments,
-                          const std::vector<T>& actual, const std::vector<T>& expected) {
-    const size_t i = std::ranges::mismatch(actual, expected, same_bits<T>).in1 - actual.begin();
-    EXPECT_EQ(i, actual.size()) << to_text(subject, {0, arguments.a[i], arguments.b[i]}) << " is "
-                                << std::hexfloat << actual[i] << ", not " << expected[i];
   }
 };
 using FloatTypes = testing::Types<float, double>;
@@ -68,17 +69,33 @@ TYPED_TEST(Functions, KeepTheirBoundsOnASample) {
   }
 }
 
-TYPED_TEST(Functions, GiveTheSameBitsOnEveryInstructionSet) {
-  for (const Subject& subject : subjects()) {
+// The interpreter's loops for aarch64 are the portable ones, so it has no case here.
+class InstructionSet : public testing::TestWithParam<Isa> {
+ protected:
+  void SetUp() override {
+    if (!runs_on(GetParam(), hardware_isa())) GTEST_SKIP() << "needs " << isa_name(GetParam());
+  }
+
+  template <class T>
+  static void expect_portable_bits(const Subject& subject) {
     for (const auto& arguments :
-         {special_arguments<TypeParam>(subject), random_arguments<TypeParam>(subject, 10'000, 2)}) {
-      const auto expected = evaluate(subject.function, arguments, Isa::Portable);
-      for (const Isa isa : {Isa::X86V2, Isa::X86V3, Isa::X86V4}) {
-        if (!runs_on(isa, hardware_isa())) continue;
-        SCOPED_TRACE(isa_name(isa));
-        this->expect_same(subject, arguments, evaluate(subject.function, arguments, isa), expected);
-      }
+         {special_arguments<T>(subject), random_arguments<T>(subject, 10'000, 2)}) {
+      expect_same(subject, arguments, evaluate(subject.function, arguments, GetParam()),
+                  evaluate(subject.function, arguments, Isa::Portable));
     }
+  }
+};
+INSTANTIATE_TEST_SUITE_P(, InstructionSet, testing::Values(Isa::X86V2, Isa::X86V3, Isa::X86V4),
+                         [](const auto& tested) {
+                           std::string name = isa_name(tested.param);
+                           std::ranges::replace(name, '-', '_');
+                           return name;
+                         });
+
+TEST_P(InstructionSet, GivesTheBitsOfThePortableLoops) {
+  for (const Subject& subject : subjects()) {
+    expect_portable_bits<float>(subject);
+    expect_portable_bits<double>(subject);
   }
 }
 
@@ -99,8 +116,8 @@ TYPED_TEST(Functions, GiveTheSameBitsWhateverTheNeighbours) {
       for (size_t i = 0; i < all.size(); i += step) some.push_back(all[i]);
       return some;
     };
-    this->expect_same(subject, arguments, every(evaluate(subject.function, disturbed), 2),
-                      every(evaluate(subject.function, alone), kWidest));
+    expect_same(subject, arguments, every(evaluate(subject.function, disturbed), 2),
+                every(evaluate(subject.function, alone), kWidest));
   }
 }
 
@@ -186,7 +203,7 @@ TYPED_TEST(Functions, PowIsExactWhereTheResultFits) {
     arguments.add(x, 1);
     expected.push_back(x);
   }
-  this->expect_same(pow, arguments, evaluate(Function::pow, arguments), expected);
+  expect_same(pow, arguments, evaluate(Function::pow, arguments), expected);
 }
 
 TYPED_TEST(Functions, StayWithinOne) {
