@@ -1,3 +1,6 @@
 if(TARGET sinter_ulp)
   sinter_test(math sinter_ulp)
+  if(TARGET sinter_jit)
+    add_dependencies(test_math sinter_jit)
+  endif()
 endif()

@@ -7,7 +7,8 @@ if(NOT MPFR_INCLUDE_DIR OR NOT MPFR_LIBRARY)
   return()
 endif()
 
-add_library(sinter_ulp STATIC evaluate.cpp measure.cpp samples.cpp subjects.cpp)
+add_library(sinter_ulp STATIC complex_measure.cpp complex_subjects.cpp evaluate.cpp measure.cpp
+            samples.cpp subjects.cpp)
 sinter_compile_options(sinter_ulp)
 target_include_directories(sinter_ulp PUBLIC ${PROJECT_SOURCE_DIR}/tools ${MPFR_INCLUDE_DIR})
 target_link_libraries(sinter_ulp PUBLIC sinter_internal ${MPFR_LIBRARY})

@@ -1,9 +1,11 @@
 // Prints the largest errors of the math functions, and fails if one exceeds its bound.
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdio>
 
+#include "ulp/complex_measure.hpp"
 #include "ulp/measure.hpp"
 #include "ulp/samples.hpp"
 
@@ -16,6 +18,7 @@ struct Options {
   std::vector<std::string> names;
   int64_t samples = 1'000'000;
   uint32_t float32_step = 0;
+  bool complex = false;
   bool show_arguments = false;
 };
 
@@ -36,22 +39,58 @@ Worst sweep(const Subject& subject, uint32_t step, Worst worst) {
   return worst;
 }
 
-// Prints a row of the table. Returns whether the function keeps its bound.
-bool report(const Subject& subject, const Options& options) {
+template <class T>
+ComplexWorst sample(const ComplexSubject& subject, int64_t count) {
+  ComplexWorst worst = measure(subject, special_complex_values<T>());
+  for (int64_t done = 0; done < count; done += kBatch) {
+    worst = measure(subject, random_complex_values<T>(std::min(kBatch, count - done), done), worst);
+  }
+  return worst;
+}
+
+std::array<Worst, 2> worst_of(const Subject& subject, const Options& options) {
   Worst single = sample<float>(subject, options.samples);
   if (options.float32_step > 0 && subject.arity == 1) {
     single = sweep(subject, options.float32_step, single);
   }
-  const Worst both[] = {single, sample<double>(subject, options.samples)};
+  return {single, sample<double>(subject, options.samples)};
+}
 
-  std::printf("| `%s` | %g |", name_of(subject.function), subject.bound);
-  for (const Worst& worst : both) {
-    const std::string where = options.show_arguments ? " at " + to_text(subject, worst) : "";
-    std::printf(" %.2f%s |", std::ceil(worst.error * 100) / 100, where.c_str());
+std::array<ComplexWorst, 2> worst_of(const ComplexSubject& subject, const Options& options) {
+  return {sample<float>(subject, options.samples), sample<double>(subject, options.samples)};
+}
+
+std::string name_of(const Subject& subject) { return kernel::name_of(subject.function); }
+std::string name_of(const ComplexSubject& subject) { return subject.name; }
+
+// Prints a row of the table for each chosen function. Returns whether they keep their bounds.
+bool report(const auto& subjects, const Options& options) {
+  bool within_bounds = true;
+  for (const auto& subject : subjects) {
+    const std::string name = name_of(subject);
+    if (!options.names.empty() && std::ranges::count(options.names, name) == 0) continue;
+    std::printf("| `%s` | %g |", name.c_str(), subject.bound);
+    for (const auto& worst : worst_of(subject, options)) {
+      const std::string where = options.show_arguments ? " at " + to_text(subject, worst) : "";
+      std::printf(" %.2f%s |", std::ceil(worst.error * 100) / 100, where.c_str());
+      within_bounds &= worst.error <= subject.bound;
+    }
+    std::printf("\n");
+    std::fflush(stdout);
   }
-  std::printf("\n");
-  std::fflush(stdout);
-  return std::max(both[0].error, both[1].error) <= subject.bound;
+  return within_bounds;
+}
+
+int run(const auto& subjects, const char* types, const Options& options) {
+  for (const std::string& name : options.names) {
+    if (std::ranges::none_of(subjects, [&](const auto& known) { return name_of(known) == name; })) {
+      std::fprintf(stderr, "ulp: %s is not in this table; give no name to see it all\n",
+                   name.c_str());
+      return 2;
+    }
+  }
+  std::printf("| function | bound | %s |\n| --- | --- | --- | --- |\n", types);
+  return report(subjects, options) ? 0 : 1;
 }
 
 }  // namespace
@@ -59,12 +98,10 @@ bool report(const Subject& subject, const Options& options) {
 
 int main(int argc, char** argv) {
   using namespace sinter::ulp;
-  std::vector<std::string> all_names;
-  for (const Subject& subject : subjects()) all_names.emplace_back(name_of(subject.function));
-
-  Options options{.names = all_names};
-  CLI::App app("Measures the errors of sinter's math functions against MPFR, in ULP.");
-  app.add_option("functions", options.names, "Only these")->check(CLI::IsMember(all_names));
+  Options options;
+  CLI::App app("Measures the errors of sinter's math functions, in ULP.");
+  app.add_option("functions", options.names, "Only these");
+  app.add_flag("--complex", options.complex, "The complex functions in place of the real ones");
   app.add_option("--samples", options.samples, "Random arguments for each function and type")
       ->check(CLI::NonNegativeNumber)
       ->capture_default_str();
@@ -73,11 +110,6 @@ int main(int argc, char** argv) {
   app.add_flag("--where", options.show_arguments, "Show the worst arguments");
   CLI11_PARSE(app, argc, argv);
 
-  std::printf("| function | bound | Float32 | Float64 |\n| --- | --- | --- | --- |\n");
-  bool within_bounds = true;
-  for (const Subject& subject : subjects()) {
-    if (std::ranges::count(options.names, name_of(subject.function)) == 0) continue;
-    within_bounds &= report(subject, options);
-  }
-  return within_bounds ? 0 : 1;
+  return options.complex ? run(complex_subjects(), "Complex64 | Complex128", options)
+                         : run(subjects(), "Float32 | Float64", options);
 }

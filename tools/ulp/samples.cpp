@@ -35,6 +35,33 @@ class Sampler {
     return first < 0 ? std::trunc(power) : power;
   }
 
+  std::complex<T> any_complex() {
+    const T first = any();
+    std::complex<T> z(first, partner(Function::hypot, first));
+    switch (bits_() % 8) {
+      case 0:
+      case 1:
+      case 2: z.imag(any()); break;
+      case 3:  // near the unit circle
+        z.real(between(-1, 1));
+        z.imag(near(std::sqrt(1 - z.real() * z.real())));
+        z *= sign();
+        break;
+      case 4:  // a power of e that overflows, and a sine that may bring it back
+        z.real(between(0.6, 1.6) * F::kBias);
+        z.imag(scattered(-F::kBias - F::kFractionBits, 2));
+        z *= sign();
+        break;
+      case 5:  // both parts at one end of the range
+        z.real(between(-1, 1));
+        z.imag(between(-1, 1));
+        z *= bits_() % 2 == 0 ? F::kLargest : F::kSmallestNormal * scattered(-22, 2);
+        break;
+      default: break;
+    }
+    return bits_() % 2 == 0 ? z : std::complex<T>(z.imag(), z.real());
+  }
+
  private:
   using F = math::Format<T>;
 
@@ -111,6 +138,24 @@ Arguments<T> random_arguments(const Subject& subject, int64_t count, uint64_t se
   return arguments;
 }
 
+template <class T>
+std::vector<std::complex<T>> special_complex_values() {
+  const std::vector<T> parts = special_values<T>();
+  std::vector<std::complex<T>> values;
+  for (const T re : parts) {
+    for (const T im : parts) values.emplace_back(re, im);
+  }
+  return values;
+}
+
+template <class T>
+std::vector<std::complex<T>> random_complex_values(int64_t count, uint64_t seed) {
+  Sampler<T> sampler(seed);
+  std::vector<std::complex<T>> values(count);
+  for (std::complex<T>& z : values) z = sampler.any_complex();
+  return values;
+}
+
 Arguments<float> floats_from(uint32_t first, uint32_t step, int64_t count) {
   Arguments<float> arguments;
   for (uint32_t bits = first; count > 0; --count, bits += step) {
@@ -125,5 +170,9 @@ template Arguments<float> special_arguments(const Subject&);
 template Arguments<double> special_arguments(const Subject&);
 template Arguments<float> random_arguments(const Subject&, int64_t, uint64_t);
 template Arguments<double> random_arguments(const Subject&, int64_t, uint64_t);
+template std::vector<std::complex<float>> special_complex_values();
+template std::vector<std::complex<double>> special_complex_values();
+template std::vector<std::complex<float>> random_complex_values(int64_t, uint64_t);
+template std::vector<std::complex<double>> random_complex_values(int64_t, uint64_t);
 
 }  // namespace sinter::ulp

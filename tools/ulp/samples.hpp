@@ -1,6 +1,7 @@
 // Arguments to measure errors at.
 #pragma once
 
+#include <complex>
 #include <cstdint>
 #include <vector>
 
@@ -21,6 +22,14 @@ Arguments<T> special_arguments(const Subject& subject);
 /// seed gives the same arguments on every machine.
 template <class T>
 Arguments<T> random_arguments(const Subject& subject, int64_t count, uint64_t seed);
+
+/// Every value whose two parts are `special_values`.
+template <class T>
+std::vector<std::complex<T>> special_complex_values();
+
+/// Parts from the same mix as `random_arguments`, and values near the axes and the unit circle.
+template <class T>
+std::vector<std::complex<T>> random_complex_values(int64_t count, uint64_t seed);
 
 /// `count` floats whose bits go up from `first` in steps of `step`, and wrap around.
 Arguments<float> floats_from(uint32_t first, uint32_t step, int64_t count);
