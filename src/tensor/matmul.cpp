@@ -7,7 +7,7 @@
 #include "rules/broadcast.hpp"
 #include "rules/promotion.hpp"
 #include "support/check.hpp"
-#include "tensor/blas.hpp"
+#include "tensor/blas/product.hpp"
 #include "tensor/compose.hpp"
 #include "tensor/sharing.hpp"
 
@@ -89,7 +89,7 @@ class Tasks {
     if (products_ < 4 * threads) pieces_ = std::min(length, threads / std::gcd(threads, products_));
   }
 
-  void run(int64_t task, char* result) const {
+  void run(const blas::Turn& turn, int64_t task, char* result) const {
     blas::Product band = product_;
     int64_t a = 0, b = 0, which = task / pieces_, out = which * band.a.rows * band.b.columns;
     for (size_t dim = batch_.size(); dim-- > 0; which /= batch_[dim]) {
@@ -104,7 +104,7 @@ class Tasks {
     b += of_rows ? 0 : start * band.b.column_stride;
     out += start * (of_rows ? band.result_row_stride : 1);
     const int64_t bytes = element_size(band.dtype);
-    blas::multiply(band, a_ + a * bytes, b_ + b * bytes, result + out * bytes);
+    blas::multiply(turn, band, a_ + a * bytes, b_ + b * bytes, result + out * bytes);
   }
 
  private:
@@ -131,12 +131,12 @@ Tensor multiply_by_blas(Tensor a, Tensor b, const IntList& batch) {
   b = for_blas(std::move(b), batch);
   eval(a, b);
   Tasks tasks(a, b, batch);
-  const int threads = runtime::threads_for(tasks.nanoseconds());
+  const int threads = std::min(runtime::threads_for(tasks.nanoseconds()), blas::max_turns());
   tasks.cut_for(threads);
   return empty(followed_by(batch, a.size(-2), b.size(-1)), a.dtype()).write<void>([&](void* first) {
-    const blas::OnCallingThread scope;
     detail::share_out(tasks.count(), threads, [&](int64_t task, int64_t end) {
-      for (; task < end; ++task) tasks.run(task, static_cast<char*>(first));
+      const blas::Turn turn;
+      for (; task < end; ++task) tasks.run(turn, task, static_cast<char*>(first));
     });
   });
 }

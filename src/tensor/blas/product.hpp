@@ -1,8 +1,10 @@
-// Matrix products through OpenBLAS, which is loaded when the first one is asked for.
+// Matrix products through OpenBLAS.
 #pragma once
 
 #include <cstdint>
 #include <sinter/dtype.hpp>
+
+#include "tensor/blas/turn.hpp"
 
 namespace sinter::blas {
 
@@ -25,22 +27,7 @@ struct Product {
   int64_t result_row_stride;
 };
 
-/// Loads the library if that has not been tried yet. The rest needs this to hold.
-bool available();
-
-void multiply(const Product& product, const void* a, const void* b, void* result);
-
-/// While it lives, BLAS works on the calling thread alone. Its own pool would ignore our limits on
-/// threads, and would spin against ours after each call.
-class OnCallingThread {
- public:
-  OnCallingThread();
-  ~OnCallingThread();
-  OnCallingThread(const OnCallingThread&) = delete;
-  OnCallingThread& operator=(const OnCallingThread&) = delete;
-
- private:
-  int previous_;
-};
+/// Works on the calling thread alone.
+void multiply(const Turn& turn, const Product& product, const void* a, const void* b, void* result);
 
 }  // namespace sinter::blas

@@ -1,56 +1,10 @@
-#include "tensor/blas.hpp"
-
-#include <dlfcn.h>
-
-#include <optional>
-#include <string>
+#include "tensor/blas/product.hpp"
 
 namespace sinter::blas {
 namespace {
 
 // The values of CBLAS's enumerations.
 constexpr int kRowMajor = 101, kAsItIs = 111, kTransposed = 112;
-
-// CBLAS takes real factors by value and complex ones by address.
-template <class Factor>
-struct Routines {
-  void (*gemm)(int order, int a_form, int b_form, int m, int n, int k, Factor alpha, const void* a,
-               int a_stride, const void* b, int b_stride, Factor beta, void* c, int c_stride);
-  void (*gemv)(int order, int form, int rows, int columns, Factor alpha, const void* a,
-               int a_stride, const void* x, int x_stride, Factor beta, void* y, int y_stride);
-};
-
-struct Library {
-  Routines<float> float32;
-  Routines<double> float64;
-  Routines<const void*> complex64, complex128;
-  int (*threads)();
-  void (*set_threads)(int);
-};
-
-std::optional<Library> load() {
-  void* handle = SINTER_WITH_BLAS ? dlopen("libopenblas.so.0", RTLD_LAZY | RTLD_LOCAL) : nullptr;
-  if (!handle) return std::nullopt;
-  const auto find = [&]<class Function>(Function& function, const std::string& name) {
-    function = reinterpret_cast<Function>(dlsym(handle, name.c_str()));
-    return function != nullptr;
-  };
-  const auto find_both = [&](auto& routines, const std::string& prefix) {
-    return find(routines.gemm, prefix + "gemm") && find(routines.gemv, prefix + "gemv");
-  };
-  Library found{};
-  if (find_both(found.float32, "cblas_s") && find_both(found.float64, "cblas_d") &&
-      find_both(found.complex64, "cblas_c") && find_both(found.complex128, "cblas_z") &&
-      find(found.threads, "openblas_get_num_threads") &&
-      find(found.set_threads, "openblas_set_num_threads"))
-    return found;
-  return std::nullopt;
-}
-
-const std::optional<Library>& library() {
-  static const std::optional<Library> loaded = load();
-  return loaded;
-}
 
 // The stride of a dimension of size 1 means nothing, but BLAS checks it all the same.
 int64_t stride_of_rows(const Matrix& m) { return m.rows == 1 ? m.columns : m.row_stride; }
@@ -107,26 +61,14 @@ bool can_read(const Matrix& matrix) {
   return is_by_rows(matrix) || is_by_rows(matrix.transposed());
 }
 
-bool available() { return library().has_value(); }
-
-void multiply(const Product& product, const void* a, const void* b, void* result) {
-  const Library& blas = *library();
+void multiply(const Turn& turn, const Product& product, const void* a, const void* b, void* result) {
+  const Library& blas = turn.library();
   switch (product.dtype) {
     case DType::Float32: return multiply_with(blas.float32, 1.0F, 0.0F, product, a, b, result);
     case DType::Float64: return multiply_with(blas.float64, 1.0, 0.0, product, a, b, result);
     case DType::Complex64: return multiply_complex<float>(blas.complex64, product, a, b, result);
     default: return multiply_complex<double>(blas.complex128, product, a, b, result);
   }
-}
-
-// The setting belongs to the whole process, which may use OpenBLAS too. Of scopes that overlap,
-// only one that saw the process's own setting puts anything back, so that is never lost.
-OnCallingThread::OnCallingThread() : previous_(library()->threads()) {
-  if (previous_ != 1) library()->set_threads(1);
-}
-
-OnCallingThread::~OnCallingThread() {
-  if (previous_ != 1) library()->set_threads(previous_);
 }
 
 }  // namespace sinter::blas

@@ -1,0 +1,36 @@
+// Private copies of shared libraries, through glibc's dlmopen.
+#pragma once
+
+#include <dlfcn.h>
+
+#include <span>
+#include <string>
+
+namespace sinter::blas {
+
+/// A function of ours that answers to a library function's name.
+struct StandIn {
+  template <class Function>
+  StandIn(const char* symbol, Function* function)
+      : name(symbol), address(reinterpret_cast<void*>(function)) {}
+
+  const char* name;
+  void* address;
+};
+
+/// A set of libraries that shares no variable with the rest of the process, down to its own C
+/// library. They stay for good, and their destructors never run, so they still work during exit.
+/// Failures throw `Error`.
+class LinkNamespace {
+ public:
+  /// The libraries call the stand-ins in place of what they import, from their constructors on.
+  explicit LinkNamespace(std::span<const StandIn> stand_ins);
+
+  /// Finds `file` as dlopen does, and gives a handle for dlsym.
+  void* open(const std::string& file) const;
+
+ private:
+  Lmid_t id_ = LM_ID_NEWLM;
+};
+
+}  // namespace sinter::blas

@@ -1,0 +1,134 @@
+#include "tensor/blas/turn.hpp"
+
+#include <pthread.h>
+
+#include <condition_variable>
+#include <optional>
+#include <utility>
+
+#include "cache/process.hpp"
+#include "support/log.hpp"
+#include "tensor/blas/workspace.hpp"
+
+namespace sinter::blas {
+namespace {
+
+using cache::Lock;
+
+// A product can be long, and loading may be waiting for a lock of the forking thread's.
+constexpr std::chrono::seconds kForkPatience{5};
+
+enum class Stage { Untried, Loading, Loaded, Unusable };
+
+struct State {
+  std::mutex mutex;
+  std::condition_variable changed;
+  Stage stage = Stage::Untried;
+  std::atomic<bool> available{false};  // it is loaded, and there is a workspace for a turn
+  Library library{};
+  Workspace* free = nullptr;
+  int turns = 0, forks_waiting = 0;
+
+  bool is_idle() const { return turns == 0 && stage != Stage::Loading; }
+
+  void put_back(Workspace* workspace) { workspace->next_free = std::exchange(free, workspace); }
+
+  // Whether a workspace is free, after adding one if that is needed and possible.
+  bool find_workspace() {
+    if (!free && turns < library.max_callers) free = Workspace::reserve();
+    return free != nullptr;
+  }
+};
+
+State& the_state() { return cache::the<State>(); }
+
+std::optional<Library> try_to_load() {
+  try {
+    return load_library();
+  } catch (const std::exception& problem) {
+    log_event("no BLAS: {}", problem.what());
+    return std::nullopt;
+  }
+}
+
+// The OpenMP build takes a buffer as it is loaded, and keeps it from every call.
+void load(State& state, Lock& lock) {
+  Workspace* workspace = Workspace::reserve();
+  if (!workspace) return;
+  state.stage = Stage::Loading;
+  lock.unlock();
+  const std::optional<Library> library = try_to_load();
+  lock.lock();
+  if (!workspace->buffer_is_taken()) Workspace::release_newest();
+  state.library = library.value_or(Library{});
+  state.stage = library ? Stage::Loaded : Stage::Unusable;
+  state.changed.notify_all();
+}
+
+void before_fork() {
+  State& state = the_state();
+  Lock lock(state.mutex);
+  ++state.forks_waiting;
+  state.changed.wait_for(lock, kForkPatience, [&] { return state.is_idle(); });
+  lock.release();
+}
+
+void after_fork_in_parent() {
+  State& state = the_state();
+  --state.forks_waiting;
+  state.mutex.unlock();
+  state.changed.notify_all();
+}
+
+void after_fork_in_child() {
+  State& state = the_state();
+  if (!state.is_idle()) {
+    state.stage = Stage::Unusable;
+    state.available = false;
+  }
+  state.turns = state.forks_waiting = 0;
+  // The old one still counts the parent's waiting threads, and destroying it would wait for them.
+  std::construct_at(&state.changed);
+  state.mutex.unlock();
+}
+
+[[gnu::constructor]] void watch_forks() {
+  the_state();  // now, since a fork handler cannot throw
+  pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+}
+
+}  // namespace
+
+bool available() {
+  State& state = the_state();
+  if (state.available) return true;
+  Lock lock(state.mutex);
+  state.changed.wait(lock, [&] { return !state.forks_waiting && state.stage != Stage::Loading; });
+  if (state.stage == Stage::Untried) load(state, lock);
+  if (state.stage == Stage::Loaded && state.find_workspace()) state.available = true;
+  return state.available;
+}
+
+int max_turns() { return the_state().library.max_callers; }
+
+Turn::Turn() {
+  State& state = the_state();
+  Lock lock(state.mutex);
+  state.changed.wait(lock, [&] { return !state.forks_waiting && state.find_workspace(); });
+  ++state.turns;
+  workspace_ = std::exchange(state.free, state.free->next_free);
+  Workspace::use(workspace_);
+}
+
+Turn::~Turn() {
+  Workspace::use(nullptr);
+  State& state = the_state();
+  const Lock lock(state.mutex);
+  state.put_back(workspace_);
+  --state.turns;
+  state.changed.notify_all();
+}
+
+const Library& Turn::library() const { return the_state().library; }
+
+}  // namespace sinter::blas

@@ -1,0 +1,36 @@
+// Who may be inside OpenBLAS, and when.
+#pragma once
+
+#include "tensor/blas/library.hpp"
+
+namespace sinter::blas {
+
+class Workspace;
+
+/// Whether a `Turn` can be had, as it then can for good. Loads the library, unless that has been
+/// tried or memory is short.
+bool available();
+
+/// How many turns there can be at once. Needs `available()`.
+int max_turns();
+
+/// Permission for this thread to call the library, with the memory that a call needs. Needs
+/// `available()`. It waits while a fork is under way, and while the library or memory allows no
+/// further turn.
+///
+/// A fork waits for all turns, since the child would inherit the library's locks as they are. So
+/// whoever has a turn must wait for nothing: not for a tensor, a kernel or another turn.
+class Turn {
+ public:
+  Turn();
+  ~Turn();
+  Turn(const Turn&) = delete;
+  Turn& operator=(const Turn&) = delete;
+
+  const Library& library() const;
+
+ private:
+  Workspace* workspace_ = nullptr;
+};
+
+}  // namespace sinter::blas
