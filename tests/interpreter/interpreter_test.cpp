@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 
@@ -14,25 +15,37 @@ namespace sinter::test {
 namespace {
 
 using namespace kernel;
+using interpreter::loops_for;
 using interpreter::Routine;
 using Role = Operand::Role;
 
-std::vector<Isa> levels() {
-  std::vector<Isa> found;
-  for (const Isa isa : {Isa::Portable, Isa::X86V2, Isa::X86V3, Isa::X86V4, Isa::Neon})
-    if (runs_on(isa, hardware_isa())) found.push_back(isa);
-  return found;
-}
-
-void expect_agreement(Launch launch) {
-  const Trial trial(std::move(launch));
-  ASSERT_NO_THROW(verify(trial.program())) << trial.text();
-  for (const Isa isa : levels()) {
-    const Routine routine(trial.program(), isa);
-    ASSERT_EQ(trial.disagreement([&](const Call& call) { return routine.run(call); }), "")
-        << isa_name(isa) << ", " << trial.text();
+// Runs a test on the loops of each instruction set. Those of aarch64 are the portable ones.
+class EveryLevel : public testing::TestWithParam<Isa> {
+ protected:
+  void SetUp() override {
+    const Isa isa = GetParam();
+    if (!runs_on(isa, hardware_isa())) GTEST_SKIP() << "this machine lacks " << isa_name(isa);
+    if (isa != Isa::Portable && isa != Isa::Neon && &loops_for(isa) == &loops_for(Isa::Portable))
+      GTEST_SKIP() << "this build has no loops for " << isa_name(isa);
   }
-}
+
+  static void expect_agreement(Launch launch) {
+    const Trial trial(std::move(launch));
+    ASSERT_NO_THROW(verify(trial.program())) << trial.text();
+    const Routine routine(trial.program(), GetParam());
+    ASSERT_EQ(trial.disagreement([&](const Call& call) { return routine.run(call); }), "")
+        << trial.text();
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(Interpreter, EveryLevel,
+                         testing::Values(Isa::Portable, Isa::X86V2, Isa::X86V3, Isa::X86V4,
+                                         Isa::Neon),
+                         [](const auto& info) {
+                           std::string name = isa_name(info.param);
+                           std::ranges::replace(name, '-', '_');
+                           return name;
+                         });
 
 // One row of `length` lanes, with unit strides.
 class Row {
@@ -78,13 +91,13 @@ std::vector<Type> types(Type first, Type last) {
   return all;
 }
 
-TEST(Interpreter, AgreesWithTheReferenceOnRandomPrograms) {
+TEST_P(EveryLevel, AgreesWithTheReferenceOnRandomPrograms) {
   const char* asked = std::getenv("SINTER_TEST_PROGRAMS");
   const int count = asked ? std::atoi(asked) : 1500;
   for (int seed = 0; seed < count && !HasFailure(); ++seed) expect_agreement(random_program(seed));
 }
 
-TEST(Interpreter, ConvertsBetweenAllTypes) {
+TEST_P(EveryLevel, ConvertsBetweenAllTypes) {
   for (const Type from : types(Type::Bool, Type::F64)) {
     Row row(3000);
     for (const Value value : {row.input(from), row.scalar(from)})
@@ -93,7 +106,7 @@ TEST(Interpreter, ConvertsBetweenAllTypes) {
   }
 }
 
-TEST(Interpreter, ComputesBinaryPrimitivesInEveryForm) {
+TEST_P(EveryLevel, ComputesBinaryPrimitivesInEveryForm) {
   for (const Type type : types(Type::I8, Type::F64)) {
     for (int form = 0; form < 4; ++form) {
       Row row(1500 + form);
@@ -111,7 +124,7 @@ TEST(Interpreter, ComputesBinaryPrimitivesInEveryForm) {
   }
 }
 
-TEST(Interpreter, RoundsEachOperationOfAChain) {
+TEST_P(EveryLevel, RoundsEachOperationOfAChain) {
   constexpr Prim kPrims[] = {Prim::Add, Prim::Sub, Prim::Mul, Prim::Div, Prim::Min, Prim::Max};
   for (const Type type : {Type::F32, Type::F64}) {
     for (int form = 0; form < 8; ++form) {
@@ -131,7 +144,7 @@ TEST(Interpreter, RoundsEachOperationOfAChain) {
   }
 }
 
-TEST(Interpreter, ConvertsHalves) {
+TEST_P(EveryLevel, ConvertsHalves) {
   Row row(20000);
   const Value x = row.input(Type::F32);
   row.output(row.builder.compute(Prim::ToHalf, Type::U16, select(x == x, x, 0)));
@@ -139,7 +152,7 @@ TEST(Interpreter, ConvertsHalves) {
   expect_agreement(row.finish());
 }
 
-TEST(Interpreter, AnInnerLoopTakesOverItsAxis) {
+TEST_P(EveryLevel, AnInnerLoopTakesOverItsAxis) {
   Row row(5);
   const int input = row.builder.add_operand({Role::Input, Type::F32, {0, 1}});
   const Value own = row.builder.load(input);
@@ -155,7 +168,7 @@ TEST(Interpreter, AnInnerLoopTakesOverItsAxis) {
 TEST(Interpreter, MultipliesAndAddsInOnePassOverTheOperands) {
   Row row(64);
   row.output(row.input(Type::F32) * row.input(Type::F32) + row.input(Type::F32));
-  const auto code = interpreter::lower(row.finish().program, interpreter::loops_for(Isa::Portable));
+  const auto code = interpreter::lower(row.finish().program, loops_for(Isa::Portable));
   const interpreter::Nest& nest = code.nests.back();
   EXPECT_EQ(nest.ragged_body - nest.body,
             4);  // a chain, its two links, and the step to the next block
@@ -166,7 +179,7 @@ TEST(Interpreter, ReusesRegistersAlongAChain) {
   Value value = row.input(Type::F32);
   for (int i = 0; i < 100; ++i) value = floor(value);
   row.output(value);
-  const auto code = interpreter::lower(row.finish().program, interpreter::loops_for(Isa::Portable));
+  const auto code = interpreter::lower(row.finish().program, loops_for(Isa::Portable));
   EXPECT_EQ(code.registers.size(), 1);
 }
 
@@ -178,17 +191,15 @@ void expect_transposed(Isa isa, int size, int64_t rows, int64_t columns) {
   for (int64_t r = 0; r < rows; ++r)
     for (int64_t c = 0; c < columns; ++c)
       std::memcpy(&wanted[(r * to_stride + c) * size], &from[(c * from_stride + r) * size], size);
-  interpreter::loops_for(isa).transpose(size, from.data(), from_stride, to.data(), to_stride, rows,
-                                        columns);
-  EXPECT_TRUE(to == wanted) << isa_name(isa) << ": " << rows << " x " << columns << " of size "
-                            << size;
+  loops_for(isa).transpose(size, from.data(), from_stride, to.data(), to_stride, rows, columns);
+  EXPECT_TRUE(to == wanted) << rows << " x " << columns << " of size " << size;
 }
 
-TEST(Transpose, MovesEveryElementAndNothingElse) {
-  for (const Isa isa : levels())
-    for (const int size : {1, 2, 4, 8, 16})
-      for (const int rows : {1, 3, 4, 8, 15, 16, 37})
-        for (const int columns : {1, 2, 7, 9, 16, 33}) expect_transposed(isa, size, rows, columns);
+TEST_P(EveryLevel, TransposingMovesEveryElementAndNothingElse) {
+  for (const int size : {1, 2, 4, 8, 16})
+    for (const int rows : {1, 3, 4, 8, 15, 16, 37})
+      for (const int columns : {1, 2, 7, 9, 16, 33})
+        expect_transposed(GetParam(), size, rows, columns);
 }
 
 }  // namespace

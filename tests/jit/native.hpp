@@ -16,12 +16,16 @@ inline std::string assembly_of(const kernel::Program& program, Isa isa) {
   return cache::compile_to_text(kernel::serialize(program), isa, kernel::Artifact::Assembly);
 }
 
-/// Code that this machine cannot run is only compiled, and then agrees with everything.
+/// Code that this machine cannot run is only compiled. The test is then reported as skipped, but
+/// goes on, so that it still fails if a later program does not compile.
 class Native {
  public:
   Native(const kernel::Program& program, Isa isa) {
     const kernel::NativeCode code = cache::compile(kernel::serialize(program), isa);
-    if (runs_on(isa, hardware_isa())) executable_.emplace(cache::view_of(code));
+    if (runs_on(isa, hardware_isa()))
+      executable_.emplace(cache::view_of(code));
+    else if (!testing::Test::IsSkipped())
+      skip(isa);
   }
 
   bool runs() const { return executable_.has_value(); }
@@ -34,6 +38,11 @@ class Native {
   }
 
  private:
+  static void skip(Isa isa) {
+    GTEST_SKIP() << "this machine lacks " << isa_name(isa)
+                 << ", so the code is compiled but not run";
+  }
+
   std::optional<cache::Executable> executable_;
 };
 
