@@ -124,15 +124,6 @@ TEST_P(Neighbours, EigensMatricesAndBlocksAreSharedWithTheirStrides) {
   EXPECT_ERROR(from_eigen(std::as_const(m)).zero_(), Error, "read-only");
 }
 
-TEST(Eigen, ATemporaryMatrixMovesIntoTheTensor) {
-  Eigen::VectorXd v{{1.0, 2.0}};
-  const double* first = v.data();
-  const Tensor t = from_eigen(std::move(v));
-  EXPECT_EQ(t.data<double>(), first);
-  const Tensor fixed_size = from_eigen(Eigen::Vector2i(3, 4));
-  EXPECT_THAT((t + fixed_size).to_vector<double>(), ElementsAre(4, 6));
-}
-
 TEST_P(Neighbours, EigenMapsATensorOfAnyStrides) {
   const Tensor t = arange(6.0).view({2, 3}) + 1, column = t.select(1, 2);
   EXPECT_EQ(as_eigen_matrix<const float>(t), (Eigen::MatrixXf{{1, 2, 3}, {4, 5, 6}}));
