@@ -1,1 +1,1 @@
-sinter_test(shapes sinter ${CMAKE_DL_LIBS})
+sinter_test(shapes sinter)

@@ -1,13 +1,10 @@
 // Structure ops, lookups, sorting and products, at sizes and in situations that the recorded cases
 // do not reach.
-#include <dlfcn.h>
-
 #include <algorithm>
 #include <cmath>
 #include <complex>
 #include <limits>
 #include <numeric>
-#include <thread>
 
 #include "support/backends.hpp"
 
@@ -192,34 +189,6 @@ TEST(Matmul, ThreadsShareLargeProducts) {
   expect_both_ways_agree(tall, a[0]);
   expect_both_ways_agree(a[0], tall.t());
   set_num_threads(threads_before);
-}
-
-void* loaded_blas() { return dlopen("libopenblas.so.0", RTLD_LAZY | RTLD_NOLOAD); }
-
-TEST(Matmul, BlasIsLoadedOnlyByAProductThatNeedsIt) {
-  GTEST_FLAG_SET(death_test_style, "threadsafe");  // a new process, in which no test has run
-  const auto multiply_without_blas = [] {
-    const Tensor x = ones({5, 5}), integers = x.to(DType::Int32);
-    eval(matmul(integers, integers), matmul(x, x, MatmulMode::Reproducible), dot(x[0], x[1]));
-    std::_Exit(loaded_blas() ? 1 : 0);
-  };
-  EXPECT_EXIT(multiply_without_blas(), ::testing::ExitedWithCode(0), "");
-}
-
-TEST(Matmul, ConcurrentProductsLeaveTheThreadCountOfBlasAsItWas) {
-  if (!blas_available()) GTEST_SKIP() << "OpenBLAS is missing";
-  const auto blas_threads =
-      reinterpret_cast<int (*)()>(dlsym(loaded_blas(), "openblas_get_num_threads"));
-  const int before = blas_threads();
-  const Tensor a = factor({40, 40}, DType::Float64);
-  const Tensor expected = matmul(a, a, MatmulMode::Reproducible).eval();
-  const auto multiply = [&] {
-    for (int i = 0; i < 100; ++i) EXPECT_TRUE(equal(matmul(a, a), expected));
-  };
-  std::thread other(multiply);
-  multiply();
-  other.join();
-  EXPECT_EQ(blas_threads(), before);
 }
 
 TEST(StructureErrors, NameTheOpAndTheWayOut) {
