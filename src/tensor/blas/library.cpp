@@ -112,10 +112,10 @@ Library load_library() {
   void* handle = libraries.open(file_to_load());
   const char* (*configuration)() = nullptr;
   find(configuration, handle, "openblas_get_config");
-  const Library library{find_routines<float>(handle, "cblas_s"),
-                        find_routines<double>(handle, "cblas_d"),
-                        find_routines<const void*>(handle, "cblas_c"),
-                        find_routines<const void*>(handle, "cblas_z"), max_callers(configuration())};
+  const Library library{
+      find_routines<float>(handle, "cblas_s"), find_routines<double>(handle, "cblas_d"),
+      find_routines<const void*>(handle, "cblas_c"), find_routines<const void*>(handle, "cblas_z"),
+      max_callers(configuration())};
   log_event("loaded {}: {}", file_of(handle), configuration());
   return library;
 }

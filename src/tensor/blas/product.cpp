@@ -61,7 +61,8 @@ bool can_read(const Matrix& matrix) {
   return is_by_rows(matrix) || is_by_rows(matrix.transposed());
 }
 
-void multiply(const Turn& turn, const Product& product, const void* a, const void* b, void* result) {
+void multiply(const Turn& turn, const Product& product, const void* a, const void* b,
+              void* result) {
   const Library& blas = turn.library();
   switch (product.dtype) {
     case DType::Float32: return multiply_with(blas.float32, 1.0F, 0.0F, product, a, b, result);

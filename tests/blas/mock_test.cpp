@@ -1,0 +1,76 @@
+// The moments that a real OpenBLAS cannot be held at.
+#include <pthread.h>
+#include <sys/socket.h>
+
+#include <thread>
+
+#include "blas/process.hpp"
+
+namespace sinter::test {
+namespace {
+
+// A point in the mock at which a thread waits until it is let go.
+class Stop {
+ public:
+  explicit Stop(const char* variable) {
+    REQUIRE(socketpair(AF_UNIX, SOCK_STREAM, 0, ends_) == 0);
+    setenv(variable, std::to_string(ends_[1]).c_str(), 1);
+  }
+
+  void wait_until_reached() const {
+    char byte = 0;
+    REQUIRE(read(ends_[0], &byte, 1) == 1);
+  }
+
+  void let_go() const { REQUIRE(write(ends_[0], "", 1) == 1); }
+
+  /// The newest handler runs first, so this comes just before sinter sees the fork.
+  void let_go_at_fork() const {
+    static const Stop* stop = this;
+    pthread_atfork([] { stop->let_go(); }, nullptr, nullptr);
+  }
+
+ private:
+  int ends_[2]{};
+};
+
+constexpr const char* kInLoading = "OPENBLAS_MOCK_STOPS_IN_LOADING";
+constexpr const char* kInThreeRows = "OPENBLAS_MOCK_STOPS_IN_THREE_ROWS";
+
+TEST(MockBlas, AForkWaitsForLoadingAndForAProduct) {
+  for (const char* point : {kInLoading, kInThreeRows})
+    in_new_process(SINTER_MOCK_FOLDER, [&] {
+      const Stop stop(point);
+      const Factors three_rows(3), other(5);
+      const std::jthread thread([&] { REQUIRE(three_rows.multiply_right_by_blas()); });
+      stop.wait_until_reached();
+      stop.let_go_at_fork();
+      REQUIRE(holds_in_forked_child([&] { return other.multiply_right_by_blas(); }));
+    });
+}
+
+TEST(MockBlas, AChildOfAForkThatGaveUpWaitingUsesOurOwnProduct) {
+  in_new_process(SINTER_MOCK_FOLDER, [] {
+    const Stop stop(kInThreeRows);
+    const Factors three_rows(3), other(5);
+    const std::jthread thread([&] { REQUIRE(three_rows.multiply_right_by_blas()); });
+    stop.wait_until_reached();
+    REQUIRE(other.multiply_right_by_blas());  // a threaded build takes two callers at once
+    REQUIRE(holds_in_forked_child([&] { return other.multiply_right() && !blas_available(); }));
+    stop.let_go();
+  });
+}
+
+TEST(MockBlas, AKernelsMallocIsNotRefused) {
+  if (SINTER_SANITIZED) GTEST_SKIP() << "the sanitizers do not survive the limit";
+  in_new_process(SINTER_MOCK_FOLDER, [] {
+    const ThreadLimit one(1);
+    const Factors long_rows(2, 250'000, 2);
+    REQUIRE(Factors(5).multiply_right_by_blas());
+    leave_room(1);
+    REQUIRE(long_rows.multiply_right_by_blas());
+  });
+}
+
+}  // namespace
+}  // namespace sinter::test
