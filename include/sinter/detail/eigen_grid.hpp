@@ -99,9 +99,9 @@ class EigenGrids {
   }
 
   /// A member of each element, as from `real()` and `imag()`.
-  template <class Member, class X, class... Stride>
-  static auto of(const Eigen::CwiseUnaryView<Member, X, Stride...>& m) {
-    using Whole = typename X::Scalar;
+  template <class... Parameters>
+  static auto of(const Eigen::CwiseUnaryView<Parameters...>& m) {
+    using Whole = typename std::remove_cvref_t<decltype(m.nestedExpression())>::Scalar;
     using Part = typename std::remove_cvref_t<decltype(m)>::Scalar;
     constexpr Eigen::Index kParts = sizeof(Whole) / sizeof(Part);
     const auto grid = of(m.nestedExpression());
@@ -113,8 +113,10 @@ class EigenGrids {
   /// It hides what it views, so that has to be something that reports its own place truly.
   template <class X>
   static auto of(const Eigen::RealView<X>& m) {
-    static_assert(std::is_base_of_v<Eigen::MapBase<std::remove_const_t<X>, 0>, X> || EigenPlain<X>,
-                  "the place of this realView() cannot be known: pass its .eval()");
+    static_assert(
+        std::is_base_of_v<Eigen::MapBase<std::remove_const_t<X>, Eigen::ReadOnlyAccessors>, X> ||
+            EigenPlain<X>,
+        "the place of this realView() cannot be known: pass its .eval()");
     if (m.innerStride() != 1)
       throw ShapeError("from_eigen: this realView() has no even strides; pass its .eval()");
     return reported(m);
