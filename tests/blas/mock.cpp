@@ -1,7 +1,9 @@
 // Passes for OpenBLAS, to do on cue what the real one does only on some CPUs or at some moments.
 // It multiplies only untransposed Float32 matrices.
+#include <sched.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cstdlib>
 #include <cstring>
 
@@ -15,17 +17,28 @@ void stop_at(const char* variable) {
     std::abort();
 }
 
+bool is_serial() { return std::getenv("OPENBLAS_MOCK_IS_SERIAL"); }
+
+// Gives other threads a chance to come in, and ends the process if one is there.
+void insist_on_being_alone() {
+  static std::atomic<int> inside{0};
+  if (++inside > 1) std::abort();
+  sched_yield();
+  --inside;
+}
+
 [[gnu::constructor]] void start() { stop_at("OPENBLAS_MOCK_STOPS_IN_LOADING"); }
 
 }  // namespace
 
 extern "C" {
 
-const char* openblas_get_config() { return "a mock MAX_THREADS=4"; }
+const char* openblas_get_config() { return is_serial() ? "SINGLE_THREADED" : "MAX_THREADS=4"; }
 
 // Like the kernels for small matrices, it copies a factor to memory that it does not check.
 void cblas_sgemm(int, int, int, int m, int n, int k, float, const float* a, int a_stride,
                  const float* b, int b_stride, float, float* c, int c_stride) {
+  if (is_serial()) insist_on_being_alone();
   if (m == 3) stop_at("OPENBLAS_MOCK_STOPS_IN_THREE_ROWS");
   auto* copy = static_cast<float*>(std::malloc(sizeof(float) * m * a_stride));
   std::memcpy(copy, a, sizeof(float) * m * a_stride);

@@ -61,6 +61,24 @@ TEST(MockBlas, AChildOfAForkThatGaveUpWaitingUsesOurOwnProduct) {
   });
 }
 
+TEST(MockBlas, ASerialBuildHasOneCallerAtATime) {
+  in_new_process(SINTER_MOCK_FOLDER, [] {
+    setenv("OPENBLAS_MOCK_IS_SERIAL", "1", 1);
+    const Factors factors(5);
+    const auto multiply = [&] {
+      for (int round = 0; round < 500; ++round) REQUIRE(factors.multiply_right_by_blas());
+    };
+    const std::jthread one(multiply), two(multiply), three(multiply), four(multiply);
+  });
+}
+
+TEST(MockBlas, AFileThatCannotBeLoadedLeavesOurOwnProduct) {
+  const std::filesystem::path folder = SINTER_MOCK_FOLDER "/broken";
+  std::filesystem::create_directories(folder);
+  std::ofstream(folder / "libopenblas.so.0") << "no library";
+  in_new_process(folder, [] { REQUIRE(Factors(64).multiply_right() && !blas_available()); });
+}
+
 TEST(MockBlas, AKernelsMallocIsNotRefused) {
   if (SINTER_SANITIZED) GTEST_SKIP() << "the sanitizers do not survive the limit";
   in_new_process(SINTER_MOCK_FOLDER, [] {

@@ -28,6 +28,8 @@ struct State {
   Library library{};
   Workspace* free = nullptr;
   int turns = 0, forks_waiting = 0;
+  // Turns go in order, or a thread that multiplies in a loop could keep a scarce one to itself.
+  unsigned next_ticket = 0, now_serving = 0;
 
   bool is_idle() const { return turns == 0 && stage != Stage::Loading; }
 
@@ -87,6 +89,7 @@ void after_fork_in_child() {
     state.available = false;
   }
   state.turns = state.forks_waiting = 0;
+  state.now_serving = state.next_ticket;
   // The old one still counts the parent's waiting threads, and destroying it would wait for them.
   std::construct_at(&state.changed);
   state.mutex.unlock();
@@ -114,7 +117,12 @@ int max_turns() { return the_state().library.max_callers; }
 Turn::Turn() {
   State& state = the_state();
   Lock lock(state.mutex);
-  state.changed.wait(lock, [&] { return !state.forks_waiting && state.find_workspace(); });
+  state.changed.wait(lock, [&] { return !state.forks_waiting; });  // so that a fork leaves no queue
+  const unsigned ticket = state.next_ticket++;
+  state.changed.wait(lock, [&] {
+    return state.now_serving == ticket && !state.forks_waiting && state.find_workspace();
+  });
+  if (++state.now_serving != state.next_ticket) state.changed.notify_all();
   ++state.turns;
   workspace_ = std::exchange(state.free, state.free->next_free);
   Workspace::use(workspace_);
