@@ -1,7 +1,7 @@
 // Reductions, running totals and matrix products.
 //
-// `dims` is a list or one integer, and `{}` means all. All but `matmul` are lazy, and fuse with
-// what feeds them and with what consumes them row by row.
+// `dims` is a list or one integer, and `{}` means all. All but `matmul` and complex products are
+// lazy, and fuse with what feeds them and with what consumes them row by row.
 #pragma once
 
 #include <cstdint>

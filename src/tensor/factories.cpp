@@ -1,4 +1,5 @@
 // Tensors that are uninitialized, constant, or a function of each element's position.
+#include <algorithm>
 #include <cmath>
 
 #include "rules/promotion.hpp"
@@ -38,7 +39,9 @@ int64_t range_length(const Scalar& start, const Scalar& end, const Scalar& step,
       integral ? static_cast<double>(exact(end) - exact(start)) : end.real() - start.real();
   SINTER_CHECK(step.real() != 0 && (span == 0 || (span > 0) == (step.real() > 0)), ValueError,
                "arange: steps of {} do not lead from {} to {}", step, start, end);
-  const double length = std::ceil(span / step.real());
+  const double length =
+      std::ceil(std::isinf(span) ? (end.real() / 2 - start.real() / 2) / step.real() * 2
+                                 : span / step.real());
   SINTER_CHECK(length <= static_cast<double>(kMaxExtent), LimitError,
                "arange: steps of {} from {} to {} are too many", step, start, end);
   if (!integral) return static_cast<int64_t>(length);
@@ -52,6 +55,16 @@ Scalar whole(const Scalar& x) {
   if (x.is_integral()) return x;
   rules::check_fits("arange", x, DType::Int64);
   return static_cast<int64_t>(x.real());
+}
+
+// A power of two that brings the ends to where neither their distance overflows `work` nor a small
+// share of it underflows. It is 1 for all but extreme ends.
+double spacing_scale(const Scalar& start, const Scalar& end, DType work) {
+  const double size = std::max(
+      {std::abs(start.real()), std::abs(start.imag()), std::abs(end.real()), std::abs(end.imag())});
+  const double largest = rules::largest_finite(work);
+  if (size > largest / 2) return 0.5;
+  return size > 0 && size < 0x1p64 / largest ? 0x1p64 : 1;
 }
 
 }  // namespace
@@ -110,6 +123,8 @@ Tensor arange(Scalar start, Scalar end, Scalar step, const Options& options) {
   if (start.real() == 0 && step.real() == 1) return blank.holding(std::move(index));
   if (rules::is_integral(blank.dtype))
     return blank.holding(std::move(index) * whole(step) + whole(start));
+  if (std::isinf(end.real() - start.real()))
+    return blank.holding((index.to(DType::Float64) * (step.real() / 2) + start.real() / 2) * 2);
   return blank.holding(index.to(DType::Float64) * step + start);
 }
 
@@ -126,7 +141,11 @@ Tensor linspace(Scalar start, Scalar end, int64_t count, const Options& options)
   const Tensor first = bound(start), last = bound(end), index = counting("linspace", count);
   const Tensor early = index < count / 2;
   const Tensor steps = where(early, index, index - (count - 1)).to(work);
-  return blank.holding(fma((last - first) / (count - 1), steps, where(early, first, last)));
+  const Tensor origin = where(early, first, last);
+  const double scale = spacing_scale(start, end, work);
+  if (scale == 1) return blank.holding(fma((last - first) / (count - 1), steps, origin));
+  const Tensor step = (last * scale - first * scale) / (count - 1);
+  return blank.holding(where(steps == 0, origin, fma(step, steps, origin * scale) * (1 / scale)));
 }
 
 Tensor eye(int64_t rows, int64_t columns, const Options& options) {

@@ -1,0 +1,75 @@
+// Products and running totals.
+#include <sinter/reductions.hpp>
+
+#include "rules/dims.hpp"
+#include "tensor/complex_products.hpp"
+#include "tensor/reduction.hpp"
+
+namespace sinter {
+namespace {
+
+using detail::compose;
+using detail::Reduction;
+using kernel::Combine;
+
+// So many factors cannot leave the range of Float64 and come back, in whatever order.
+int64_t safe_factors(DType dtype) {
+  if (dtype == DType::Float16) return 64;
+  return dtype == DType::Float64 ? 2 : 8;
+}
+
+// Lanes and threads group the factors their own way, and a group may overflow or underflow although
+// the whole does not. A sum of logarithms has no such trouble but is less exact, so it checks the
+// product, and stands in for it only where the two disagree.
+Tensor float_product(const Reduction& over) {
+  const Tensor x = over.input(DType::Float64);
+  Tensor product = over.combine(x, Combine::Product);
+  if (over.count() <= safe_factors(over.dtype())) return product;
+  const Tensor exponent = over.sum(log2(abs(x)));
+  const Tensor sign = over.combine(copysign(1, x), Combine::Product);
+  return where(abs(log2(abs(product)) - exponent) < 0x1p-30, product, sign * exp2(exponent));
+}
+
+// A running total takes its terms one at a time, and in Float32 would stall at 2^24 of them. As in
+// PyTorch, it is held in the next wider type. A product of halves needs the range of the widest.
+DType running_dtype(DType dtype, Combine how) {
+  if (rules::is_half(dtype) && how == Combine::Sum) return DType::Float32;
+  if (is_complex(dtype)) return DType::Complex128;
+  return is_floating_point(dtype) ? DType::Float64 : dtype;
+}
+
+Tensor running(const char* op, TensorArg x, int64_t dim, Combine how) {
+  const LayoutRef layout = make_layout(op, graph::layout_of(op, *x).sizes);
+  const size_t along = rules::wrap_dim(op, dim, layout->rank());
+  const DType dtype = detail::total_dtype(x->dtype());
+  return compose([&] {
+    if (layout->numel <= 1) return graph::copy(x, layout, dtype);
+    if (is_complex(dtype) && how == Combine::Product)
+      return detail::complex_products(op, Tensor(x), along, detail::Products::Running);
+    return graph::scan(Tensor(x).to(running_dtype(dtype, how)), how, along, layout, dtype);
+  });
+}
+
+Tensor complex_product(const Tensor& x, std::optional<int64_t> dim) {
+  if (!dim || x.dim() == 0) return complex_product(x.reshape(-1), 0);
+  return detail::complex_products("prod", x, rules::wrap_dim("prod", *dim, x.dim()),
+                                  detail::Products::Last);
+}
+
+}  // namespace
+
+Tensor prod(TensorArg x, std::optional<int64_t> dim, bool keepdim) {
+  const Reduction over("prod", x, detail::one_or_all(dim), keepdim);
+  const DType dtype = detail::total_dtype(over.dtype());
+  return compose([&] {
+    if (is_floating_point(dtype)) return over.result(float_product(over), dtype);
+    if (is_complex(dtype) && over.count() > 0)
+      return over.result(complex_product(over.input(), dim), dtype);
+    return over.result(over.combine(over.input(dtype), Combine::Product), dtype);
+  });
+}
+
+Tensor cumsum(TensorArg x, int64_t dim) { return running("cumsum", x, dim, Combine::Sum); }
+Tensor cumprod(TensorArg x, int64_t dim) { return running("cumprod", x, dim, Combine::Product); }
+
+}  // namespace sinter
