@@ -8,20 +8,26 @@
 
 namespace sinter {
 
+#define SINTER_APPLY(name, ...)                                 \
+  if constexpr (detail::compares_or_picks(detail::Op::name))    \
+    return detail::apply_fitted(detail::Op::name, __VA_ARGS__); \
+  else                                                          \
+    return detail::apply(detail::Op::name, __VA_ARGS__)
+
 #define SINTER_INNER_OP(...)
-#define SINTER_OP(name, arity, ...)                                       \
-  template <class... T>                                                   \
-    requires detail::Operands<arity, T...>                                \
-  detail::ExpressionOf<T...> name(T&&... operands) {                      \
-    return detail::apply(detail::Op::name, std::forward<T>(operands)...); \
+#define SINTER_OP(name, arity, ...)                   \
+  template <class... T>                               \
+    requires detail::Operands<arity, T...>            \
+  detail::ExpressionOf<T...> name(T&&... operands) {  \
+    SINTER_APPLY(name, std::forward<T>(operands)...); \
   }
 #include "ops.def"
 
-#define SINTER_OPERATOR(symbol, name)                                               \
-  template <class A, class B>                                                       \
-    requires detail::Operands<2, A, B>                                              \
-  detail::ExpressionOf<A, B> operator symbol(A && a, B && b) {                      \
-    return detail::apply(detail::Op::name, std::forward<A>(a), std::forward<B>(b)); \
+#define SINTER_OPERATOR(symbol, name)                           \
+  template <class A, class B>                                   \
+    requires detail::Operands<2, A, B>                          \
+  detail::ExpressionOf<A, B> operator symbol(A && a, B && b) {  \
+    SINTER_APPLY(name, std::forward<A>(a), std::forward<B>(b)); \
   }
 SINTER_OPERATOR(+, add)
 SINTER_OPERATOR(-, sub)
@@ -40,6 +46,7 @@ SINTER_OPERATOR(^, bitwise_xor)
 SINTER_OPERATOR(<<, bitwise_left_shift)
 SINTER_OPERATOR(>>, bitwise_right_shift)
 #undef SINTER_OPERATOR
+#undef SINTER_APPLY
 
 #define SINTER_OPERATOR(symbol, name)                           \
   template <detail::Array A>                                    \
@@ -102,7 +109,7 @@ detail::ExpressionOf<A, TensorOrScalar> clamp(A&& x, const detail::Bound& lo,
                                               const detail::Bound& hi = {}) {
   TensorOrScalar operands[] = {TensorOrScalar(std::forward<A>(x)), 0, 0};
   const detail::Op op = detail::clamp_op(lo, hi, operands);
-  return {op, operands, op == detail::Op::clamp ? 3 : 2};
+  return {detail::Fitted{}, op, operands, op == detail::Op::clamp ? 3 : 2};
 }
 
 /// By default NaN becomes 0, and the infinities become the dtype's extreme finite values.

@@ -15,6 +15,10 @@ class Expression : public detail::ElementwiseMethods<Expression<N>> {
     this->steps_ = room_;
     detail::build(*this, N, op, operands, count);
   }
+  Expression(detail::Fitted, detail::Op op, const TensorOrScalar* operands, int count) {
+    this->steps_ = room_;
+    detail::build_fitted(*this, N, op, operands, count);
+  }
   template <class A, class B>
   Expression(detail::Pair, detail::Op op, A a, B b) {
     this->steps_ = room_;

@@ -102,4 +102,14 @@ void number_bits(const Scalar& number, DType dtype, uint64_t (&bits)[2]) {
   }
 }
 
+Overflow overflow_of(const Scalar& number, DType dtype) {
+  if (rules::fits(number, dtype)) return Overflow::None;
+  const auto stays_finite = [&](double x) {
+    return !std::isfinite(x) || std::isfinite(round_to(dtype, static_cast<float>(x)));
+  };
+  if (!rules::is_integral(dtype) && stays_finite(number.real()) && stays_finite(number.imag()))
+    return Overflow::None;
+  return number.real() < 0 ? Overflow::Below : Overflow::Above;
+}
+
 }  // namespace sinter::ops

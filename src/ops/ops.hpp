@@ -57,6 +57,11 @@ LayoutRef preserved_layout(const Layout& layout);
 /// in.
 void number_bits(const Scalar& number, DType dtype, uint64_t (&bits)[2]);
 
+/// Which end of a dtype's range a number lies beyond.
+enum class Overflow : uint8_t { None, Below, Above };
+/// A number overflows a floating dtype only if it is finite and would round to an infinity.
+Overflow overflow_of(const Scalar& number, DType dtype);
+
 /// The element of `dtype` that is stored at `element`.
 Scalar number_at(const void* element, DType dtype);
 

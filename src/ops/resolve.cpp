@@ -126,7 +126,8 @@ class Call {
                  TypeError,
                  "{}: the alpha {} does not suit a result of {}; pass one of its category", name(),
                  *arguments_[2].number, dtype);
-    if (has == Category::Integer) rules::check_fits(name(), *arguments_[2].number, dtype);
+    if (has == Category::Integer || overflow_of(*arguments_[2].number, dtype) != Overflow::None)
+      rules::check_addend(name(), *arguments_[2].number, dtype);
     if (is_real_number(arguments_[2], 1)) return step(subtracts ? Op::sub : Op::add, dtype, dtype);
     return in(dtype);
   }

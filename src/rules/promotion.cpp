@@ -11,25 +11,13 @@ namespace rules {
 namespace {
 
 bool fits_integer(const Scalar& number, DType dtype) {
-  const auto bits = static_cast<int>(8 * element_size(dtype)) - (is_unsigned(dtype) ? 0 : 1);
+  const auto [lowest, highest] = range_of(dtype);
   if (!number.is_integral()) {
-    const double limit = std::ldexp(1.0, bits), x = std::trunc(number.real());
-    return x >= (is_unsigned(dtype) ? 0 : -limit) && x < limit;
+    const double x = std::trunc(number.real());
+    return x >= lowest.real() && x < highest.real() + 1;
   }
-  const uint64_t largest = UINT64_MAX >> (64 - bits);
-  const auto n = static_cast<uint64_t>(number.integer());
-  if (number.kind() == Scalar::Kind::Unsigned || number.integer() >= 0) return n <= largest;
-  return (is_unsigned(dtype) ? -n : ~n) <= largest;
-}
-
-bool fits(const Scalar& number, DType dtype) {
-  if (dtype == DType::Bool) return true;
-  if (!is_complex(dtype) && number.imag() != 0) return false;
-  if (is_integral(dtype)) return fits_integer(number, dtype);
-  const auto too_large = [&](double x) {
-    return std::isfinite(x) && std::abs(x) > largest_finite(dtype);
-  };
-  return !too_large(number.real()) && !too_large(number.imag());
+  if (number.real() < 0) return number.integer() >= lowest.integer();
+  return static_cast<uint64_t>(number.integer()) <= static_cast<uint64_t>(highest.integer());
 }
 
 }  // namespace
@@ -77,10 +65,40 @@ double largest_finite(DType dtype) {
   }
 }
 
+Range range_of(DType dtype) {
+  if (!is_integral(dtype)) return {-largest_finite(dtype), largest_finite(dtype)};
+  if (dtype == DType::Bool) return {false, true};
+  const uint64_t ones = UINT64_MAX >> (64 - 8 * element_size(dtype));
+  if (is_unsigned(dtype)) return {0, ones};
+  return {~static_cast<int64_t>(ones / 2), ones / 2};
+}
+
+bool fits(const Scalar& number, DType dtype) {
+  if (dtype == DType::Bool) return true;
+  if (!is_complex(dtype) && number.imag() != 0) return false;
+  if (is_integral(dtype)) return fits_integer(number, dtype);
+  const auto too_large = [&](double x) {
+    return std::isfinite(x) && std::abs(x) > largest_finite(dtype);
+  };
+  return !too_large(number.real()) && !too_large(number.imag());
+}
+
+bool always_fits(DType from, DType to) {
+  if (from == to || to == DType::Bool) return true;
+  const auto [lowest, highest] = range_of(from);
+  return can_cast(from, to) && fits(lowest, to) && fits(highest, to);
+}
+
 void check_fits(const char* op, const Scalar& number, DType dtype) {
   SINTER_CHECK(fits(number, dtype), ValueError,
                "{}: {} does not fit in {}; use a value in range, or a wider dtype", op, number,
                dtype);
+}
+
+void check_addend(const char* op, const Scalar& number, DType dtype) {
+  const bool subtracts = is_unsigned(dtype) && number.is_integral() && number.real() < 0;
+  if (!subtracts || !fits(-static_cast<uint64_t>(number.integer()), dtype))
+    check_fits(op, number, dtype);
 }
 
 }  // namespace rules

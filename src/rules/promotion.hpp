@@ -64,8 +64,21 @@ class Promotion {
 /// The largest finite value of a floating dtype, or of a complex one's parts.
 double largest_finite(DType dtype);
 
-/// Throws, naming `op`, if `dtype` has no room for `number`. As in PyTorch, an unsigned type takes
-/// the negative integers down to minus its maximum, which wrap.
+/// The finite values of a dtype, or of a complex one's parts.
+struct Range {
+  Scalar lowest, highest;
+};
+Range range_of(DType dtype);
+
+/// Whether `dtype` has room for `number`, which may lose its fraction or be rounded.
+bool fits(const Scalar& number, DType dtype);
+/// Whether every value of `from` fits `to`.
+bool always_fits(DType from, DType to);
+
+/// Throws, naming `op`, unless `number` fits `dtype`.
 void check_fits(const char* op, const Scalar& number, DType dtype);
+/// The same for a number that is added, or that scales what is added. An unsigned type also takes
+/// the negative integers down to minus its maximum, which subtract.
+void check_addend(const char* op, const Scalar& number, DType dtype);
 
 }  // namespace sinter::rules

@@ -1,6 +1,7 @@
 #include "tensor/compose.hpp"
 
 #include "rules/dims.hpp"
+#include "rules/promotion.hpp"
 
 namespace sinter::detail {
 
@@ -23,6 +24,17 @@ Tensor row_major(const char* op, TensorArg x, DType dtype) {
 
 Tensor reshape_result(const char* op, TensorArg result, const IntList& sizes, DType dtype) {
   return graph::alias(row_major(op, result, dtype), make_layout(op, sizes), 0, dtype);
+}
+
+DType common_dtype(const char* op, std::span<const TensorOrScalar> operands) {
+  rules::Promotion promotion(op);
+  for (const TensorOrScalar& x : operands) {
+    if (x.is_number())
+      promotion.add(x.number());
+    else
+      promotion.add(x->dtype(), graph::layout_of(op, *x).rank());
+  }
+  return promotion.result();
 }
 
 void check_index_dtype(const char* op, const TensorLike& index) {

@@ -31,6 +31,9 @@ Tensor row_major(const char* op, TensorArg x, DType dtype);
 /// `dtype`. It may alias `result`, so that must not be one of the op's inputs.
 Tensor reshape_result(const char* op, TensorArg result, const IntList& sizes, DType dtype);
 
+/// The dtype that an elementwise op converts these operands to.
+DType common_dtype(const char* op, std::span<const TensorOrScalar> operands);
+
 /// Throws unless `index` is Int64 or Int32.
 void check_index_dtype(const char* op, const TensorLike& index);
 

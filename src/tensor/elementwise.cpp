@@ -3,6 +3,7 @@
 #include "rules/broadcast.hpp"
 #include "rules/promotion.hpp"
 #include "support/check.hpp"
+#include "tensor/compose.hpp"
 
 namespace sinter {
 namespace {
@@ -38,14 +39,8 @@ double detail::largest_finite(DType dtype) {
 }
 
 DType result_type(const TensorOrScalar& a, const TensorOrScalar& b) {
-  rules::Promotion promotion("result_type");
-  for (const TensorOrScalar& x : {a, b}) {
-    if (x.is_number())
-      promotion.add(x.number());
-    else
-      promotion.add(x->dtype(), graph::layout_of("result_type", *x).rank());
-  }
-  return promotion.result();
+  const TensorOrScalar operands[] = {a, b};
+  return detail::common_dtype("result_type", operands);
 }
 
 Tensor isclose(TensorArg a, TensorArg b, double rtol, double atol, bool equal_nan) {

@@ -2,6 +2,7 @@
 #include "graph/graph.hpp"
 #include "rules/promotion.hpp"
 #include "support/check.hpp"
+#include "tensor/lone.hpp"
 
 namespace sinter {
 namespace {
@@ -21,12 +22,11 @@ const Tensor& update(const char* name, Op op, const Tensor& self, const TensorOr
   return write_back(name, self, detail::apply(op, self, other));
 }
 
-void check_fill(const char* op, const TensorOrScalar& value, DType room) {
-  if (value.is_number()) return rules::check_fits(op, value.number(), room);
-  const IntList& sizes = graph::layout_of(op, *value).sizes;
-  SINTER_CHECK(sizes.empty(), ShapeError,
+detail::Lone fill_value(const char* op, const TensorOrScalar& value, DType room) {
+  SINTER_CHECK(detail::is_lone(op, value), ShapeError,
                "{}: the value has sizes {}, but must have no dimensions; use copy_() or where()",
-               op, sizes);
+               op, value->sizes());
+  return detail::Lone::stored(op, value, room);
 }
 
 // The number that `dtype` makes of `value`, in a category that does not promote it.
@@ -41,9 +41,8 @@ Scalar in_category_of(DType dtype, const Scalar& value) {
 }  // namespace
 
 const Tensor& Tensor::fill_(const TensorOrScalar& value) const {
-  // As in PyTorch, here alone a number may overflow a half type.
-  check_fill("fill_", value, rules::widened_dtype(dtype_));
-  graph::write("fill_", *this, value);
+  // As in PyTorch, here alone a value may overflow a half type.
+  graph::write("fill_", *this, fill_value("fill_", value, rules::widened_dtype(dtype_)).operand());
   return *this;
 }
 
@@ -53,14 +52,14 @@ const Tensor& Tensor::zero_() const {
 }
 
 const Tensor& Tensor::masked_fill_(TensorArg mask, const TensorOrScalar& value) const {
-  check_fill("masked_fill_", value, dtype_);
+  const detail::Lone fill = fill_value("masked_fill_", value, dtype_);
   SINTER_CHECK(mask->dtype() == DType::Bool, TypeError,
                "masked_fill_: the mask is {}, not Bool; compare it first, as in `mask != 0`",
                mask->dtype());
   if (value.is_number())
     return write_back("masked_fill_", *this,
                       sinter::where(mask, in_category_of(dtype_, value.number()), *this));
-  return write_back("masked_fill_", *this, sinter::where(mask, value->to(dtype_), *this));
+  return write_back("masked_fill_", *this, sinter::where(mask, fill.operand()->to(dtype_), *this));
 }
 
 const Tensor& Tensor::clamp_(const detail::Bound& lo, const detail::Bound& hi) const {

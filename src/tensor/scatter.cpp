@@ -1,10 +1,8 @@
 // Writing through index tensors. All that can fail is done before the first element is written, and
 // an element that is named twice is written in the indices' order.
 #include <algorithm>
-#include <sinter/factories.hpp>
+#include <optional>
 
-#include "math/bitwise.hpp"
-#include "math/pack.hpp"
 #include "rules/broadcast.hpp"
 #include "rules/dims.hpp"
 #include "rules/overlap.hpp"
@@ -12,93 +10,16 @@
 #include "runtime/allocator.hpp"
 #include "runtime/float_mode.hpp"
 #include "tensor/compose.hpp"
-#include "tensor/elements.hpp"
 #include "tensor/index_tensors.hpp"
+#include "tensor/lone.hpp"
+#include "tensor/movers.hpp"
 
 namespace sinter {
 namespace {
 
-// One dimension of the slices that are moved, with its strides in the destination and the source.
-struct Axis {
-  int64_t size = 1, to = 0, from = 0;
-};
-
-// For each index, a run of elements from the source to the destination.
-struct Runs {
-  std::span<const int64_t> places;
-  int64_t to, from;  // the strides of a place in the destination, and of a run in the source
-  Axis run;
-};
-
-using Mover = void (*)(const Runs&, void* to, const void* from);
-
-template <class T, T (*combine)(T, T)>
-void move_runs(const Runs& runs, void* destination, const void* source) {
-  const auto [size, to_stride, from_stride] = runs.run;
-  const int64_t place_stride = runs.to, step = runs.from;
-  const T* from = static_cast<const T*>(source);
-  for (const int64_t place : runs.places) {
-    T* to = static_cast<T*>(destination) + place * place_stride;
-    if (size == 1) {
-      *to = combine(*to, *from);
-    } else if (to_stride == 1 && from_stride == 1) {
-      for (int64_t i = 0; i < size; ++i) to[i] = combine(to[i], from[i]);
-    } else {
-      for (int64_t i = 0; i < size; ++i)
-        to[i * to_stride] = combine(to[i * to_stride], from[i * from_stride]);
-    }
-    from += step;
-  }
-}
-
-template <class T>
-T second(T /*first*/, T value) {
-  return value;
-}
-
-template <class T>
-T plus(T a, T b) {
-  return static_cast<T>(a + b);
-}
-
-template <class T>
-struct Parts {
-  T real, imag;
-  Parts operator+(const Parts& other) const { return {real + other.real, imag + other.imag}; }
-};
-
-uint8_t either(uint8_t a, uint8_t b) { return (a | b) != 0; }
-
-using Word = math::Pack<uint32_t, 4>;
-
-uint16_t plus_half(uint16_t a, uint16_t b) {
-  const Word sum =
-      math::emulated_to_half(math::emulated_from_half(Word(a)) + math::emulated_from_half(Word(b)));
-  return static_cast<uint16_t>(sum.registers[0][0]);
-}
-
-uint16_t plus_bfloat16(uint16_t a, uint16_t b) {
-  const auto sum = math::from_bits(Word(a) << 16) + math::from_bits(Word(b) << 16);
-  return static_cast<uint16_t>(math::bits_of(math::round_to_bfloat16(sum)).registers[0][0] >> 16);
-}
-
-Mover copier(DType dtype) {
-  return detail::with_bytes(dtype, []<class T>(T) -> Mover { return move_runs<T, second<T>>; });
-}
-
-Mover adder(DType dtype) {
-  switch (dtype) {
-    case DType::Bool: return move_runs<uint8_t, either>;
-    case DType::Float16: return move_runs<uint16_t, plus_half>;
-    case DType::BFloat16: return move_runs<uint16_t, plus_bfloat16>;
-    case DType::Float32: return move_runs<float, plus<float>>;
-    case DType::Float64: return move_runs<double, plus<double>>;
-    case DType::Complex64: return move_runs<Parts<float>, plus<Parts<float>>>;
-    case DType::Complex128: return move_runs<Parts<double>, plus<Parts<double>>>;
-    default:
-      return detail::with_bits(dtype, []<class T>(T) -> Mover { return move_runs<T, plus<T>>; });
-  }
-}
+using detail::Axis;
+using detail::Mover;
+using detail::Runs;
 
 // The slices' dimensions, outermost first, merged where both sides allow it.
 std::vector<Axis> slice_axes(const Tensor& destination, const IntList& dims, const Tensor& source) {
@@ -123,13 +44,12 @@ std::vector<Axis> slice_axes(const Tensor& destination, const IntList& dims, con
 struct Transfer {
   Mover mover;
   Runs runs;
-  int64_t element_size;
+  int64_t to_size, from_size;  // of an element
 
   void along(std::span<const Axis> axes, char* to, const char* from) const {
     if (axes.empty()) return mover(runs, to, from);
     for (int64_t i = 0; i < axes[0].size; ++i)
-      along(axes.subspan(1), to + i * axes[0].to * element_size,
-            from + i * axes[0].from * element_size);
+      along(axes.subspan(1), to + i * axes[0].to * to_size, from + i * axes[0].from * from_size);
   }
 };
 
@@ -192,7 +112,8 @@ Tensor by_slice(const Tensor& values, const detail::Selection& selection, int64_
   return values.expand(selection.sizes).permute(order).reshape(sizes);
 }
 
-// `values` have the destination's dtype, and broadcast to the selection's sizes.
+// `values` broadcast to the selection's sizes. They have the destination's dtype, unless they are
+// the Float32 terms of a sum in a half type.
 void scatter(const char* op, const Tensor& destination, const detail::Selection& selection,
              Tensor values, bool wrap, Mover mover) {
   const Layout& layout = graph::layout_of(op, destination);
@@ -209,8 +130,10 @@ void scatter(const char* op, const Tensor& destination, const detail::Selection&
     values = values.clone().eval();
   const Tensor source = by_slice(values, selection, std::ssize(starts.places));
   std::vector<Axis> axes = slice_axes(destination, selection.whole_dims, source);
-  Transfer transfer{
-      mover, {starts.places, starts.stride, source.stride(0), {}}, destination.element_size()};
+  Transfer transfer{mover,
+                    {starts.places, starts.stride, source.stride(0), {}},
+                    destination.element_size(),
+                    source.element_size()};
   // The loop over the indices is the innermost one only if they move along the finest stride.
   const bool slices_are_finer =
       !axes.empty() && std::ranges::all_of(selection.indices, [&](const auto& placed) {
@@ -220,6 +143,9 @@ void scatter(const char* op, const Tensor& destination, const detail::Selection&
     transfer.runs.run = axes.back();
     axes.pop_back();
   }
+  std::optional<detail::Totals> totals;
+  if (source.dtype() != destination.dtype())
+    transfer.runs.totals = &totals.emplace(starts.places, transfer.runs.run.size);
   const auto* from = static_cast<const char*>(source.data<void>());
   const runtime::StandardFloatMode mode;
   destination.write<void>([&](void* to) { transfer.along(axes, static_cast<char*>(to), from); });
@@ -239,11 +165,19 @@ Tensor without_leading_ones(Tensor values, size_t rank) {
 }
 
 // One number under one mask needs no indices.
-void fill_masked(const Tensor& view, const detail::PlacedIndex& placed, Scalar value) {
+void fill_masked(const Tensor& view, const detail::PlacedIndex& placed, Tensor value) {
   Tensor mask = placed.index.to(DType::Bool);
   while (std::cmp_less(placed.dim + mask.dim(), view.dim())) mask = mask.unsqueeze(-1);
-  graph::write("index_put_", view,
-               where(std::move(mask), scalar_tensor(value, view.dtype()), view));
+  graph::write("index_put_", view, where(std::move(mask), std::move(value), view));
+}
+
+Tensor values_to_put(const char* op, const TensorOrScalar& given, DType dtype, bool accumulate) {
+  if (given.is_number()) {
+    (accumulate ? rules::check_addend : rules::check_fits)(op, given.number(), dtype);
+    return graph::copy(given, make_layout(op, IntList()), dtype);
+  }
+  if (accumulate || !detail::is_lone(op, given)) return Tensor(TensorArg(given));
+  return Tensor(TensorArg(detail::Lone::stored(op, given, rules::widened_dtype(dtype)).operand()));
 }
 
 void put(const Tensor& destination, std::span<const TensorIndex> items, const TensorOrScalar& given,
@@ -252,17 +186,13 @@ void put(const Tensor& destination, std::span<const TensorIndex> items, const Te
   const detail::BasicIndexing indexing = detail::apply_indices(op, destination, items);
   const Tensor& view = indexing.view;
   const DType dtype = view.dtype();
-  if (given.is_number()) {
-    rules::check_fits(op, given.number(), dtype);
-    if (!accumulate && indexing.tensors.size() == 1 && detail::is_mask(indexing.tensors[0].index))
-      return fill_masked(view, indexing.tensors[0], given.number());
-  } else if (!indexing.tensors.empty()) {
-    check_same_dtype(op, *given, dtype);
-  }
+  if (!given.is_number() && !indexing.tensors.empty()) check_same_dtype(op, *given, dtype);
 
   const graph::Composite composite;
-  Tensor values =
-      given.is_number() ? scalar_tensor(given.number(), dtype) : Tensor(TensorArg(given));
+  Tensor values = values_to_put(op, given, dtype, accumulate);
+  if (given.is_number() && !accumulate && indexing.tensors.size() == 1 &&
+      detail::is_mask(indexing.tensors[0].index))
+    return fill_masked(view, indexing.tensors[0], std::move(values));
   if (indexing.tensors.empty()) {
     values = without_leading_ones(std::move(values), view.dim());
     if (accumulate) values = view + values.to(dtype);
@@ -273,7 +203,9 @@ void put(const Tensor& destination, std::span<const TensorIndex> items, const Te
   SINTER_CHECK(rules::broadcasts_to(values.sizes(), selection.sizes), ShapeError,
                "{}: values of sizes {} do not broadcast to the sizes {} that the indices select",
                op, values.sizes(), selection.sizes);
-  scatter(op, view, selection, std::move(values), true, accumulate ? adder(dtype) : copier(dtype));
+  if (accumulate) values = values.to(rules::widened_dtype(dtype));
+  scatter(op, view, selection, std::move(values), true,
+          accumulate ? detail::adder(dtype) : detail::copier(dtype));
 }
 
 }  // namespace
@@ -304,14 +236,15 @@ const Tensor& Tensor::index_add_(int64_t dim, TensorArg index, TensorArg source,
                ShapeError,
                "{}: with {} indices along dimension {} of {}, the source needs sizes {}, not {}",
                op, index->numel(), along, sizes(), expected, source->sizes());
-  rules::check_fits(op, alpha, dtype());
+  rules::check_addend(op, alpha, dtype());
 
   const graph::Composite composite;
-  Tensor values(source);
-  if (alpha.real() != 1 || alpha.imag() != 0) values = values * scalar_tensor(alpha, dtype());
+  Tensor values = Tensor(source).to(rules::widened_dtype(dtype()));
+  if (alpha.real() != 1 || alpha.imag() != 0)
+    values = values * graph::copy(alpha, make_layout(op, IntList()), dtype());
   const View destination(expected.empty() ? unsqueeze(0) : *this);
   const detail::Selection selection(op, {destination, {{along, Tensor(index).view(-1)}}});
-  scatter(op, destination, selection, std::move(values), false, adder(dtype()));
+  scatter(op, destination, selection, std::move(values), false, detail::adder(dtype()));
   return *this;
 }
 

@@ -12,6 +12,7 @@
 #include "runtime/allocator.hpp"
 #include "tensor/compose.hpp"
 #include "tensor/elements.hpp"
+#include "tensor/lone.hpp"
 #include "tensor/sharing.hpp"
 
 namespace sinter {
@@ -194,6 +195,7 @@ int64_t place_among(std::span<const Bits> sorted, Keys<Bits> key_of, Bits value,
 
 // Both are row-major and of one dtype.
 Tensor search_rows(const Tensor& sorted, const Tensor& values, Side side) {
+  eval(sorted, values);
   const int64_t length = sorted.size(-1), count = values.numel();
   const int64_t per_row = sorted.dim() == 1 ? count : values.size(-1);
   const int threads = runtime::threads_for(kNanosecondsPerResult * static_cast<double>(count));
@@ -209,6 +211,17 @@ Tensor search_rows(const Tensor& sorted, const Tensor& values, Side side) {
       });
     });
   });
+}
+
+// A value beyond the dtype's range goes just outside the end that it is beyond.
+Tensor search_for_one(const char* op, const Tensor& sorted, const detail::Lone& value, Side side) {
+  const auto search = [&](const TensorOrScalar& wanted, Side where) {
+    return search_rows(sorted, graph::copy(wanted, make_layout(op, IntList()), sorted.dtype()),
+                       where);
+  };
+  if (value.overflow() == ops::Overflow::None) return search(value.operand(), side);
+  return search(value.nearest(),
+                value.overflow() == ops::Overflow::Above ? Side::Right : Side::Left);
 }
 
 }  // namespace
@@ -240,16 +253,11 @@ Tensor searchsorted(TensorArg sorted, const TensorOrScalar& values, Side side) {
                "{}: the sorted tensor has sizes {} and the values {}; it must be a vector, or "
                "differ from them only in the last dimension",
                op, rows, sizes);
-  DType dtype = result_type(sorted, values);
+  const DType dtype = result_type(sorted, values);
   check_ordered(op, dtype);
-  // A number beyond the range of a narrow integer type would wrap.
-  if (sizes.empty() && rules::is_integral(dtype) && dtype != DType::UInt64) dtype = DType::Int64;
-
   const Tensor haystack = detail::row_major(op, sorted, dtype);
-  const Tensor needles = values.is_number() ? scalar_tensor(values.number(), dtype)
-                                            : detail::row_major(op, values, dtype);
-  eval(haystack, needles);
-  return search_rows(haystack, needles, side);
+  if (sizes.empty()) return search_for_one(op, haystack, detail::Lone(values, dtype), side);
+  return search_rows(haystack, detail::row_major(op, values, dtype), side);
 }
 
 }  // namespace sinter

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <concepts>
+#include <initializer_list>
 #include <type_traits>
 #include <utility>
 
@@ -60,6 +61,7 @@ struct SINTER_API RealNumber {
 };
 
 struct Pair {};
+struct Fitted {};
 
 template <class T>
 struct UsualKind {};
@@ -86,9 +88,28 @@ ExpressionOf<T...> apply(Op op, T&&... operands) {
   }
 }
 
+/// The ops that compare their operands or pick one of them, for which wrapping an operand to the
+/// common dtype would be wrong.
+constexpr bool compares_or_picks(Op op) {
+  using enum Op;
+  for (const Op listed : {eq, ne, lt, le, gt, ge, logical_and, logical_or, logical_xor, minimum,
+                          maximum, fmin, fmax, clamp, clamp_min, clamp_max, where})
+    if (op == listed) return true;
+  return false;
+}
+
+/// `apply` for those ops.
+template <class... T>
+ExpressionOf<T...> apply_fitted(Op op, T&&... operands) {
+  const TensorOrScalar list[] = {TensorOrScalar(std::forward<T>(operands))...};
+  return ExpressionOf<T...>(Fitted{}, op, list, sizeof...(T));
+}
+
 // These work on the steps that `expression` has room for.
 SINTER_API void build(TensorLike& expression, int room, Op op, const TensorOrScalar* operands,
                       int count);
+SINTER_API void build_fitted(TensorLike& expression, int room, Op op,
+                             const TensorOrScalar* operands, int count);
 template <class A, class B>
 SINTER_API void build_pair(TensorLike& expression, Op op, A a, B b);
 SINTER_API void build_conversion(TensorLike& expression, int room, TensorArg source, DType dtype);
