@@ -107,7 +107,10 @@ NodeRef map_node(const char* op, const TensorOrScalar& source, LayoutRef layout,
 /// A tensor for the node. It stays pending even if it reads exposed memory.
 Tensor pending_tensor(NodeRef node);
 
-/// The same for an expression.
+/// The tensor for a node that has no elements.
+Tensor empty_result(const Node& node);
+
+/// `pending_tensor` for an expression.
 Tensor pending_tensor(TensorArg expression);
 
 /// Evaluates `result` if it reads exposed memory, unless a Composite will see to that.

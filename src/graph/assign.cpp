@@ -53,7 +53,7 @@ bool copy_by_shortcut(Body& destination, const TensorOrScalar& source) {
       copy_by_shortcut(destination, source))
     return;
   check_write(op, destination, source);
-  if (destination.layout->numel == 0) return;
+  if (destination.layout->numel == 0) return throw_fault_of(source);
   Write only = make_write(op, destination, source);
   write_together({&only, 1});
 }
@@ -107,7 +107,10 @@ void assign(std::span<const Assignment> assignments) {
   for (const auto& [destination, source] : assignments)
     graph::check_write("assign", graph::defined_body("assign", destination), source);
   for (const auto& [destination, source] : assignments) {
-    if (destination.numel() == 0) continue;
+    if (destination.numel() == 0) {
+      graph::throw_fault_of(source);
+      continue;
+    }
     graph::evaluate_or_throw(*graph::Access::body(destination).storage);
     writes.push_back(graph::make_write("assign", graph::Access::body(destination), source));
   }

@@ -96,6 +96,18 @@ bool is_costly_to_broadcast(const TensorLike& operand, const Layout& result) {
   return cost > plan::kCostOfStoring;
 }
 
+// A broadcast to no elements would not compute it at all.
+bool would_lose_a_fault(const TensorLike& operand, const Layout& result) {
+  return result.numel == 0 && Access::is_expression(operand) &&
+         std::ranges::any_of(Access::steps(operand),
+                             [](const Step& s) { return s.code.can_fault; });
+}
+
+bool needs_a_node(const TensorOrScalar& operand, const Layout& result) {
+  return !operand.is_number() &&
+         (is_costly_to_broadcast(*operand, result) || would_lose_a_fault(*operand, result));
+}
+
 int steps_of(const TensorOrScalar& operand) {
   return operand.is_number() ? 1 : Access::step_count(*operand);
 }
@@ -124,7 +136,7 @@ void assemble(TensorLike& expression, const StepCode& code, const TensorOrScalar
                    layout.leak(), true);
 }
 
-// Turns operands into graph nodes: those that are costly to broadcast, and the longest ones until
+// Turns operands into graph nodes: those that need one, and the longest ones until
 // the rest have room.
 [[gnu::noinline]] void assemble_from_nodes(TensorLike& expression, int room, const StepCode& code,
                                            const TensorOrScalar* given, LayoutRef layout) {
@@ -142,7 +154,7 @@ void assemble(TensorLike& expression, const StepCode& code, const TensorOrScalar
   };
   int steps = 1;
   for (int i = 0; i < code.arity; ++i) {
-    if (!operands[i].is_number() && is_costly_to_broadcast(*operands[i], *layout)) collapse(i);
+    if (needs_a_node(operands[i], *layout)) collapse(i);
     steps += steps_of(operands[i]);
   }
   while (steps > room) {
@@ -166,12 +178,12 @@ void assemble(TensorLike& expression, const StepCode& code, const TensorOrScalar
   const StepCode code = code_of(op, arguments);
   LayoutRef layout = remembered_layout(op, arguments, code);
   int steps = 1;
-  bool is_costly = false;
+  bool needs_nodes = false;
   for (const TensorOrScalar& x : given.first(code.arity)) {
     steps += steps_of(x);
-    is_costly |= !x.is_number() && is_costly_to_broadcast(*x, *layout);
+    needs_nodes |= needs_a_node(x, *layout);
   }
-  if (is_costly || steps > room)
+  if (needs_nodes || steps > room)
     assemble_from_nodes(expression, room, code, given.data(), std::move(layout));
   else
     assemble(expression, code, given.data(), std::move(layout));

@@ -26,7 +26,6 @@ bool waits_on_exposed(const Tensor& t) {
 
 Tensor node_over(const char* op, const plan::Recipe& recipe, LayoutRef layout,
                  std::span<const Tensor> inputs) {
-  if (layout->numel == 0) return allocate(op, std::move(layout), recipe.dtype);
   NodeMaker maker(op, recipe, std::move(layout), static_cast<int>(inputs.size()));
   for (const Tensor& input : inputs) maker.add_leaf(Access::body(input));
   return pending_tensor(maker.finish());
@@ -120,9 +119,9 @@ NodeRef map_node(const char* op, const TensorOrScalar& source, LayoutRef layout,
 }
 
 Tensor pending_tensor(NodeRef node) {
+  if (node->layout->numel == 0) return empty_result(*node);
   LayoutRef layout = node->layout;
   const DType dtype = node->recipe.dtype;
-  if (layout->numel == 0) return allocate(node->op, std::move(layout), dtype);
   auto storage = Ref<Storage>::adopt(new Storage(node->bytes()));
   storage->node = std::move(node);
   return whole(std::move(storage), std::move(layout), dtype);
@@ -147,11 +146,6 @@ Tensor reduce(const Tensor& x, kernel::Combine combine, uint64_t dims) {
   const Layout& layout = layout_of("reduce", x);
   const DType dtype = Access::dtype(x);
   IntList sizes = layout.sizes;
-  if (layout.numel == 0) {
-    for (size_t d = 0; d < sizes.size(); ++d)
-      if (dims >> d & 1) sizes[d] = 1;
-    return allocate("reduce", make_layout("reduce", sizes), dtype);
-  }
   const auto levels = plan::reduction_levels(layout, dtype, combine, dims);
   if (levels.empty()) return of_one_term(x, combine, make_layout("reduce", sizes), dtype);
   Tensor result = x;
@@ -172,11 +166,8 @@ Tensor scan(const Tensor& x, kernel::Combine combine, size_t dim, LayoutRef layo
       std::move(layout), {&x, 1}));
 }
 
-Tensor concatenate(std::span<const Tensor> all_parts, size_t dim, LayoutRef layout) {
-  const DType dtype = Access::dtype(all_parts[0]);
-  runtime::PooledVector<Tensor> parts;
-  std::ranges::copy_if(all_parts, std::back_inserter(parts),
-                       [](const Tensor& part) { return Access::layout(part)->numel > 0; });
+Tensor concatenate(std::span<const Tensor> parts, size_t dim, LayoutRef layout) {
+  const DType dtype = Access::dtype(parts[0]);
   if (parts.size() <= kMaxFusedParts)
     return hand_over(node_over(
         "cat", {.kind = Kind::Concatenate, .dtype = dtype, .dim = static_cast<uint8_t>(dim)},

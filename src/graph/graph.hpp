@@ -68,17 +68,17 @@ Tensor copy(const TensorOrScalar& source, LayoutRef layout, DType dtype);
 /// Int64, and each element is its own offset in the storage. It takes no memory in a kernel.
 Tensor positions(LayoutRef layout);
 
-/// Combines the dimensions whose bits are set in `dims`; none of them is empty, but there may be
-/// none. The result is contiguous, keeps them with size 1, and has the dtype of `x`, which is not a
-/// half type. Complex has only sums, and Bool only Min and Max.
+/// Combines the dimensions whose bits are set in `dims`; there may be none. `x` has
+/// elements. The result is contiguous, keeps them with size 1, and has the dtype of `x`, which is
+/// not a half type. Complex has only sums, and Bool only Min and Max.
 Tensor reduce(const Tensor& x, kernel::Combine combine, uint64_t dims);
 
 /// The running result along `dim`, in order and in the dtype of `x`, under the same limits. Each
 /// element is stored as `dtype`.
 Tensor scan(const Tensor& x, kernel::Combine combine, size_t dim, LayoutRef layout, DType dtype);
 
-/// `parts` have one dtype and the result's sizes, except along `dim`. Past kMaxFusedParts they are
-/// copied at once.
+/// `parts` have elements, one dtype and the result's sizes, except along `dim`. Past kMaxFusedParts
+/// they are copied at once.
 inline constexpr size_t kMaxFusedParts = 16;
 Tensor concatenate(std::span<const Tensor> parts, size_t dim, LayoutRef layout);
 
@@ -93,6 +93,12 @@ struct Coordinate {
 /// end.
 Tensor lookup(const char* op, const Tensor& source, std::span<const Coordinate> coordinates,
               bool wrap, LayoutRef layout);
+
+/// For an op that needs no element of some operands, because they or its `result` have none: that
+/// result, or one like it that has their fault. An operand that can have one is evaluated.
+Tensor with_fault_of(Tensor result, std::initializer_list<TensorArg> unread);
+/// The same for a write.
+void throw_fault_of(const TensorOrScalar& unread);
 
 /// Writes `source`, converted to the destination's dtype. Throws if it does not broadcast to the
 /// destination, or if that is read-only or overlaps itself. On any error nothing is written.

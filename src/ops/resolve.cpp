@@ -127,7 +127,7 @@ class Call {
                  "{}: the alpha {} does not suit a result of {}; pass one of its category", name(),
                  *arguments_[2].number, dtype);
     if (has == Category::Integer || overflow_of(*arguments_[2].number, dtype) != Overflow::None)
-      rules::check_addend(name(), *arguments_[2].number, dtype);
+      rules::check_magnitude(name(), *arguments_[2].number, dtype);
     if (is_real_number(arguments_[2], 1)) return step(subtracts ? Op::sub : Op::add, dtype, dtype);
     return in(dtype);
   }

@@ -95,9 +95,9 @@ void check_fits(const char* op, const Scalar& number, DType dtype) {
                dtype);
 }
 
-void check_addend(const char* op, const Scalar& number, DType dtype) {
-  const bool subtracts = is_unsigned(dtype) && number.is_integral() && number.real() < 0;
-  if (!subtracts || !fits(-static_cast<uint64_t>(number.integer()), dtype))
+void check_magnitude(const char* op, const Scalar& number, DType dtype) {
+  const bool negated = is_unsigned(dtype) && number.is_integral() && number.real() < 0;
+  if (!negated || !fits(-static_cast<uint64_t>(number.integer()), dtype))
     check_fits(op, number, dtype);
 }
 

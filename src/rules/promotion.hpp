@@ -77,8 +77,8 @@ bool always_fits(DType from, DType to);
 
 /// Throws, naming `op`, unless `number` fits `dtype`.
 void check_fits(const char* op, const Scalar& number, DType dtype);
-/// The same for a number that is added, or that scales what is added. An unsigned type also takes
-/// the negative integers down to minus its maximum, which subtract.
-void check_addend(const char* op, const Scalar& number, DType dtype);
+/// The same, but an unsigned type also takes the negative integers down to minus its maximum. That
+/// suits a number that is added, and PyTorch's `full(sizes, -1)` for all ones.
+void check_magnitude(const char* op, const Scalar& number, DType dtype);
 
 }  // namespace sinter::rules

@@ -17,7 +17,7 @@ DType default_for(const Scalar& value) {
 }
 
 Tensor filled(const Blank& blank, const Scalar& value) {
-  rules::check_fits(blank.op, value, blank.dtype);
+  rules::check_magnitude(blank.op, value, blank.dtype);
   return blank.holding(value);
 }
 

@@ -29,7 +29,7 @@ void check(const char* op, const TensorLike& source, const BasicIndexing& indexi
   const SharedInts sizes = indexing.view.sizes(), mask_sizes = index.sizes();
   SINTER_CHECK(std::equal(mask_sizes.begin(), mask_sizes.end(), sizes.begin() + placed.dim),
                IndexError, "{}: a mask of sizes {} does not match sizes {} from dimension {} on",
-               op, mask_sizes, source.sizes(), indexing.source_dim(placed.dim));
+               op, mask_sizes, source.sizes(), indexing.source_dims[placed.dim]);
 }
 
 std::vector<PlacedIndex> masks_to_integers(const std::vector<PlacedIndex>& tensors) {
@@ -66,14 +66,14 @@ BasicIndexing apply_indices(const char* op, const TensorLike& source,
 }
 
 Selection::Selection(const char* op, const BasicIndexing& indexing)
-    : indices(masks_to_integers(indexing.tensors)) {
+    : indices(masks_to_integers(indexing.tensors)), source_dims(indexing.source_dims) {
   for (const PlacedIndex& placed : indices)
     index_sizes = rules::broadcast_sizes(op, index_sizes, placed.index.sizes());
   for (auto& [dim, index] : indices) {
     index = index.expand(index_sizes);
     SINTER_CHECK(index.numel() == 0 || indexing.view.size(static_cast<int64_t>(dim)) > 0,
                  IndexError, "{}: every index is out of range for dimension {}, whose size is 0",
-                 op, indexing.source_dim(dim));
+                 op, source_dims[dim]);
   }
 
   const IntList& view_sizes = graph::layout_of(op, indexing.view).sizes;

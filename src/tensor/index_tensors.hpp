@@ -28,9 +28,10 @@ struct Selection {
 
   std::vector<PlacedIndex> indices;  ///< integers, expanded to `index_sizes`; one dimension each
   IntList index_sizes;
-  IntList whole_dims;  ///< those of the view that are not indexed
-  size_t place = 0;    ///< how many of them come before the indices' dimensions
-  IntList sizes;       ///< the result's
+  IntList source_dims;  ///< as in BasicIndexing
+  IntList whole_dims;   ///< those of the view that are not indexed
+  size_t place = 0;     ///< how many of them come before the indices' dimensions
+  IntList sizes;        ///< the result's
 
   size_t result_dim(size_t whole) const {
     return whole < place ? whole : whole + index_sizes.size();

@@ -66,4 +66,9 @@ BasicIndexing apply_basic_indices(const char* op, const TensorLike& source,
   return {result.view(), std::move(tensors), std::move(source_dims)};
 }
 
+Tensor without_leading_ones(Tensor values, size_t rank) {
+  while (std::cmp_greater(values.dim(), rank) && values.size(0) == 1) values = values[0];
+  return values;
+}
+
 }  // namespace sinter::detail

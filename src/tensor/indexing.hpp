@@ -18,9 +18,7 @@ struct BasicIndexing {
   View view;
   std::vector<PlacedIndex> tensors;  ///< in the order of their dimensions
   /// For each dimension of the view up to the last item's, the source's, which errors name.
-  IntList source_dims{};
-
-  size_t source_dim(size_t dim) const { return dim < source_dims.size() ? source_dims[dim] : dim; }
+  IntList source_dims;
 };
 
 /// Applies the integers, slices, None and Ellipsis among `items`, and leaves whole the dimensions
@@ -28,5 +26,8 @@ struct BasicIndexing {
 /// with the sizes {1}. Neither the dtypes nor the sizes of the tensors are checked.
 BasicIndexing apply_basic_indices(const char* op, const TensorLike& source,
                                   std::span<const TensorIndex> items);
+
+/// As in Python's `t[...] = values`, leading dimensions of size 1 beyond `rank` are no obstacle.
+Tensor without_leading_ones(Tensor values, size_t rank);
 
 }  // namespace sinter::detail

@@ -20,7 +20,6 @@ Tensor lookup_along(const char* op, const Tensor& source, size_t dim, Tensor ind
   SINTER_CHECK(index.numel() == 0 || source.size(static_cast<int64_t>(dim)) > 0, IndexError,
                "{}: every index is out of range for dimension {}, whose size is 0", op, dim);
   const LayoutRef layout = make_layout(op, sizes);
-  if (layout->numel == 0) return graph::allocate(op, layout, source.dtype());
   runtime::PooledVector<graph::Coordinate> coordinates(source.dim());
   for (size_t d = 0; d < coordinates.size(); ++d) coordinates[d].dim = d;
   coordinates[dim].index = std::move(index);
@@ -43,11 +42,11 @@ Tensor read(const detail::BasicIndexing& indexing) {
   const LayoutRef standing = make_layout("index", selection.sizes, strides);
   runtime::PooledVector<const Layout*> operands = {standing.get()};
   for (const auto& [dim, index] : selection.indices) {
-    coordinates[dim] = {indexing.source_dim(dim), index.to(DType::Int64).view(index_sizes)};
+    coordinates[dim] = {static_cast<size_t>(selection.source_dims[dim]),
+                        index.to(DType::Int64).view(index_sizes)};
     operands.push_back(&graph::layout_of("index", coordinates[dim].index));
   }
   const LayoutRef layout = rules::elementwise_layout("index", operands);
-  if (layout->numel == 0) return graph::allocate("index", layout, source.dtype());
   return graph::lookup("index", source, coordinates, true, layout);
 }
 
@@ -82,7 +81,9 @@ Tensor gather(TensorArg x, int64_t dim, TensorArg index) {
   const char* op = "gather";
   const size_t along = rules::wrap_dim(op, dim, graph::layout_of(op, *x).rank());
   const IntList sizes = graph::layout_of(op, *index).sizes;
-  if (index->numel() == 0) return graph::allocate(op, make_layout(op, sizes), x->dtype());
+  if (index->numel() == 0)
+    return graph::with_fault_of(graph::allocate(op, make_layout(op, sizes), x->dtype()),
+                                {x, index});
   detail::check_index_dtype(op, *index);
   return compose([&] {
     const Tensor source = at_least_1d(x);

@@ -155,7 +155,7 @@ Tensor dot(TensorArg a, TensorArg b) {
   SINTER_CHECK(a->numel() == b->numel(), ShapeError,
                "dot: the vectors have {} and {} elements; they need as many", a->numel(),
                b->numel());
-  if (a->numel() == 0) return zeros({}, dtype);
+  if (a->numel() == 0) return graph::with_fault_of(zeros({}, dtype), {a, b});
   return detail::compose([&] {
     return detail::reshape_result(
         "dot", sum_of_products(Tensor(a).to(wide), Tensor(b).to(wide), -1), {}, dtype);
@@ -185,7 +185,8 @@ Tensor matmul(TensorArg a, TensorArg b, MatmulMode mode) {
   IntList sizes = batch;
   if (!is_row) sizes.push_back(rows);
   if (!is_column) sizes.push_back(columns);
-  if (left->numel == 0 || right->numel == 0) return zeros(sizes, dtype);
+  if (left->numel == 0 || right->numel == 0)
+    return graph::with_fault_of(zeros(sizes, dtype), {a, b});
 
   const auto matrix = [wide](TensorArg x, int64_t missing) {
     const Tensor widened = Tensor(x).to(wide);

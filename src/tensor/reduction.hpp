@@ -38,8 +38,8 @@ class Reduction {
   /// Max give what `all` and `any` do.
   Tensor combine(const Tensor& x, kernel::Combine how) const {
     if (layout_->numel > 0) return graph::reduce(x, how, mask_);
-    return full(kept_sizes_, how == kernel::Combine::Product || how == kernel::Combine::Min,
-                x.dtype());
+    const bool is_one = how == kernel::Combine::Product || how == kernel::Combine::Min;
+    return graph::with_fault_of(full(kept_sizes_, is_one, x.dtype()), {x});
   }
   Tensor sum(const Tensor& x) const { return combine(x, kernel::Combine::Sum); }
 

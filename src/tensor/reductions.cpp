@@ -65,7 +65,7 @@ template <class Finish>
 Tensor from_shifted_rows(const char* op, TensorArg x, int64_t dim, Finish finish) {
   const Reduction over(op, x, dim, true);
   const IntList sizes = x->sizes();
-  if (x->numel() == 0) return empty(sizes, over.dtype());
+  if (x->numel() == 0) return graph::with_fault_of(empty(sizes, over.dtype()), {x});
   SINTER_CHECK(is_floating_point(over.dtype()), TypeError,
                "{}: needs a floating dtype, not {}; convert with to(DType::Float32)", op,
                over.dtype());

@@ -58,7 +58,7 @@ rules::Region region_of(const char* op, const Tensor& t) {
 }
 
 // Throws if one is out of range. Returns whether any counts from the end.
-bool check_places(const char* op, std::span<const int64_t> places, size_t dim, int64_t size,
+bool check_places(const char* op, std::span<const int64_t> places, int64_t dim, int64_t size,
                   bool wrap) {
   const int64_t lowest = wrap ? -size : 0;
   int64_t signs = 0;
@@ -81,7 +81,8 @@ class Starts {
       index_ = detail::row_major(op, index, DType::Int64);
       places = std::span(index_.data<int64_t>(), index_.numel());
       stride = layout.strides[dim];
-      if (!check_places(op, places, dim, size, wrap) && selection.indices.size() == 1 &&
+      if (!check_places(op, places, selection.source_dims[dim], size, wrap) &&
+          selection.indices.size() == 1 &&
           !rules::may_overlap(region_of(op, index_), region_of(op, destination)))
         return;
       offsets_.resize(places.size());
@@ -124,7 +125,7 @@ void scatter(const char* op, const Tensor& destination, const detail::Selection&
                "clone() of it",
                op, layout.sizes, layout.strides);
   const Starts starts(op, destination, selection, wrap);
-  if (starts.places.empty() || layout.numel == 0) return;
+  if (starts.places.empty() || layout.numel == 0) return graph::throw_fault_of(values);
 
   if (rules::may_overlap(region_of(op, values), region_of(op, destination)))
     values = values.clone().eval();
@@ -158,12 +159,6 @@ void check_same_dtype(const char* op, const TensorLike& values, DType dtype) {
                values.dtype(), dtype);
 }
 
-// As in Python's `t[...] = values`, leading dimensions of size 1 are no obstacle.
-Tensor without_leading_ones(Tensor values, size_t rank) {
-  while (std::cmp_greater(values.dim(), rank) && values.size(0) == 1) values = values[0];
-  return values;
-}
-
 // One number under one mask needs no indices.
 void fill_masked(const Tensor& view, const detail::PlacedIndex& placed, Tensor value) {
   Tensor mask = placed.index.to(DType::Bool);
@@ -173,7 +168,7 @@ void fill_masked(const Tensor& view, const detail::PlacedIndex& placed, Tensor v
 
 Tensor values_to_put(const char* op, const TensorOrScalar& given, DType dtype, bool accumulate) {
   if (given.is_number()) {
-    (accumulate ? rules::check_addend : rules::check_fits)(op, given.number(), dtype);
+    (accumulate ? rules::check_magnitude : rules::check_fits)(op, given.number(), dtype);
     return graph::copy(given, make_layout(op, IntList()), dtype);
   }
   if (accumulate || !detail::is_lone(op, given)) return Tensor(TensorArg(given));
@@ -236,15 +231,17 @@ const Tensor& Tensor::index_add_(int64_t dim, TensorArg index, TensorArg source,
                ShapeError,
                "{}: with {} indices along dimension {} of {}, the source needs sizes {}, not {}",
                op, index->numel(), along, sizes(), expected, source->sizes());
-  rules::check_addend(op, alpha, dtype());
+  rules::check_magnitude(op, alpha, dtype());
 
   const graph::Composite composite;
   Tensor values = Tensor(source).to(rules::widened_dtype(dtype()));
   if (alpha.real() != 1 || alpha.imag() != 0)
     values = values * graph::copy(alpha, make_layout(op, IntList()), dtype());
-  const View destination(expected.empty() ? unsqueeze(0) : *this);
-  const detail::Selection selection(op, {destination, {{along, Tensor(index).view(-1)}}});
-  scatter(op, destination, selection, std::move(values), false, detail::adder(dtype()));
+  std::vector<TensorIndex> items(along, All);
+  items.emplace_back(Tensor(index).view(-1));
+  const detail::BasicIndexing indexing =
+      detail::apply_basic_indices(op, expected.empty() ? unsqueeze(0) : *this, items);
+  scatter(op, indexing.view, {op, indexing}, std::move(values), false, detail::adder(dtype()));
   return *this;
 }
 

@@ -131,7 +131,8 @@ ValuesAndIndices rank_rows(const char* op, const Tensor& x, int64_t count, bool 
   const LayoutRef layout = make_layout(op, sizes);
   ValuesAndIndices result{graph::allocate(op, layout, dtype),
                           graph::allocate(op, layout, DType::Int64)};
-  if (layout->numel == 0) return result;
+  if (layout->numel == 0)
+    return {graph::with_fault_of(result.values, {x}), graph::with_fault_of(result.indices, {x})};
 
   const void* source = x.data<void>();
   const int threads = runtime::threads_for(

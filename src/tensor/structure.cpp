@@ -23,13 +23,24 @@ int64_t checked_sum(const char* op, int64_t a, int64_t b) {
   return sum;
 }
 
-// As graph::concatenate, for parts that may be empty or of another dtype.
-Tensor join(const char* op, Tensors parts, size_t dim, LayoutRef layout, DType dtype) {
-  std::erase_if(parts, [](const Tensor& part) { return part.numel() == 0; });
+Tensor join_full(const char* op, std::span<Tensor> parts, size_t dim, LayoutRef layout,
+                 DType dtype) {
   if (parts.empty()) return graph::allocate(op, layout, dtype);
   if (parts.size() == 1) return graph::copy(std::move(parts[0]), layout, dtype);
   for (Tensor& part : parts) part = part.to(dtype);
   return graph::concatenate(parts, dim, layout);
+}
+
+// As graph::concatenate, for parts that may be empty or of another dtype.
+Tensor join(const char* op, Tensors parts, size_t dim, LayoutRef layout, DType dtype) {
+  Tensors empties;
+  std::erase_if(parts, [&](const Tensor& part) {
+    if (part.numel() == 0) empties.push_back(part);
+    return part.numel() == 0;
+  });
+  Tensor result = join_full(op, parts, dim, std::move(layout), dtype);
+  for (const Tensor& part : empties) result = graph::with_fault_of(std::move(result), {part});
+  return result;
 }
 
 // What the tensors given to `cat` or `stack` decide together.
@@ -58,7 +69,7 @@ bool is_placeholder(const Tensor& t) { return t.dim() == 1 && t.numel() == 0; }
 Tensor concatenate(const char* op, Tensors tensors, int64_t dim) {
   const auto [dtype, format] = agree(op, tensors);
   const auto model = std::ranges::find_if_not(tensors, is_placeholder);
-  if (model == tensors.end()) return empty({0}, dtype);
+  if (model == tensors.end()) return join(op, std::move(tensors), 0, make_layout(op, 0), dtype);
 
   IntList sizes = model->sizes();
   SINTER_CHECK(!sizes.empty(), ShapeError, "{}: cannot join tensors of zero dimensions; use stack",

@@ -1,9 +1,9 @@
 // Indexing as an operator, and writing through the temporary that it returns.
-#include <algorithm>
-
+#include "rules/promotion.hpp"
 #include "support/check.hpp"
 #include "tensor/compose.hpp"
 #include "tensor/index_tensors.hpp"
+#include "tensor/lone.hpp"
 
 namespace sinter {
 
@@ -65,12 +65,14 @@ void View::operator=(const TensorOrScalar& source) && {
     // Its own values are not needed, and while pending they would have to be kept from the write.
     Tensor().swap(*this);
     origin_->source.index_put_(origin_->items, source);
-    return;
+  } else if (detail::is_lone(op, source)) {
+    graph::write(op, *this,
+                 detail::Lone::stored(op, source, rules::widened_dtype(dtype())).operand());
+  } else if (source->dim() <= dim()) {
+    graph::write(op, *this, source);
+  } else {
+    graph::write(op, *this, detail::without_leading_ones(Tensor(TensorArg(source)), dim()));
   }
-  if (source.is_number() || source->dim() <= dim()) return graph::write(op, *this, source);
-  Tensor trimmed{TensorArg(source)};
-  while (trimmed.dim() > dim() && trimmed.size(0) == 1) trimmed = trimmed[0];
-  graph::write(op, *this, std::move(trimmed));
 }
 
 // As in Python: the elements are gathered, updated and put back, so a repeated index counts once.

@@ -27,6 +27,34 @@ TEST_P(Faults, AreMetAlsoInElementsThatAViewLeavesOut) {
                "index 4 is out of range for dimension 0 of size 1");
 }
 
+TEST_P(Faults, PassThroughOpsThatNeedNoElement) {
+  const Tensor table = ones({2, 2}), nothing = zeros({0}, DType::Int64), row = ones({1, 2});
+  const auto bad = [&] { return table[tensor({0, 9})]; };
+  const auto none = [&] { return bad().slice(0, 0, 0); };
+  const Tensor results[] = {sum(none()),
+                            none() + 1,
+                            bad()[0] * zeros({0, 2}),
+                            amax(none(), 1),
+                            var(none(), 0),
+                            softmax(none(), 1),
+                            cumsum(none(), 0),
+                            cat({none(), row}),
+                            cat({none().flatten()}),
+                            pad(none(), {0, 0, 1, 1}),
+                            bad()[nothing],
+                            gather(bad(), 0, nothing.view({0, 1})),
+                            repeat(bad(), {0, 1}),
+                            matmul(none().t(), zeros({0, 3})),
+                            dot(none().flatten(), zeros({0})),
+                            topk(bad(), 0).indices};
+  for (const Tensor& result : results)
+    EXPECT_ERROR(result.eval(), IndexError, "index 9") << "result " << &result - results;
+  EXPECT_ERROR((tensor({1}) % tensor({0}) * nothing).eval(), ValueError, "division by zero");
+  EXPECT_ERROR(zeros({0, 2}).copy_(none()), IndexError, "index 9");
+  EXPECT_ERROR(table[nothing] = none(), IndexError, "index 9");
+  EXPECT_EQ(sum(table[tensor({0, 1})].slice(0, 0, 0)).item<int>(), 0);
+}
+
 TEST_P(Faults, LeaveADestinationAsItWas) {
   const Tensor x = full({1000}, 7, DType::Int32).eval(), divisor = ones_like(x).eval(),
                other = tensor({1});
@@ -84,6 +112,7 @@ TEST_P(Faults, NameTheDimensionAsTheCallerCountsIt) {
   EXPECT_ERROR(x(0, Ellipsis, bad).eval(), IndexError, third);
   EXPECT_ERROR(x(ones({2, 3}, DType::Bool), bad).eval(), IndexError, third);
   EXPECT_ERROR(x(0, None, 0, 7), IndexError, third);
+  EXPECT_ERROR(x(0, 1, bad) = 0, IndexError, "index 7 is out of range for dimension 2");
   EXPECT_ERROR(index_select(x, -1, bad).eval(), IndexError, third);
 }
 

@@ -114,7 +114,8 @@ TEST_P(OutOfRange, AValueThatWouldBePickedIsRefused) {
   EXPECT_ERROR(clamp(bytes, -1, 100), ValueError, "clamp: -1 does not fit");
   EXPECT_ERROR(where(bytes > 1, bytes, high), ValueError, "where: 300 does not fit");
   EXPECT_ERROR(where(bytes > 1, -1, bytes), ValueError, "where: -1 does not fit");
-  EXPECT_ERROR(full({2}, -1, UInt64), ValueError, "full: -1 does not fit");
+  EXPECT_ERROR(full({2}, -256, UInt8), ValueError, "full: -256 does not fit");
+  EXPECT_EQ(full({}, -1, UInt8).item<int>(), 255);
   EXPECT_ERROR(pad(bytes, {1, 1}, -1), ValueError, "pad: -1 does not fit");
   EXPECT_ERROR(linspace(-1, 5, 3, UInt8), ValueError, "linspace: -1 does not fit");
   EXPECT_ERROR(add(floats({1}, Float16), 0, 1e6), ValueError, "does not fit in Float16");
@@ -125,9 +126,11 @@ TEST_P(OutOfRange, AFillValueIsRefusedAndNothingIsWritten) {
   for (const Tensor& value : {scalar_tensor(300, Int64), scalar_tensor(-1, Int8),
                               scalar_tensor(kNaN), Tensor(sum(bytes) * 2)}) {
     EXPECT_ERROR(bytes.masked_fill_(bytes > 1, value), ValueError, "does not fit in UInt8");
+    EXPECT_ERROR(bytes[0] = value, ValueError, "does not fit in UInt8");
     EXPECT_ERROR(bytes.fill_(value), ValueError, "does not fit in UInt8");
     EXPECT_ERROR(bytes.index_put_({Slice()}, value), ValueError, "does not fit in UInt8");
   }
+  EXPECT_ERROR(bytes[0] = 300, ValueError, "operator=: 300 does not fit");
   EXPECT_ERROR(bytes.fill_(-1), ValueError, "fill_: -1 does not fit");
   EXPECT_ERROR(bytes.masked_fill_(bytes > 1, -1), ValueError, "masked_fill_: -1 does not fit");
   EXPECT_ERROR(bytes.index_put_({bytes > 1}, -1), ValueError, "index_put_: -1 does not fit");

@@ -45,9 +45,10 @@ class EigenGrids {
     return reported(m.derived());
   }
 
-  template <class Plain, int kOptions, class Stride>
-  static auto of(const Eigen::Map<Plain, kOptions, Stride>& m) {
-    return reported(m);
+  /// A `Map`, or a map of the user's own.
+  template <class D>
+  static auto of(const Eigen::MapBase<D, Eigen::ReadOnlyAccessors>& m) {
+    return reported(m.derived());
   }
 
   template <class Plain, int kOptions, class Stride>

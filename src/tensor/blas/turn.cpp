@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "cache/process.hpp"
+#include "support/fork.hpp"
 #include "support/log.hpp"
 #include "tensor/blas/workspace.hpp"
 
@@ -95,7 +96,7 @@ void after_fork_in_child() {
   state.mutex.unlock();
 }
 
-[[gnu::constructor]] void watch_forks() {
+[[gnu::constructor(kForkBlas)]] void watch_forks() {
   the_state();  // now, since a fork handler cannot throw
   pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 }
