@@ -20,6 +20,12 @@ bool is_test(Op op) { return ops::row_of(op).rule == ops::Rule::Test; }
 // The operands from this one on are converted to the common dtype.
 size_t first_value(Op op) { return op == Op::where ? 1 : 0; }
 
+// Every dtype has room for the small numbers that most lone operands are.
+bool fits_any_dtype(const TensorOrScalar& x) {
+  if (!x.is_number()) return x->defined() && x->dim() > 0;
+  return x.number().real() >= 0 && x.number().real() <= INT8_MAX && x.number().imag() == 0;
+}
+
 bool may_overflow(const TensorOrScalar& x, DType dtype) {
   if (x.is_number()) return !rules::fits(x.number(), dtype);
   return !rules::always_fits(x->dtype(), dtype) && x->dim() == 0;
@@ -95,6 +101,8 @@ bool is_never_picked(Op op, size_t position, Overflow overflow) {
 void build_fitted(TensorLike& expression, int room, Op op, const TensorOrScalar* operands,
                   int count) {
   const std::span given(operands, count), values = given.subspan(first_value(op));
+  if (std::ranges::all_of(values, fits_any_dtype))
+    return build(expression, room, op, operands, count);
   const DType dtype = common_dtype(ops::name_of(op), values);
   // A float that is picked is rounded, if need be to an infinity. `build` refuses another domain.
   const bool matters = (is_test(op) || rules::is_integral(dtype)) &&
