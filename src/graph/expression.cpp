@@ -236,7 +236,7 @@ void Access::convert(TensorLike& expression, int room, TensorArg source, DType d
   if (step_count(*source) >= room) node = graph::pending_tensor(source);
   const TensorOrScalar operand =
       node.defined() ? TensorOrScalar(std::move(node)) : TensorOrScalar(source);
-  assemble(expression, {Op::convert, 1, dtype, {dtype}, false}, &operand, std::move(result));
+  assemble(expression, {Op::convert, 1, false, dtype, {dtype}}, &operand, std::move(result));
 }
 
 void Access::copy_expression(TensorLike& expression, TensorArg source) noexcept {

@@ -71,13 +71,13 @@ class NodeMaker {
 
 // Steps are written and copied word by word. They are read again at once, and a load that spans
 // two recent stores has to wait for both to reach the cache.
-static_assert(offsetof(detail::StepCode, dtype) == 2 && std::endian::native == std::endian::little);
+static_assert(offsetof(detail::StepCode, dtype) == 3 && std::endian::native == std::endian::little);
 
 /// The step `op` on `arity` operands that all have the result's dtype.
 inline void put_code(Step& step, Op op, int arity, DType dtype) {
   const uint64_t dtypes =
       static_cast<uint64_t>(dtype) * (0x0101010101 >> 8 * (detail::kMaxArity - arity));
-  const uint64_t word = static_cast<uint64_t>(op) | arity << 8 | dtypes << 16;
+  const uint64_t word = static_cast<uint64_t>(op) | arity << 16 | dtypes << 24;
   std::memcpy(&step.code, &word, sizeof word);
 }
 

@@ -74,7 +74,7 @@ class Call {
                  "{}: is not defined for {}, only for {}; convert the operand with to()", name(),
                  dtype, describe(domain));
     StepCode code{
-        .op = op, .arity = row_of(op).arity, .dtype = result, .takes = {}, .can_fault = false};
+        .op = op, .arity = row_of(op).arity, .can_fault = false, .dtype = result, .takes = {}};
     std::fill_n(code.takes, code.arity, dtype);
     return code;
   }

@@ -93,7 +93,7 @@ TEST(EveryRow, KeepsFloatsIfItSaysSo) {
     for (const DType dtype : {DType::Float32, DType::Float64})
       for (int tensors = 1; keeps_floats(op) && tensors <= row_of(op).arity; ++tensors)
         for (const Scalar& number : {Scalar(0), Scalar(1), Scalar(2.0), Scalar(1e300)}) {
-          StepCode kept{op, row_of(op).arity, dtype, {}, false};
+          StepCode kept{op, row_of(op).arity, false, dtype, {}};
           std::fill_n(kept.takes, kept.arity, dtype);
           const StepCode code = step_of(op, dtype, tensors, number).value();
           EXPECT_EQ(std::memcmp(&code, &kept, sizeof code), 0) << name_of(op);

@@ -9,7 +9,7 @@ namespace sinter::detail {
 
 struct Body;
 
-enum class Op : uint8_t {
+enum class Op : uint16_t {
   leaf,
   number,
 #define SINTER_OP(name, ...) name,
@@ -29,10 +29,10 @@ struct Token {
 /// What a step does, without the data that it does it to. Kernels are found by these.
 struct alignas(8) StepCode {
   Op op;
-  uint8_t arity;
+  uint8_t arity : 7;
+  bool can_fault : 1;
   DType dtype;
   DType takes[kMaxArity];  ///< each operand is converted to this first
-  bool can_fault;
 };
 
 struct Step {
