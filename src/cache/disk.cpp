@@ -10,6 +10,7 @@
 #include "cache/build_id.hpp"
 #include "cache/process.hpp"
 #include "support/log.hpp"
+#include "support/replacement.hpp"
 
 namespace sinter::cache {
 namespace {
@@ -64,10 +65,11 @@ std::string heat_name(const Key& key) { return format("{}{}", to_hex(key), kHeat
 
 // The directory may hold other people's files too, which are none of our business.
 std::optional<Item::Kind> kind_of(std::string_view name) {
+  if (name.starts_with(Replacement::kPrefix) && name.ends_with(Replacement::kSuffix))
+    return Item::Kind::Partial;
   if (name.find_first_not_of("0123456789abcdef") != 32 || name[32] != '.') return std::nullopt;
   if (name.ends_with(kCodeSuffix)) return Item::Kind::Code;
   if (name.ends_with(kHeatSuffix)) return Item::Kind::Heat;
-  if (name.ends_with(kPartialSuffix)) return Item::Kind::Partial;
   return std::nullopt;
 }
 

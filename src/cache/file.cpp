@@ -1,14 +1,12 @@
 #include "cache/file.hpp"
 
-#include <sys/resource.h>
 #include <unistd.h>
 
-#include <atomic>
 #include <cerrno>
-#include <chrono>
 #include <climits>
-#include <cstdio>
 #include <system_error>
+
+#include "support/replacement.hpp"
 
 namespace sinter::cache {
 namespace {
@@ -21,18 +19,13 @@ int open_in(const File* folder, const std::string& path, int flags, mode_t mode)
   return TEMP_FAILURE_RETRY(openat(descriptor_of(folder), path.c_str(), flags | O_CLOEXEC, mode));
 }
 
-// Processes in different containers may share a folder and a process id, but hardly a nanosecond.
-std::string partial_name(const std::string& path) {
-  static std::atomic<uint64_t> calls{0};
-  return format("{}.{}-{}-{}{}", path, getpid(), ++calls,
-                std::chrono::steady_clock::now().time_since_epoch().count(), kPartialSuffix);
-}
-
-// Writing past the limit would end the process with SIGXFSZ.
-bool exceeds_size_limit(const struct stat& status, size_t added) {
-  rlimit limit{};
-  return S_ISREG(status.st_mode) && getrlimit(RLIMIT_FSIZE, &limit) == 0 &&
-         static_cast<rlim_t>(status.st_size) + added > limit.rlim_cur;
+template <class Work>
+void writing(const std::string& path, Work work) {
+  try {
+    work();
+  } catch (const IoError& cause) {
+    fail<IoError>("{}: {}", path, cause.what());
+  }
 }
 
 }  // namespace
@@ -57,13 +50,9 @@ std::optional<File> File::if_present(const std::string& path, int flags, const F
   return File(descriptor, path, folder);
 }
 
-File::~File() {
-  if (descriptor_ >= 0) close(descriptor_);
-}
-
 struct stat File::status() const {
   struct stat status{};
-  if (fstat(descriptor_, &status) != 0) fail_on("examine", path_);
+  if (fstat(descriptor(), &status) != 0) fail_on("examine", path_);
   return status;
 }
 
@@ -82,7 +71,7 @@ Bytes File::read() const {
   for (size_t room = status().st_size + 1;; room = std::max(room, size + size / 4 + 1)) {
     SINTER_CHECK(room <= kMaxFileSize, IoError, "cannot read {}: it is larger than 1 GiB", path_);
     if (size == bytes.size()) bytes.resize(room);
-    const ssize_t got = TEMP_FAILURE_RETRY(::read(descriptor_, &bytes[size], bytes.size() - size));
+    const ssize_t got = TEMP_FAILURE_RETRY(::read(descriptor(), &bytes[size], bytes.size() - size));
     if (got < 0) fail_on("read", path_);
     if (got == 0) break;
     size += got;
@@ -92,28 +81,16 @@ Bytes File::read() const {
 }
 
 void File::write(ByteSpan bytes) const {
-  if (exceeds_size_limit(status(), bytes.size())) {
-    errno = EFBIG;
-    fail_on("write", path_);
-  }
-  while (!bytes.empty()) {
-    const ssize_t put = TEMP_FAILURE_RETRY(::write(descriptor_, bytes.data(), bytes.size()));
-    if (put < 0) fail_on("write", path_);
-    bytes = bytes.subspan(put);
-  }
+  writing(path_, [&] { write_all(descriptor(), as_text(bytes)); });
 }
 
 // There is no fsync: after a power cut, the checksum tells a file that never reached the disk.
 void publish(const std::string& path, ByteSpan bytes, mode_t mode, const File* folder) {
-  const std::string partial = partial_name(path);
-  const int at = descriptor_of(folder);
-  try {
-    File(partial, O_WRONLY | O_CREAT | O_EXCL, mode, folder).write(bytes);
-    if (renameat(at, partial.c_str(), at, path.c_str()) != 0) fail_on("replace", path);
-  } catch (...) {
-    unlinkat(at, partial.c_str(), 0);
-    throw;
-  }
+  writing(folder ? folder->path() + "/" + path : path, [&] {
+    Replacement file(path, mode, descriptor_of(folder));
+    write_all(file.descriptor(), as_text(bytes));
+    file.commit();
+  });
 }
 
 std::string absolute_path(const std::string& path) {

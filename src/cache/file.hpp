@@ -6,9 +6,9 @@
 
 #include <optional>
 #include <string>
-#include <utility>
 
 #include "support/bytes.hpp"
+#include "support/descriptor.hpp"
 
 namespace sinter::cache {
 
@@ -21,11 +21,8 @@ class File {
   /// exception costs more than a first call may.
   static std::optional<File> if_present(const std::string& path, int flags,
                                         const File* folder = nullptr);
-  File(File&& other) noexcept
-      : descriptor_(std::exchange(other.descriptor_, -1)), path_(std::move(other.path_)) {}
-  ~File();
 
-  int descriptor() const { return descriptor_; }
+  int descriptor() const { return descriptor_.get(); }
   const std::string& path() const { return path_; }
   struct stat status() const;
   /// Throws unless only this user, or root, can change the file.
@@ -38,15 +35,13 @@ class File {
  private:
   File(int descriptor, const std::string& path, const File* folder);
 
-  int descriptor_;
+  Descriptor descriptor_;
   std::string path_;
 };
 
-/// Replaces the file at `path` in one step. If the process is killed first, it leaves behind a file
-/// whose name is `path`, a number and kPartialSuffix.
+/// Replaces the file at `path` in one step.
 void publish(const std::string& path, ByteSpan bytes, mode_t mode = 0666,
              const File* folder = nullptr);
-inline constexpr std::string_view kPartialSuffix = ".partial";
 
 /// A path that survives a change of the working directory.
 std::string absolute_path(const std::string& path);

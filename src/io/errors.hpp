@@ -8,14 +8,12 @@
 #include <string_view>
 
 #include "support/check.hpp"
+#include "support/replacement.hpp"
 
 namespace sinter::io {
 
 /// Text from a file, made safe and short for a message, in quotes.
 std::string in_quotes(std::string_view text);
-
-/// Throws an IoError that says "cannot <action>" and what errno means.
-[[noreturn]] void fail_with_errno(std::string_view action);
 
 template <class Body>
 auto about(std::string_view subject, Body body) {

@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "io/descriptor.hpp"
+#include "support/descriptor.hpp"
 
 namespace sinter::io {
 

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <sinter/path.hpp>
-#include <string>
 #include <string_view>
 
-#include "io/descriptor.hpp"
+#include "support/replacement.hpp"
 
 namespace sinter::io {
 
@@ -14,9 +14,6 @@ namespace sinter::io {
 class Output {
  public:
   explicit Output(const Path& path);
-  ~Output();
-  Output(const Output&) = delete;
-  Output& operator=(const Output&) = delete;
 
   void write(std::string_view bytes);
   /// As lseek.
@@ -24,11 +21,10 @@ class Output {
   void commit();
 
  private:
-  void open_temporary();
+  int descriptor() const { return replacement_ ? replacement_->descriptor() : direct_.get(); }
 
-  Descriptor file_;
-  std::string target_;     // empty when writing directly
-  std::string temporary_;  // empty while the new file has no name
+  std::optional<Replacement> replacement_;
+  Descriptor direct_;
 };
 
 }  // namespace sinter::io

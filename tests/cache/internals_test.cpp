@@ -257,7 +257,7 @@ TEST_F(Pruning, RemovesTheLeastRecentlyUsedAndWhatKilledWritersLeft) {
   EXPECT_THAT(disk.prune(2 * 4096), SizeIs(1));
   EXPECT_FALSE(disk.load(programs[1], Isa::Neon, buffer));
 
-  const fs::path partial = files_in(".").at(0).string() + ".1.partial";
+  const fs::path partial = files_in(".").at(0).replace_filename(".sinter-1-0.partial");
   write(partial, image);
   EXPECT_THAT(disk.prune(1 << 20), SizeIs(0));
   age(partial);

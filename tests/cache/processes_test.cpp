@@ -278,7 +278,7 @@ TEST_F(Disk, AFullDiskLosesNothing) {
 
 TEST_F(Disk, AKilledWriterLeavesNoEntry) {
   ASSERT_EQ(probe("die-writing jit small 1").status, 128 + SIGKILL);
-  EXPECT_EQ(files_in("cache").at(0).extension(), ".partial");
+  for (const fs::path& left : files_in("cache")) EXPECT_EQ(left.extension(), ".partial");
   EXPECT_EQ(probe("jit small 1")["compiled"], 1);
   EXPECT_EQ(probe("small 1")["disk"], 1);
 }
