@@ -11,10 +11,10 @@ add_library(sinter_jit_support STATIC $<TARGET_OBJECTS:sinter_support>
                                       $<TARGET_OBJECTS:sinter_kernel>)
 set_target_properties(sinter_jit_support PROPERTIES LINKER_LANGUAGE CXX)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(sinter_jit MODULE ${sources})
 sinter_compile_options(sinter_jit)
-target_include_directories(sinter_jit PRIVATE ${PROJECT_SOURCE_DIR}/include
+target_include_directories(sinter_jit PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include
                                               ${PROJECT_SOURCE_DIR}/src)
 target_include_directories(sinter_jit SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 set_target_properties(sinter_jit PROPERTIES CXX_VISIBILITY_PRESET hidden

@@ -1,4 +1,4 @@
-#include "backend.hpp"
+#include "jit/backend.hpp"
 
 #include <llvm/Config/llvm-config.h>
 #include <llvm/IR/LegacyPassManager.h>
@@ -13,8 +13,8 @@
 #include <memory>
 #include <mutex>
 
-#include "generator.hpp"
-#include "linker.hpp"
+#include "jit/generator.hpp"
+#include "jit/llvm/linker.hpp"
 #include "support/check.hpp"
 
 namespace sinter::jit {

@@ -3,8 +3,8 @@
 
 #include <string>
 
+#include "jit/llvm/target.hpp"
 #include "kernel/native_code.hpp"
-#include "target.hpp"
 
 namespace sinter::jit {
 

@@ -1,22 +1,22 @@
-#include "generator.hpp"
+#include "jit/generator.hpp"
 
 #include <algorithm>
 #include <cstddef>
 #include <map>
 #include <optional>
 
-#include "accesses.hpp"
-#include "accumulator.hpp"
-#include "chunks.hpp"
-#include "functions.hpp"
-#include "loop_plan.hpp"
-#include "nest.hpp"
-#include "operators.hpp"
-#include "pipeline.hpp"
-#include "prefetcher.hpp"
-#include "primitives.hpp"
-#include "shortcuts.hpp"
-#include "store_policy.hpp"
+#include "jit/llvm/operators.hpp"
+#include "jit/loops/chunks.hpp"
+#include "jit/loops/loop_plan.hpp"
+#include "jit/loops/pipeline.hpp"
+#include "jit/loops/store_policy.hpp"
+#include "jit/memory/accesses.hpp"
+#include "jit/memory/prefetcher.hpp"
+#include "jit/passes/nest.hpp"
+#include "jit/rules/shortcuts.hpp"
+#include "jit/vector/accumulator.hpp"
+#include "jit/vector/functions.hpp"
+#include "jit/vector/primitives.hpp"
 
 namespace sinter::jit {
 namespace {

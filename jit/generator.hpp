@@ -1,7 +1,7 @@
 // Translating a program to LLVM IR.
 #pragma once
 
-#include "target.hpp"
+#include "jit/llvm/target.hpp"
 
 namespace llvm {
 class Module;

@@ -2,7 +2,7 @@
 #include <exception>
 #include <string_view>
 
-#include "backend.hpp"
+#include "jit/backend.hpp"
 #include "kernel/call.hpp"
 #include "kernel/serialize.hpp"
 #include "support/check.hpp"

@@ -14,7 +14,7 @@ set_property(SOURCE compiler.cpp PROPERTY COMPILE_DEFINITIONS
 
 # Cache entries carry a hash of the code generator's sources, so that a build never runs code that
 # another one left, whether or not kGeneratorVersion was raised in between.
-file(GLOB generator_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/jit/*pp
+file(GLOB_RECURSE generator_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/jit/*pp
      ${PROJECT_SOURCE_DIR}/src/math/*pp ${PROJECT_SOURCE_DIR}/src/kernel/call.hpp
      ${PROJECT_SOURCE_DIR}/src/kernel/program.*pp ${PROJECT_SOURCE_DIR}/src/kernel/functions.def)
 set(script ${CMAKE_CURRENT_SOURCE_DIR}/BuildId.cmake)

@@ -1,0 +1,50 @@
+// A program's Loads and Stores, gathered into groups of interleaved channels.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "jit/memory/operands.hpp"
+
+namespace sinter::jit {
+
+class Accesses {
+ public:
+  /// `values` has one for each instruction, and is where Loads put theirs.
+  Accesses(Emitter& emitter, const Program& program, Operands& operands, std::vector<Value>& values)
+      : emitter_(emitter), program_(program), operands_(operands), values_(values) {}
+
+  /// Also loads the group's other channels that come before the next Store or loop boundary.
+  void load(Id id);
+  /// A Store waits for the rest of its group, and so that the chunk can still be retried.
+  void store(Id id);
+
+  /// Carries out the Stores that wait.
+  void flush();
+  /// The same, but past the cache for those that `can_bypass`, and for one side of a branch: they
+  /// go on waiting.
+  void write_waiting(const std::function<bool(const Instruction&)>& can_bypass);
+
+ private:
+  struct Group {
+    Id first;
+    std::vector<Value> channels;
+  };
+
+  const Instruction& at(Id id) const { return program_.code[id]; }
+  Value value(Id id) const { return id == kNone ? Value{} : values_[id]; }
+
+  bool in_same_group(const Instruction& a, const Instruction& b) const;
+  int channel_in_group(const Instruction& in) const;
+  Place group_place(const Instruction& in);
+  bool could_see_stores(const Instruction& load) const;
+  void load_group(Id first);
+
+  Emitter& emitter_;
+  const Program& program_;
+  Operands& operands_;
+  std::vector<Value>& values_;
+  std::vector<Group> waiting_;
+};
+
+}  // namespace sinter::jit

@@ -1,0 +1,109 @@
+#include "jit/memory/operands.hpp"
+
+#include <algorithm>
+#include <cstddef>
+
+#include "jit/llvm/control.hpp"
+#include "jit/llvm/operators.hpp"
+
+namespace sinter::jit {
+
+using kernel::Call;
+
+Value call_field(Emitter& emitter, size_t field) {
+  return emitter.load(Type::I64, {}, emitter.argument() + static_cast<double>(field));
+}
+
+Value call_entry(Emitter& emitter, size_t field, int64_t index) {
+  return emitter.load(Type::I64, {}, call_field(emitter, field) + integer(emitter, 8 * index));
+}
+
+Operands::Operands(Emitter& emitter, const StagedProgram& staged)
+    : emitter_(emitter), program_(staged.program), stack_lanes_(staged.stack_lanes) {
+  for (int slot = 0; slot < std::ssize(program_.operands); ++slot) {
+    const Operand& operand = program_.operands[slot];
+    bases_.push_back(is_on_stack(slot) ? emitter.stack(stack_lanes_[slot] * size_of(operand.type))
+                                       : call_entry(emitter, offsetof(Call, bases), slot));
+    std::vector<Value>& steps = steps_.emplace_back();
+    for (int axis = 0; axis < program_.axis_count; ++axis) steps.push_back(read_step(slot, axis));
+  }
+}
+
+Value Operands::read_step(int slot, int axis) const {
+  const auto& [role, type, strides] = program_.operands[slot];
+  const int64_t index = int64_t{slot} * program_.axis_count + axis;
+  const Value elements = strides[axis] == kernel::kAnyStride
+                             ? call_entry(emitter_, offsetof(Call, strides), index)
+                             : integer(emitter_, strides[axis]);
+  return elements * (role == Operand::Role::Position ? 1 : size_of(type));
+}
+
+void Operands::for_each_row(const Value& rows, const std::function<void(const Value&)>& body) {
+  std::map<int, Variable> positions;
+  for (int slot = 0; slot < std::ssize(bases_); ++slot)
+    if (program_.operands[slot].strides[0] != 0) positions[slot] = emitter_.variable(bases_[slot]);
+  const auto trip = [&](const Value& row) {
+    loops_.push_back({0, false, row, {}});
+    for (const auto& [slot, position] : positions)
+      loops_.back().advanced[{slot, bases_[slot].parts[0]}] = emitter_.read(position);
+    body(row);
+    leave_loop();
+  };
+  const auto advance = [&] {
+    for (const auto& [slot, position] : positions)
+      emitter_.write(position, emitter_.read(position) + read_step(slot, 0));
+  };
+  count_up(integer(emitter_, 0), rows, integer(emitter_, 1), trip, advance);
+}
+
+void Operands::enter_loop(const Instruction& loop, const Value& index) {
+  loops_.push_back({loop.slot, loop.prim == Prim::VectorLoop, index, {}});
+}
+
+// A Loop on the vector axis inside the VectorLoop takes the axis over, for all lanes alike.
+int Operands::lane_axis() const {
+  const auto vector = std::ranges::find(loops_, true, &OpenLoop::has_lanes);
+  if (vector == loops_.end() ||
+      std::ranges::count(vector, loops_.end(), vector->axis, &OpenLoop::axis) > 1)
+    return kernel::kNoAxis;
+  return vector->axis;
+}
+
+kernel::Stride Operands::lane_stride(int slot) const {
+  const int axis = lane_axis();
+  return axis == kernel::kNoAxis ? 0 : program_.operands[slot].strides[axis];
+}
+
+// Each outer loop's term is added at the top of that loop. The innermost one is added here, where
+// it can become part of an addressing mode.
+Value Operands::first_lane(int slot) {
+  Value position = bases_[slot];
+  for (auto loop = loops_.begin(); loop != loops_.end(); ++loop) {
+    if (loop->axis == kernel::kNoAxis || program_.operands[slot].strides[loop->axis] == 0 ||
+        std::ranges::count(loop, loops_.end(), loop->axis, &OpenLoop::axis) > 1)
+      continue;
+    const auto advance = [&] { return position + loop->index * step(slot, loop->axis); };
+    Value& advanced = loop->advanced[{slot, position.parts[0]}];
+    if (!advanced && loop + 1 == loops_.end()) return advance();
+    if (!advanced) emitter_.beside(loop->index, [&] { advanced = advance(); });
+    position = advanced;
+  }
+  return position;
+}
+
+Place Operands::place(int slot, int64_t elements, const Value& offset) {
+  const Type type = program_.operands[slot].type;
+  const kernel::Stride stride = lane_stride(slot);
+  Value address = first_lane(slot);
+  if (offset) address = address + offset * size_of(type);
+  if (elements) address = address + integer(emitter_, elements * size_of(type));
+  return {type, address, stride, stride ? step(slot, lane_axis()) : integer(emitter_, 0)};
+}
+
+Value Operands::position(int slot) {
+  if (lane_stride(slot) == 0) return first_lane(slot);
+  const Value lanes = lane_numbers(emitter_, Type::I64, emitter_.chunk.shape);
+  return lanes * step(slot, lane_axis()) + first_lane(slot);
+}
+
+}  // namespace sinter::jit

@@ -1,0 +1,128 @@
+#include "jit/memory/prefetcher.hpp"
+
+#include <algorithm>
+#include <cstddef>
+
+#include "jit/llvm/control.hpp"
+#include "jit/llvm/operators.hpp"
+#include "jit/passes/nest.hpp"
+
+namespace sinter::jit {
+namespace {
+
+constexpr int kPageBytes = 4096;
+// How many pages are fetched at once: of one input, and of all.
+constexpr int kMaxPages = 8;
+constexpr int kMaxPagesInAll = 16;
+// From this length on, what is fetched past the end of a run hardly counts.
+constexpr int kLongRunBytes = 262144;
+// A row with a gap after it is fetched during the row before, if it is at most this long.
+constexpr int kMaxRowBytes = 16384;
+constexpr int kUsualDistance = 2048;
+constexpr int kShortRow = 128;  // in lanes
+// No distance is odd.
+constexpr int kSeveralPages = 1;
+
+int cost_of_loop(const Program& program, Id loop) {
+  int cost = 0;
+  for (const Id id : held_by(program, loop)) cost += cost_of(program.code[id]);
+  return cost;
+}
+
+// The axis of the innermost Loop around `loop` that moves the operand to another row.
+int row_axis(const Program& program, Id loop, int slot) {
+  for (Id id = loop; id-- > 0;) {
+    const Instruction& in = program.code[id];
+    if (in.prim == Prim::End) id = in.a;
+    if (in.prim == Prim::Loop && in.slot != kernel::kNoAxis && in.slot != program.code[loop].slot &&
+        program.operands[slot].strides[in.slot] != 0)
+      return in.slot;
+  }
+  return 0;
+}
+
+}  // namespace
+
+// Where several loops pass over one input, the slowest fetches it, so that memory works meanwhile.
+Prefetcher::Prefetcher(Emitter& emitter, const Program& program, Operands& operands)
+    : emitter_(emitter), program_(program), operands_(operands) {
+  for (Id loop = 0; loop < std::ssize(program.code); ++loop) {
+    if (program.code[loop].prim != Prim::VectorLoop) continue;
+    for (const Stream& stream : find_streams(program, loop, Prim::Load)) {
+      const auto known = std::ranges::find(fetches_, stream.slot,
+                                           [](const Fetch& fetch) { return fetch.stream.slot; });
+      if (known == fetches_.end())
+        fetches_.push_back({stream, loop});
+      else if (cost_of_loop(program, loop) > cost_of_loop(program, known->loop))
+        *known = {stream, loop};
+    }
+  }
+  if (fetches_.empty()) return;
+  distances_ = emitter.stack(8 * static_cast<int>(fetches_.size()), 8);
+  when(call_hints(emitter, kernel::kStreaming) != 0, Odds::Rare, [&] {
+    for (const Fetch& fetch : fetches_)
+      emitter.store(choose_distance(fetch), distance_address(fetch));
+  });
+}
+
+Value Prefetcher::distance_address(const Fetch& fetch) const {
+  return distances_ + integer(emitter_, 8 * (&fetch - fetches_.data()));
+}
+
+Value Prefetcher::choose_distance(const Fetch& fetch) {
+  const int slot = fetch.stream.slot, axis = program_.code[fetch.loop].slot;
+  const Value run =
+      call_entry(emitter_, offsetof(kernel::Call, extents), axis) * fetch.stream.lane_bytes;
+  const Value& pitch = operands_.step(slot, row_axis(program_, fetch.loop, slot));
+  const Value goes_on = (run >= kLongRunBytes) | ((pitch > 0) & (pitch <= run + (run >> 2)));
+  const Value distance = select(run <= kMaxRowBytes, pitch & ~kSeveralPages, kUsualDistance);
+  return select(goes_on, integer(emitter_, kSeveralPages), distance);
+}
+
+// The hardware's own prefetcher runs ahead within each page that is being read, so memory delivers
+// more to a core that reads several pages at once. While the kernel goes through one group of pages
+// in order, this goes through the next group, taking a piece from each page in turn.
+Value Prefetcher::in_a_later_page(const Value& address, int piece) const {
+  const int share = std::clamp(kMaxPagesInAll / static_cast<int>(fetches_.size()), 1, kMaxPages);
+  const auto pages = std::bit_floor(static_cast<unsigned>(share));
+  const int group = static_cast<int>(pages) * kPageBytes;
+  const int pieces = kPageBytes / piece;
+  const Value page = (address * pieces) & (group - kPageBytes);
+  const Value in_page = (address >> std::countr_zero(pages)) & (kPageBytes - piece);
+  return (address & -group) + page + in_page + group;
+}
+
+// Short rows never reach the main loop, and usually follow each other closely.
+void Prefetcher::prefetch_narrowly(Id loop, const std::vector<Value>& values) {
+  std::vector<Stream> streams = find_streams(program_, loop, Prim::Store);
+  for (const Fetch& fetch : fetches_)
+    if (fetch.loop == loop) streams.push_back(fetch.stream);
+  if (streams.empty()) return;
+  when(call_hints(emitter_, kernel::kStreaming) != 0, Odds::Rare, [&] {
+    const int axis = program_.code[loop].slot;
+    when(call_entry(emitter_, offsetof(kernel::Call, extents), axis) < kShortRow, Odds::Even, [&] {
+      for (const Stream& stream : streams)
+        emitter_.prefetch(stream.address(operands_, values) + kPageBytes);
+    });
+  });
+}
+
+void Prefetcher::prefetch(Id loop, const std::vector<Value>& values) {
+  if (!std::ranges::count(fetches_, loop, &Fetch::loop)) return;
+  when(call_hints(emitter_, kernel::kStreaming) != 0, Odds::Even, [&] {
+    for (const Fetch& fetch : fetches_) {
+      if (fetch.loop != loop) continue;
+      const int bytes = emitter_.chunk.shape.elements() * fetch.stream.lane_bytes;
+      const int piece = std::max(bytes & -bytes, kCacheLine);
+      const Value distance = emitter_.load(Type::I64, {}, distance_address(fetch));
+      for (int offset = 0; offset < bytes; offset += piece) {
+        const Value here = fetch.stream.address(operands_, values) + offset;
+        const Value ahead =
+            select(distance == kSeveralPages, in_a_later_page(here, piece), here + distance);
+        for (int line = 0; line < piece; line += kCacheLine) emitter_.prefetch(ahead + line);
+      }
+    }
+  });
+}
+
+}  // namespace sinter::jit

@@ -1,0 +1,81 @@
+#include "jit/vector/integer_division.hpp"
+
+#include "jit/llvm/control.hpp"
+#include "jit/llvm/operators.hpp"
+
+namespace sinter::jit {
+namespace {
+
+// Float64 and Float32 divide integers below these exactly, also by the enlarged reciprocal.
+constexpr double kExactLimit = 0x1p48, kExactLimitOfSingle = 0x1p19;
+
+// What `derive` makes of a divisor; for a scalar, outside the loop.
+Value from_divisor(const Value& b, const Computation& derive) {
+  if (b.varying()) return derive();
+  Value derived;
+  b.emitter->beside(b, [&] { derived = derive(); });
+  return derived;
+}
+
+// A 64-bit integer is below kExactLimit and not negative. In the low bits of 2^52, it converts
+// without the instruction.
+Value to_real(const Value& x, Type real) {
+  if (size_of(x.type) <= 4 || x.emitter->target.converts_longs() || !x.varying())
+    return cast(x, real);
+  const Value offset = constant_like(bitcast(x, Type::F64), 0x1p52);
+  return bitcast(x | bits_of(offset), Type::F64) - offset;
+}
+
+Value truncate(const Value& real, Type type) {
+  if (real.type == Type::F32) return cast(cast(real, Type::I32), type);
+  if (size_of(type) == 4 || real.emitter->target.converts_longs()) return cast(real, type);
+  const Value offset = constant_like(real, 0x1p52);
+  return bits_of(real.emitter->apply(Prim::Trunc, Type::F64, real) + offset) ^ bits_of(offset);
+}
+
+// a / max(|b|, 1). A quotient that is not whole lies at least 1 / b short of the next integer,
+// which is more than the rounding errors. The reciprocal is enlarged by a few ULP so that a whole
+// one is not missed.
+Value divide_as(Type real, const Value& a, const Value& b) {
+  const auto size = [&] { return max(abs(to_real(b, real)), 1); };
+  if (b.varying()) return truncate(to_real(a, real) / size(), a.type);
+  const Value reciprocal = from_divisor(b, [&] {
+    const Value divisor = size();
+    return constant_like(divisor, real == Type::F32 ? 1 + 0x1p-20 : 1 + 0x1p-50) / divisor;
+  });
+  return truncate(to_real(a, real) * reciprocal, a.type);
+}
+
+// Arithmetic on pixels has 32 bits, but seldom uses them.
+Value divide_short(const Value& a, const Value& b) {
+  if (size_of(a.type) < 4) return divide_as(Type::F32, a, b);
+  const Value is_large = a.emitter->any(bits_of(a) >= kExactLimitOfSingle);
+  return choose(
+      is_large, Odds::Even, [&] { return divide_as(Type::F64, a, b); },
+      [&] { return divide_as(Type::F32, a, b); });
+}
+
+Value divide_unsigned(const Value& a, const Value& b) {
+  if (!a.varying() && !b.varying()) return a / max(b, 1);
+  const auto one_by_one = [&] {
+    return lane_by_lane(*a.emitter, {a, b}, a.type, [](const Value&, std::span<const Value> x) {
+      return divide_unsigned(x[0], x[1]);
+    });
+  };
+  return rarely((a | b) >= kExactLimit, [&] { return divide_as(Type::F64, a, b); }, one_by_one);
+}
+
+Value negated_where_negative(const Value& x, const Value& model) {
+  return is_signed(x.type) ? select(model < 0, -x, x) : x;
+}
+
+}  // namespace
+
+Value divide_integers(const Value& a, const Value& b) {
+  if (size_of(a.type) < 8 && (a.varying() || b.varying()))
+    return negated_where_negative(divide_short(a, b), b);
+  const Value divisor = from_divisor(b, [&] { return bits_of(abs(b)); });
+  return negated_where_negative(bitcast(divide_unsigned(bits_of(abs(a)), divisor), a.type), a ^ b);
+}
+
+}  // namespace sinter::jit

@@ -1,0 +1,11 @@
+// The arithmetic primitives with their full meaning, on any target.
+#pragma once
+
+#include "jit/llvm/emitter.hpp"
+
+namespace sinter::jit {
+
+/// Any primitive from Add to ToHalf.
+Value compute(Prim prim, Type type, const Value& a, const Value& b = {}, const Value& c = {});
+
+}  // namespace sinter::jit
