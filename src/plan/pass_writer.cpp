@@ -216,7 +216,7 @@ runtime::Pass PassWriter::finish(bool faults_only) const {
                      std::max(instructions_of(program, pass) / chunks * kNanosecondsPerInstruction,
                               bytes * kNanosecondsPerByte);
   pass.bytes = bytes;
-  pass.kernel = cache::Kernel::of(std::move(program));
+  pass.kernel = native::Kernel::of(std::move(program));
   runtime::seal(pass);
   return pass;
 }

@@ -4,7 +4,7 @@
 #include <map>
 #include <tuple>
 
-#include "cache/bundles.hpp"
+#include "native/bundles.hpp"
 #include "ops/ops.hpp"
 #include "plan/kernel_maker.hpp"
 #include "plan/reduction_order.hpp"
@@ -267,7 +267,7 @@ void record_for_other_sizes(const Problem& problem) {
     for (const Rows rows : {Rows::BySize, Rows::Short, Rows::Long})
       for (const Kernel& kernel : Planner(problem, {splitting, rows, true}).run().kernels)
         for (const runtime::Pass& pass : kernel.launch.passes)
-          cache::record(pass.kernel->program());
+          native::record(pass.kernel->program());
 }
 
 bool has_planes(const Problem& problem) {
@@ -295,11 +295,11 @@ bool is_bundled(const Plan& plan) {
 }  // namespace
 
 Plan make_plan(const Problem& problem, bool basic) {
-  if (cache::is_recording()) record_for_other_sizes(problem);
-  cache::load_environment_bundle();
+  if (native::is_recording()) record_for_other_sizes(problem);
+  native::load_environment_bundle();
   if (basic) return Planner(problem, {.basic = true}).run();
   Plan best = best_plan(problem);
-  if (cache::bundle_count() == 0 || is_bundled(best)) return best;
+  if (native::bundle_count() == 0 || is_bundled(best)) return best;
   Plan fallback = Planner(problem, {.basic = true}).run();
   return std::move(is_bundled(fallback) ? fallback : best);
 }

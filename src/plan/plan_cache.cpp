@@ -3,7 +3,7 @@
 #include <bit>
 #include <cstring>
 
-#include "cache/bundles.hpp"
+#include "native/bundles.hpp"
 #include "support/check.hpp"
 #include "support/per_thread.hpp"
 #include "support/recent.hpp"
@@ -59,7 +59,7 @@ struct Entry {
 const std::shared_ptr<const Plan>& plan_for(const Problem& problem) {
   auto& recent = PerThread<Recent<Entry, 512>>::mine();
   const uint64_t hash = hash_of(problem.reads, hash_of(problem.steps, hash_of(problem.nodes, 0)));
-  const Setting setting{cache::bundle_count(), only_basic_forms};
+  const Setting setting{native::bundle_count(), only_basic_forms};
   const Entry* found = recent.find(hash, [&](const Entry& entry) {
     return entry.setting == setting && same_bytes(entry.problem.nodes, problem.nodes) &&
            same_bytes(entry.problem.steps, problem.steps) &&

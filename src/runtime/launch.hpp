@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "cache/kernel.hpp"
+#include "native/kernel.hpp"
 #include "runtime/float_mode.hpp"
 #include "support/counters.hpp"
 
@@ -20,7 +20,7 @@ struct Binding {
 
 /// One program over one iteration space.
 struct Pass {
-  std::shared_ptr<cache::Kernel> kernel;
+  std::shared_ptr<native::Kernel> kernel;
   std::vector<Binding> bindings;  ///< each operand's base, then each scalar
   size_t operand_count = 0;
   std::vector<int64_t> extents,

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "cache/kernel.hpp"
+#include "native/kernel.hpp"
 #include "plan/plan_cache.hpp"
 #include "support/check.hpp"
 #include "support/reference.hpp"
@@ -73,7 +73,7 @@ Machine::Machine(Way way, int64_t most_elements) : way_(way), most_elements_(mos
   set_num_threads(kThreads);
   plan::only_basic_forms = way == Way::OpByOp;
   if (way == Way::OpByOp)
-    cache::interpreter_substitute = [](const kernel::Program& program, const kernel::Call& call) {
+    native::interpreter_substitute = [](const kernel::Program& program, const kernel::Call& call) {
       return run_reference(program, call);
     };
 }
@@ -81,7 +81,7 @@ Machine::Machine(Way way, int64_t most_elements) : way_(way), most_elements_(mos
 Machine::~Machine() {
   variables_.clear();
   scope_.reset();
-  cache::interpreter_substitute = nullptr;
+  native::interpreter_substitute = nullptr;
   plan::only_basic_forms = false;
 }
 

@@ -4,11 +4,11 @@
 namespace sinter {
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* bytes, size_t size) {
-  test::parse_raw_and_reframed(cache::kBundleFormat, {bytes, size}, [](ByteSpan file) {
-    const cache::Bundle bundle = cache::parse_bundle(file);
+  test::parse_raw_and_reframed(native::kBundleFormat, {bytes, size}, [](ByteSpan file) {
+    const native::Bundle bundle = native::parse_bundle(file);
     const Bytes written = encode(bundle);
-    SINTER_ASSERT(encode(cache::parse_bundle(written)) == written);
-    for (const cache::BundledKernel& kernel : bundle.kernels) test::check_program(kernel.program);
+    SINTER_ASSERT(encode(native::parse_bundle(written)) == written);
+    for (const native::BundledKernel& kernel : bundle.kernels) test::check_program(kernel.program);
   });
   return 0;
 }

@@ -4,13 +4,14 @@
 namespace sinter {
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* bytes, size_t size) {
-  test::parse_raw_and_reframed(cache::kEntryFormat, {bytes, size}, [](ByteSpan file) {
-    const cache::CacheEntry entry = cache::parse_cache_entry(file);
+  test::parse_raw_and_reframed(native::kEntryFormat, {bytes, size}, [](ByteSpan file) {
+    const native::CacheEntry entry = native::parse_cache_entry(file);
     SINTER_ASSERT(std::ranges::equal(encode(entry), file));
     SINTER_ASSERT(entry.code.entry < entry.code.image.size());
   });
-  test::parse_raw_and_reframed(cache::kHeatFormat, {bytes, size}, [](ByteSpan file) {
-    SINTER_ASSERT(std::ranges::equal(cache::encode_heat_note(cache::parse_heat_note(file)), file));
+  test::parse_raw_and_reframed(native::kHeatFormat, {bytes, size}, [](ByteSpan file) {
+    SINTER_ASSERT(
+        std::ranges::equal(native::encode_heat_note(native::parse_heat_note(file)), file));
   });
   return 0;
 }

@@ -2,16 +2,16 @@
 
 #include <algorithm>
 
-#include "cache/formats.hpp"
-#include "cache/key.hpp"
 #include "kernel/serialize.hpp"
+#include "native/formats.hpp"
+#include "native/key.hpp"
 
 namespace sinter::test {
 
 /// Calls `parse`, which may throw ValueError, on `bytes`. No mutation gets past a checksum, so it
 /// also calls it on a sound frame around what would be their payload.
 template <class Parse>
-void parse_raw_and_reframed(const cache::Format& format, ByteSpan bytes, Parse parse) {
+void parse_raw_and_reframed(const native::Format& format, ByteSpan bytes, Parse parse) {
   const size_t trailer = sizeof(uint64_t), header = frame(format, {}).size() - trailer;
   const bool framed = bytes.size() >= header + trailer;
   const Bytes reframed =
@@ -28,7 +28,7 @@ void parse_raw_and_reframed(const cache::Format& format, ByteSpan bytes, Parse p
 inline void check_program(ByteSpan bytes) {
   const kernel::Program program = kernel::deserialize(bytes);
   SINTER_ASSERT(std::ranges::equal(serialize(program), bytes));
-  SINTER_ASSERT(!to_text(program).empty() && !cache::summary_of(program).empty());
+  SINTER_ASSERT(!to_text(program).empty() && !native::summary_of(program).empty());
 }
 
 }  // namespace sinter::test

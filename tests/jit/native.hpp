@@ -3,9 +3,9 @@
 
 #include <gtest/gtest.h>
 
-#include "cache/compiler.hpp"
-#include "cache/executable.hpp"
 #include "kernel/serialize.hpp"
+#include "native/compiler.hpp"
+#include "native/executable.hpp"
 #include "support/trial.hpp"
 
 namespace sinter::test {
@@ -13,7 +13,7 @@ namespace sinter::test {
 inline constexpr Isa kIsas[] = {Isa::X86V2, Isa::X86V3, Isa::X86V4, Isa::Neon};
 
 inline std::string assembly_of(const kernel::Program& program, Isa isa) {
-  return cache::compile_to_text(kernel::serialize(program), isa, kernel::Artifact::Assembly);
+  return native::compile_to_text(kernel::serialize(program), isa, kernel::Artifact::Assembly);
 }
 
 /// Code that this machine cannot run is only compiled. The test is then reported as skipped, but
@@ -21,9 +21,9 @@ inline std::string assembly_of(const kernel::Program& program, Isa isa) {
 class Native {
  public:
   Native(const kernel::Program& program, Isa isa) {
-    const kernel::NativeCode code = cache::compile(kernel::serialize(program), isa);
+    const kernel::NativeCode code = native::compile(kernel::serialize(program), isa);
     if (runs_on(isa, hardware_isa()))
-      executable_.emplace(cache::view_of(code));
+      executable_.emplace(native::view_of(code));
     else if (!testing::Test::IsSkipped())
       skip(isa);
   }
@@ -43,7 +43,7 @@ class Native {
                  << ", so the code is compiled but not run";
   }
 
-  std::optional<cache::Executable> executable_;
+  std::optional<native::Executable> executable_;
 };
 
 class EveryIsa : public testing::TestWithParam<Isa> {};

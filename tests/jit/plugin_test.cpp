@@ -22,7 +22,7 @@ Program scaled_by(double factor) {
 }
 
 std::vector<uint8_t> image_of(const Program& program) {
-  return cache::compile(serialize(program), Isa::X86V3).image;
+  return native::compile(serialize(program), Isa::X86V3).image;
 }
 
 int occurrences(const std::string& text, const std::string& word) {
@@ -43,17 +43,17 @@ std::string lines_with(const std::string& assembly, const std::string& word) {
 TEST(Plugin, RefusesADamagedProgram) {
   std::vector<uint8_t> bytes = serialize(scaled_by(3));
   bytes.pop_back();
-  EXPECT_THAT([&] { cache::compile(bytes, Isa::X86V3); },
+  EXPECT_THAT([&] { native::compile(bytes, Isa::X86V3); },
               ThrowsMessage<Error>(HasSubstr("kernel program")));
 }
 
 TEST(Plugin, GivesLlvmIrAsText) {
-  EXPECT_THAT(cache::compile_to_text(serialize(scaled_by(3)), Isa::X86V4, Artifact::LlvmIr),
+  EXPECT_THAT(native::compile_to_text(serialize(scaled_by(3)), Isa::X86V4, Artifact::LlvmIr),
               HasSubstr("fmul <16 x float>"));
 }
 
 TEST(Plugin, ExportsNothingOfLlvm) {
-  const std::string description = cache::describe_compiler();
+  const std::string description = native::describe_compiler();
   const std::string path = description.substr(description.find('/'));
   void* plugin = dlopen(path.c_str(), RTLD_NOW | RTLD_NOLOAD);
   ASSERT_NE(plugin, nullptr);

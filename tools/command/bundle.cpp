@@ -7,17 +7,17 @@
 #include <future>
 #include <thread>
 
-#include "cache/build_id.hpp"
-#include "cache/compiler.hpp"
 #include "catalog.hpp"
 #include "commands.hpp"
 #include "kernel/call.hpp"
+#include "native/build_id.hpp"
+#include "native/compiler.hpp"
 #include "support/log.hpp"
 
 namespace sinter::command {
 namespace {
 
-using namespace cache;
+using namespace native;
 
 struct Job {
   Key key;

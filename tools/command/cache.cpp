@@ -7,7 +7,7 @@
 namespace sinter::command {
 namespace {
 
-using cache::DiskCache;
+using native::DiskCache;
 using Item = DiskCache::Item;
 
 std::optional<DiskCache> open_or_say_why() {
@@ -50,7 +50,8 @@ void list_cache() {
 }
 
 void prune_cache(const std::string& size) {
-  const std::optional<uint64_t> limit = size.empty() ? DiskCache::limit() : cache::parse_size(size);
+  const std::optional<uint64_t> limit =
+      size.empty() ? DiskCache::limit() : native::parse_size(size);
   SINTER_CHECK(limit, ValueError, "--size: '{}' is not a size such as 500K, 16M or 1G", size);
   const std::optional<DiskCache> disk = open_or_say_why();
   if (!disk) return;

@@ -1,12 +1,12 @@
 #include "catalog.hpp"
 
-#include "cache/build_id.hpp"
 #include "kernel/serialize.hpp"
+#include "native/build_id.hpp"
 #include "support/log.hpp"
 
 namespace sinter::command {
 
-using namespace cache;
+using namespace native;
 
 Catalog::Kernel& Catalog::add(ByteSpan program) {
   Kernel& kernel = kernels[key_of(program)];

@@ -6,8 +6,8 @@
 #include <set>
 #include <string>
 
-#include "cache/disk.hpp"
-#include "cache/key.hpp"
+#include "native/disk.hpp"
+#include "native/key.hpp"
 
 namespace sinter::command {
 
@@ -24,7 +24,7 @@ struct Catalog {
   /// Throws ValueError unless `program` is valid.
   Kernel& add(ByteSpan program);
 
-  std::map<cache::Key, Kernel> kernels;
+  std::map<native::Key, Kernel> kernels;
 };
 
 /// One kernel of the disk cache.
@@ -35,8 +35,8 @@ struct CachedKernel {
   bool from_this_build;
 };
 /// Nothing if `item` is damaged or holds no code.
-std::optional<CachedKernel> read_cached(const cache::DiskCache& disk,
-                                        const cache::DiskCache::Item& item);
+std::optional<CachedKernel> read_cached(const native::DiskCache& disk,
+                                        const native::DiskCache::Item& item);
 
 Isa parse_cpu(const std::string& name);
 std::string names_of(const std::set<Isa>& isas);

@@ -4,20 +4,20 @@
 #include <algorithm>
 #include <sinter/engine.hpp>
 
-#include "cache/build_id.hpp"
-#include "cache/bundles.hpp"
-#include "cache/compiler.hpp"
-#include "cache/policy.hpp"
-#include "cache/process.hpp"
 #include "catalog.hpp"
 #include "commands.hpp"
 #include "kernel/call.hpp"
 #include "kernel/serialize.hpp"
+#include "native/build_id.hpp"
+#include "native/bundles.hpp"
+#include "native/compiler.hpp"
+#include "native/policy.hpp"
+#include "native/process.hpp"
 
 namespace sinter::command {
 namespace {
 
-using namespace cache;
+using namespace native;
 
 std::string describe_release() {
   return format("{} (code generator {}, build {})", kRelease, kernel::kGeneratorVersion, kBuildId);

@@ -3,8 +3,8 @@
 #include <CLI/Formatter.hpp>
 #include <cstdio>
 
-#include "cache/build_id.hpp"
 #include "commands.hpp"
+#include "native/build_id.hpp"
 #include "support/log.hpp"
 
 namespace sinter::command {
@@ -71,7 +71,7 @@ void add_cache(CLI::App& app) {
 
 int run(int argc, char** argv) {
   CLI::App app("Compiles sinter's kernels ahead of time, and shows what they are.", "sinter");
-  app.set_version_flag("--version", cache::kRelease);
+  app.set_version_flag("--version", native::kRelease);
   app.require_subcommand(0, 1);
   for (const auto add : {add_bundle, add_embed, add_list, add_show, add_cache}) add(app);
   app.add_subcommand("info", "Say how kernels would run here, and why")->callback(info);

@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "cache/process.hpp"
+#include "native/process.hpp"
 #include "support/check.hpp"
 #include "support/log.hpp"
 #include "tensor/blas/link_namespace.hpp"
@@ -107,7 +107,7 @@ Library load_library() {
   const LinkNamespace libraries(stand_ins());
   void* c_library = libraries.open("libc.so.6");
   Workspace::fall_back_on(c_library);
-  cache::the<Environment>().give_to(c_library);
+  native::the<Environment>().give_to(c_library);
 
   void* handle = libraries.open(file_to_load());
   const char* (*configuration)() = nullptr;

@@ -6,7 +6,7 @@
 #include <optional>
 #include <utility>
 
-#include "cache/process.hpp"
+#include "native/process.hpp"
 #include "support/fork.hpp"
 #include "support/log.hpp"
 #include "tensor/blas/workspace.hpp"
@@ -14,7 +14,7 @@
 namespace sinter::blas {
 namespace {
 
-using cache::Lock;
+using native::Lock;
 
 // A product can be long, and loading may be waiting for a lock of the forking thread's.
 constexpr std::chrono::seconds kForkPatience{5};
@@ -43,7 +43,7 @@ struct State {
   }
 };
 
-State& the_state() { return cache::the<State>(); }
+State& the_state() { return native::the<State>(); }
 
 std::optional<Library> try_to_load() {
   try {

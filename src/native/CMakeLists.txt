@@ -1,0 +1,24 @@
+sinter_component(native)
+
+find_path(SINTER_XXHASH_INCLUDE_DIR xxhash.h)
+if(NOT SINTER_XXHASH_INCLUDE_DIR)
+  message(FATAL_ERROR "sinter needs xxhash.h (Debian: libxxhash-dev)")
+endif()
+target_include_directories(sinter_native SYSTEM PRIVATE ${SINTER_XXHASH_INCLUDE_DIR})
+target_link_libraries(sinter_native PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_property(SOURCE compiler.cpp PROPERTY COMPILE_DEFINITIONS
+             SINTER_WITH_JIT=$<BOOL:${SINTER_WITH_JIT}> SINTER_BIN_TO_LIB="${bin_to_lib}"
+             SINTER_INSTALL_LIBDIR="${CMAKE_INSTALL_FULL_LIBDIR}")
+
+# Cache entries carry a hash of the code generator's sources, so that a build never runs code that
+# another one left, whether or not kGeneratorVersion was raised in between.
+file(GLOB_RECURSE generator_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/jit/*pp
+     ${PROJECT_SOURCE_DIR}/src/math/*pp ${PROJECT_SOURCE_DIR}/src/kernel/call.hpp
+     ${PROJECT_SOURCE_DIR}/src/kernel/program.*pp ${PROJECT_SOURCE_DIR}/src/kernel/functions.def)
+set(script ${CMAKE_CURRENT_SOURCE_DIR}/BuildId.cmake)
+add_custom_command(OUTPUT build_id.cpp DEPENDS ${generator_sources} ${script} VERBATIM
+                   COMMAND ${CMAKE_COMMAND} "-DSOURCES=${generator_sources}"
+                           -DRELEASE=${PROJECT_VERSION} -P ${script})
+target_sources(sinter_native PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/build_id.cpp)

@@ -1,0 +1,75 @@
+// Cache entries, recordings and bundles as bytes. The parsers trust nothing: they throw ValueError,
+// and what they return points into the bytes that they were given.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "support/bytes.hpp"
+#include "support/isa.hpp"
+
+namespace sinter::native {
+
+/// Each format is made of frames: an 8-byte signature, a 32-bit version, the payload's 64-bit size,
+/// the payload, and a 64-bit checksum of all that.
+struct Format {
+  std::string_view signature;
+  uint32_t version;
+  std::string_view name;
+};
+
+inline constexpr Format kEntryFormat{"sinterKE", 1, "cache entry"};
+inline constexpr Format kHeatFormat{"sinterKH", 1, "heat note"};
+inline constexpr Format kRecordFormat{"sinterKR", 1, "recording"};
+inline constexpr Format kBundleFormat{"sinterKB", 1, "bundle"};
+
+Bytes frame(const Format& format, ByteSpan payload);
+/// Whether `bytes` begin as a frame of `format` does, as far as they go.
+bool begins_as(const Format& format, ByteSpan bytes);
+
+/// A kernel::NativeCode whose image belongs to someone else.
+struct CodeView {
+  Isa isa = Isa::Portable;
+  uint32_t entry = 0;
+  ByteSpan image;
+};
+
+struct CacheEntry {
+  std::string_view build_id;
+  ByteSpan program;
+  CodeView code;
+};
+
+Bytes encode(const CacheEntry& entry);
+CacheEntry parse_cache_entry(ByteSpan bytes);
+
+/// What the disk cache holds for a kernel that is not compiled yet: the time spent interpreting it.
+Bytes encode_heat_note(uint64_t nanoseconds);
+uint64_t parse_heat_note(ByteSpan bytes);
+
+/// A recording is one frame for each serialized program and has no header, so that any number of
+/// processes can append to one, and two can be joined with `cat`.
+struct Recording {
+  std::vector<ByteSpan> programs;
+  size_t damaged_records = 0;  ///< which were skipped
+};
+
+Recording parse_recording(ByteSpan bytes);
+
+struct BundledKernel {
+  ByteSpan program;
+  std::vector<CodeView> variants;
+};
+
+struct Bundle {
+  uint32_t generator_version = 0;
+  std::string_view release;
+  std::vector<BundledKernel> kernels;
+};
+
+Bytes encode(const Bundle& bundle);
+/// Leaves out code for instruction sets that this release does not know.
+Bundle parse_bundle(ByteSpan bytes);
+
+}  // namespace sinter::native
