@@ -25,9 +25,11 @@ function(sinter_compile_options target)
                          -fno-math-errno $<$<BOOL:${SINTER_WERROR}>:-Werror>)
 endfunction()
 
-# sinter_component(NAME) makes the object library sinter_NAME from this folder's sources.
+# sinter_component(NAME [SUBFOLDER...]) makes the object library sinter_NAME from the sources in this
+# folder and in those.
 function(sinter_component name)
-  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp ${patterns})
   add_library(sinter_${name} OBJECT ${sources})
   sinter_compile_options(sinter_${name})
   target_compile_options(sinter_${name} PRIVATE -fno-semantic-interposition)

@@ -1,6 +1,6 @@
 find_package(CLI11 REQUIRED)
 
-# The library again, with src/graph compiled against stand_in/graph/atomic.hpp.
+# The library again, with src/graph compiled against stand_in/graph/sync/atomic.hpp.
 get_property(components GLOBAL PROPERTY SINTER_COMPONENTS)
 list(REMOVE_ITEM components sinter_graph)
 get_target_property(graph_sources sinter_graph SOURCES)

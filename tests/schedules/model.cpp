@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "graph/summaries.hpp"
+#include "graph/evaluate/summaries.hpp"
 #include "support/format.hpp"
 
 namespace sinter::test {

@@ -1,0 +1,46 @@
+// The user's ways to have tensors computed, or to see how they would be.
+#include <sinter/engine.hpp>
+
+#include "graph/build/access.hpp"
+#include "graph/evaluate/evaluate.hpp"
+#include "graph/evaluate/walk.hpp"
+#include "plan/describe.hpp"
+#include "plan/plan_cache.hpp"
+
+namespace sinter::graph {
+namespace {
+
+template <class Tell>
+std::string tell_about(const char* op, const TensorLike& t, Tell tell) {
+  const Composite stays_lazy;
+  layout_of(op, t);
+  const Tensor tensor{TensorArg(t)};
+  Storage* const root = Access::body(tensor).storage.get();
+  Walk walk;
+  walk.until_unblocked([&] { return pose_problem(walk, {&root, 1}); });
+  return tell(walk.problem(), walk.size() ? *plan::plan_for(walk.problem()) : plan::Plan{});
+}
+
+}  // namespace
+}  // namespace sinter::graph
+
+namespace sinter {
+
+void eval(std::span<const Tensor> tensors) {
+  runtime::PooledVector<graph::Storage*> roots;
+  roots.reserve(tensors.size());
+  for (const Tensor& t : tensors) roots.push_back(graph::defined_body("eval", t).storage.get());
+  graph::evaluate(roots);
+  for (graph::Storage* root : roots) graph::evaluate_or_throw(*root);
+}
+
+std::string explain(const TensorLike& t) {
+  return graph::tell_about("explain", t, [](const plan::Problem& problem, const plan::Plan& plan) {
+    return plan.kernels.empty() ? "evaluated already: nothing to run\n"
+                                : plan::describe(problem, plan);
+  });
+}
+
+std::string to_dot(const TensorLike& t) { return graph::tell_about("to_dot", t, plan::draw); }
+
+}  // namespace sinter

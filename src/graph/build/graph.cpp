@@ -1,0 +1,201 @@
+#include "graph/graph.hpp"
+
+#include <algorithm>
+
+#include "graph/build/access.hpp"
+#include "graph/evaluate/budget.hpp"
+#include "graph/evaluate/evaluate.hpp"
+#include "graph/evaluate/summaries.hpp"
+#include "graph/write/settle.hpp"
+#include "plan/reduction_order.hpp"
+#include "support/check.hpp"
+
+namespace sinter::graph {
+namespace {
+
+using plan::Kind;
+
+[[gnu::tls_model("initial-exec")]] thread_local int composite_depth = 0;
+
+Tensor whole(Ref<Storage> storage, LayoutRef layout, DType dtype) {
+  return Access::adopt(new Body(std::move(storage), std::move(layout), 0, dtype));
+}
+
+bool waits_on_exposed(const Tensor& t) {
+  const NodeRef node = t.defined() ? Access::body(t).storage->pending_node() : NodeRef();
+  return node && node->reads_exposed;
+}
+
+Tensor node_over(const char* op, const plan::Recipe& recipe, LayoutRef layout,
+                 std::span<const Tensor> inputs) {
+  NodeMaker maker(op, recipe, std::move(layout), static_cast<int>(inputs.size()));
+  for (const Tensor& input : inputs) maker.add_leaf(Access::body(input));
+  return pending_tensor(finish_within_budget(maker));
+}
+
+// A sum starts from +0, which a term of -0 does not change.
+Tensor of_one_term(const Tensor& x, kernel::Combine combine, LayoutRef layout, DType dtype) {
+  if (combine == kernel::Combine::Sum && plan::order_matters(x.dtype(), combine))
+    return copy(x + 0, std::move(layout), dtype);
+  return copy(x, std::move(layout), dtype);
+}
+
+// Positions along `dim`, shaped to broadcast to `sizes`.
+Tensor coordinates_along(const IntList& sizes, size_t dim) {
+  IntList own = IntList::filled(sizes.size(), 1);
+  own[dim] = sizes[dim];
+  return positions(make_layout("lookup", own));
+}
+
+}  // namespace
+
+const Layout& layout_of(const char* op, const TensorLike& t) {
+  SINTER_CHECK(
+      t.defined(), ValueError,
+      "{}: the tensor is undefined (default-constructed or moved from); assign one to it first",
+      op);
+  return *Access::layout(t);
+}
+
+int64_t storage_size(const Tensor& t) {
+  return Access::body(t).storage->bytes / element_size(Access::dtype(t));
+}
+bool is_writable(const Tensor& t) { return Access::body(t).storage->writable; }
+bool is_mapped(const TensorLike& t) { return !Access::is_expression(t) && Access::is_mapped(t); }
+
+Tensor allocate(const char* op, LayoutRef layout, DType dtype) {
+  Ref<Storage> storage;
+  try {
+    storage = evaluated_storage(bytes_of(*layout, dtype));
+  } catch (const LimitError& error) {
+    fail<LimitError>("{}: {} {}: {}", op, dtype, layout->sizes, error.what());
+  }
+  return whole(std::move(storage), std::move(layout), dtype);
+}
+
+Tensor borrow(Borrowed memory, LayoutRef layout, DType dtype) {
+  alignas(16) static char no_elements;
+  auto storage = Ref<Storage>::adopt(new Storage(bytes_of(*layout, dtype)));
+  storage->data = memory.first ? static_cast<char*>(memory.first) : &no_elements;
+  storage->borrowed = true;
+  storage->writable = memory.writable;
+  storage->exposures = memory.changes == Changes::AnyTime;
+  if (memory.changes == Changes::OnceUnheld) storage->when_unheld = leave_mapped;
+  if (memory.release)
+    storage->release = std::make_unique<std::function<void()>>(std::move(memory.release));
+  return whole(std::move(storage), std::move(layout), dtype);
+}
+
+Tensor alias(const Tensor& base, LayoutRef layout, int64_t offset, DType dtype) {
+  return Access::adopt(new Body(Access::body(base).storage, std::move(layout), offset, dtype));
+}
+
+Composite::Composite() { ++composite_depth; }
+Composite::~Composite() { --composite_depth; }
+
+Tensor Composite::finish(Tensor result) const {
+  if (composite_depth == 1 && waits_on_exposed(result)) evaluate(*Access::body(result).storage);
+  return result;
+}
+
+void Composite::finish(std::span<const Tensor> results) const {
+  runtime::PooledVector<Storage*> roots;
+  for (const Tensor& result : results)
+    if (composite_depth == 1 && waits_on_exposed(result))
+      roots.push_back(Access::body(result).storage.get());
+  evaluate(roots);
+}
+
+Tensor hand_over(Tensor result) { return Composite().finish(std::move(result)); }
+
+NodeRef map_node(const char* op, const TensorOrScalar& source, LayoutRef layout, DType dtype) {
+  NodeMaker maker(op, {.kind = Kind::Map, .dtype = dtype}, std::move(layout),
+                  source.is_number() ? 1 : Access::step_count(*source));
+  Step* const first = maker.room();
+  if (source.is_number()) put_number(*first, source.number(), dtype);
+  maker.added(
+      source.is_number()
+          ? 1
+          : static_cast<int>(Access::append(*source, Access::is_expiring(source), first) - first));
+  return finish_within_budget(maker);
+}
+
+Tensor pending_tensor(NodeRef node) {
+  if (node->layout->numel == 0) return empty_result(*node);
+  return Access::adopt(pending_body(std::move(node)));
+}
+
+Tensor pending_tensor(TensorArg expression) {
+  return pending_tensor(map_node("evaluate", expression, LayoutRef(Access::layout(*expression)),
+                                 Access::dtype(*expression)));
+}
+
+Tensor copy(const TensorOrScalar& source, LayoutRef layout, DType dtype) {
+  if (!source.is_number()) layout_of("copy", *source);
+  return hand_over(pending_tensor(map_node("copy", source, std::move(layout), dtype)));
+}
+
+Tensor positions(LayoutRef layout) {
+  return node_over("arange", {.kind = Kind::Positions, .dtype = DType::Int64}, std::move(layout),
+                   {});
+}
+
+Tensor reduce(const Tensor& x, kernel::Combine combine, uint64_t dims) {
+  const Layout& layout = layout_of("reduce", x);
+  const DType dtype = Access::dtype(x);
+  IntList sizes = layout.sizes;
+  const auto levels = plan::reduction_levels(layout, dtype, combine, dims);
+  if (levels.empty()) return of_one_term(x, combine, make_layout("reduce", sizes), dtype);
+  Tensor result = x;
+  for (const plan::Recipe& level : levels) {
+    sizes[level.dim] = 1;
+    result = node_over("reduce", level, make_layout("reduce", sizes), {&result, 1});
+  }
+  note_summary(*Access::body(result).storage);
+  return hand_over(std::move(result));
+}
+
+Tensor scan(const Tensor& x, kernel::Combine combine, size_t dim, LayoutRef layout, DType dtype) {
+  if (layout->rank() == 0 || layout->sizes[dim] == 1)
+    return of_one_term(x, combine, std::move(layout), dtype);
+  return hand_over(node_over(
+      "cumsum",
+      {.kind = Kind::Scan, .dtype = dtype, .combine = combine, .dim = static_cast<uint8_t>(dim)},
+      std::move(layout), {&x, 1}));
+}
+
+Tensor concatenate(std::span<const Tensor> parts, size_t dim, LayoutRef layout) {
+  const DType dtype = Access::dtype(parts[0]);
+  if (parts.size() <= kMaxFusedParts)
+    return hand_over(node_over(
+        "cat", {.kind = Kind::Concatenate, .dtype = dtype, .dim = static_cast<uint8_t>(dim)},
+        std::move(layout), parts));
+
+  Tensor result = allocate("cat", layout, dtype);
+  int64_t start = 0;
+  for (const Tensor& part : parts) {
+    const IntList& sizes = Access::layout(part)->sizes;
+    write("cat",
+          alias(result, make_layout("cat", sizes, layout->strides), start * layout->strides[dim],
+                dtype),
+          part);
+    start += sizes[dim];
+  }
+  return result;
+}
+
+Tensor lookup(const char* op, const Tensor& source, std::span<const Coordinate> coordinates,
+              bool wrap, LayoutRef layout) {
+  const plan::Recipe recipe{.kind = Kind::Lookup, .dtype = Access::dtype(source), .wraps = wrap};
+  NodeMaker maker(op, recipe, layout, static_cast<int>(1 + coordinates.size()));
+  maker.add_leaf(Access::body(source));
+  for (const auto& [dim, index] : coordinates) {
+    maker.add_leaf(Access::body(index.defined() ? index : coordinates_along(layout->sizes, dim)));
+    maker.name_dim(dim);
+  }
+  Tensor result = pending_tensor(finish_within_budget(maker));
+  note_summary(*Access::body(result).storage);
+  return hand_over(std::move(result));
+}
+
+}  // namespace sinter::graph

@@ -1,0 +1,157 @@
+#include "graph/evaluate/run.hpp"
+
+#include <algorithm>
+
+#include "graph/storage/summary_list.hpp"
+#include "ops/ops.hpp"
+#include "support/check.hpp"
+
+namespace sinter::graph {
+namespace {
+
+using plan::Role;
+
+// A lazy factory with a few ops on it takes no memory, however often it is used.
+constexpr int kFactoryDepth = 4;
+
+bool is_worth_keeping(const Node& node) {
+  return !node.is_oversized() && !node.reads_exposed &&
+         (node.load.inputs > 0 || node.load.depth > kFactoryDepth);
+}
+
+std::exception_ptr error_at(Walk& walk, plan::Site site, int64_t value) {
+  const Node& node = *walk.visit(site.node).node;
+  if (node.recipe.kind != plan::Kind::Lookup)
+    return std::make_exception_ptr(
+        ValueError(format("{}: integer division by zero; replace the zeros with where(), or "
+                          "convert to a floating dtype",
+                          ops::name_of(node.steps()[site.step].code.op))));
+  const int64_t size = node.steps()[0].token.body->layout->sizes[site.step - 1];
+  return std::make_exception_ptr(IndexError(
+      format("{}: index {} is out of range for dimension {} of size {}; expected one from {} to {}",
+             node.op, value, int{node.named_dims[site.step - 1]}, size,
+             node.recipe.wraps ? -size : 0, size - 1)));
+}
+
+// A fault stays with the node that met it, and with all that are built on that.
+void spread_faults(Walk& walk) {
+  for (int node = 0; node < walk.size(); ++node)
+    walk.for_each_source(node, [&](const Source& source) {
+      const int inner = walk.problem().reads[source.read].node;
+      if (!walk.visit(node).fault)
+        walk.visit(node).fault = inner < 0 ? source.body->storage->fault : walk.visit(inner).fault;
+    });
+}
+
+void note_faults(Walk& walk, const plan::Kernel& kernel, const runtime::Faults& faults) {
+  for (size_t bit = 0; bit < kernel.sites.size(); ++bit) {
+    Visit& visit = walk.visit(kernel.sites[bit].node);
+    if (faults.bits >> bit & 1 && !visit.fault)
+      visit.fault = error_at(walk, kernel.sites[bit], faults.values[bit]);
+  }
+  spread_faults(walk);
+}
+
+std::exception_ptr fault_of_destinations(Walk& walk) {
+  for (int node = 0; node < walk.size(); ++node)
+    if (walk.problem().nodes[node].role == Role::Destination && walk.visit(node).fault)
+      return walk.visit(node).fault;
+  return nullptr;
+}
+
+// An input that nothing will need after this run, and that the result can be written over.
+Storage* dying_input(Walk& walk, const plan::Plan& plan) {
+  if (plan.overwritable.empty() || plan.kernels[0].launch.passes.size() > 1) return nullptr;
+  for (const Source& source : walk.sources()) {
+    Storage& storage = *source.body->storage;
+    if (source.surviving_tokens == 0 && !storage.borrowed && storage.exposures == 0 &&
+        source.body->offset == 0 &&
+        storage.bytes == walk.visit(plan.kernels[0].outputs[0]).node->bytes() &&
+        storage.references == 1 && std::ranges::count(plan.overwritable, source.read) &&
+        walk.holds_alone(storage))
+      return put_dying_out_of_reach(walk) ? &storage : nullptr;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+void judge(Walk& walk, int node) {
+  Visit& visit = walk.visit(node);
+  visit.outside = !walk.holds_alone(*visit.storage);
+  visit.survives |= visit.outside;
+  Role& role = walk.problem().nodes[node].role;
+  if (role == Role::Inner && visit.survives &&
+      visit.storage->computed_before.load(std::memory_order_relaxed) &&
+      is_worth_keeping(*visit.node) && walk.claim(node))
+    role = Role::Kept;
+}
+
+void pass_survival_down(Walk& walk, int node, bool gets_new_value) {
+  const Visit& visit = walk.visit(node);
+  if (!visit.survives) return;
+  // Another thread that has found the node already may compute it all the same.
+  const bool lets_go = gets_new_value || walk.problem().nodes[node].role != Role::Inner;
+  if (lets_go && visit.exclusive) return;
+  walk.for_each_source(node, [&](Source& source) {
+    ++source.surviving_tokens;
+    if (const int inner = walk.problem().reads[source.read].node; inner >= 0)
+      walk.visit(inner).survives = true;
+  });
+}
+
+bool put_dying_out_of_reach(Walk& walk) {
+  for (int node = 0; node < walk.size(); ++node) {
+    const Visit& visit = walk.visit(node);
+    if (visit.survives || !visit.storage || !visit.storage->is_summary) continue;
+    forget_summary(*visit.storage);
+    if (!walk.holds_alone(*visit.storage)) return false;
+  }
+  return true;
+}
+
+std::exception_ptr run(Walk& walk, const plan::Plan& plan) {
+  const plan::Problem& problem = walk.problem();
+  std::vector<uint64_t>& arguments = walk.arguments();
+  arguments.resize(problem.scratch_argument() + 1);
+  walk.narrow_flight();
+  if (std::ranges::any_of(walk.sources(), [&](const Source& s) {
+        return problem.reads[s.read].node < 0 && s.body->storage->fault;
+      }))
+    spread_faults(walk);
+
+  Storage* const recycled = dying_input(walk, plan);
+  for (const plan::Kernel& kernel : plan.kernels) {
+    if (const auto fault = fault_of_destinations(walk)) return fault;
+    for (const int node : kernel.outputs) {
+      if (problem.nodes[node].role == Role::Destination) continue;
+      Visit& visit = walk.visit(node);
+      if (!recycled) visit.buffer = tensor_buffer(visit.node->bytes());
+      arguments[problem.argument_of(node)] =
+          reinterpret_cast<uintptr_t>((recycled ? recycled->buffer : visit.buffer).data());
+    }
+    runtime::Faults faults;
+    switch_point();
+    runtime::run(kernel.launch, arguments.data(), recycled ? kernel::kInPlace : 0, faults);
+    switch_point();
+    if (recycled) walk.visit(kernel.outputs[0]).buffer = std::move(recycled->buffer);
+    if (faults.bits) note_faults(walk, kernel, faults);
+    for (const int node : kernel.last_read)
+      if (!walk.visit(node).survives) walk.visit(node).buffer = {};
+  }
+  if (const auto fault = fault_of_destinations(walk)) return fault;
+
+  for (int node = 0; node < walk.size(); ++node) {
+    Visit& visit = walk.visit(node);
+    if (!visit.survives) continue;
+    // What reads exposed memory belongs to a live expression, which must read it anew each time.
+    const bool stays_pending = visit.node->reads_exposed && problem.nodes[node].role == Role::Inner;
+    if (visit.buffer.data() && !stays_pending)
+      publish(*visit.storage, visit.buffer, visit.fault);
+    else
+      visit.storage->computed_before.store(true, std::memory_order_relaxed);
+  }
+  return nullptr;
+}
+
+}  // namespace sinter::graph

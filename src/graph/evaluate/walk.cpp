@@ -1,0 +1,197 @@
+#include "graph/evaluate/walk.hpp"
+
+#include <algorithm>
+
+namespace sinter::graph {
+
+Walk::Walk() : space_(std::move(PerThread<std::unique_ptr<Space>>::mine())) {
+  if (!space_) space_ = std::make_unique<Space>();
+  arguments().assign(1, 0);
+  flight_.emplace();
+}
+
+Walk::~Walk() {
+  let_go();
+  PerThread<std::unique_ptr<Space>>::mine() = std::move(space_);
+}
+
+// Dropping the nodes can run a deleter of the user's, so it comes last.
+void Walk::let_go() {
+  for (const Visit& visit : space_->visits)
+    if (visit.claimed) visit.storage->claimed.store(false, std::memory_order_release);
+  flight_.reset();
+  space_->visits.clear();
+  space_->stack.clear();
+  space_->sources.clear();
+  space_->source_of_step.clear();
+  space_->numbers.clear();
+  problem().nodes.clear();
+  problem().steps.clear();
+  problem().reads.clear();
+}
+
+void Walk::start_over() {
+  let_go();
+  if (blocker_) wait_until([&] { return !blocker_->claimed; });
+  blocker_ = {};
+  arguments().assign(1, 0);
+  flight_.emplace();
+}
+
+int Walk::node_of(const Storage& storage) const {
+  for (int node = size(); node-- > 0;)
+    if (space_->visits[node].storage == &storage) return node;
+  return -1;
+}
+
+bool Walk::enter(Storage& storage) {
+  if (!storage.is_pending() || node_of(storage) >= 0) return true;
+  const Locked guard(storage.lock);
+  if (storage.node && storage.claimed) {
+    blocker_ = Ref(&storage);
+    return false;
+  }
+  if (storage.node) space_->stack.push_back({&storage, storage.node, 0});
+  return true;
+}
+
+bool Walk::add(Storage& root) { return enter(root) && descend(); }
+
+bool Walk::add(const NodeRef& root) {
+  space_->stack.push_back({nullptr, root, 0});
+  return descend();
+}
+
+bool Walk::descend() {
+  std::vector<Frame>& stack = space_->stack;
+  while (!stack.empty()) {
+    Frame& frame = stack.back();
+    const std::span<const Step> steps = frame.node->steps();
+    if (frame.next_step == steps.size()) {
+      if (!record(frame)) return false;
+      stack.pop_back();
+    } else if (const Step& step = steps[frame.next_step++];
+               step.code.op == Op::leaf && !enter(*step.token.body->storage)) {
+      return false;
+    }
+  }
+  problem().input_arguments = std::ssize(arguments());
+  return true;
+}
+
+bool Walk::record(Frame& frame) {
+  const Node& node = *frame.node;
+  problem().nodes.push_back(
+      {node.recipe, node.layout.get(), static_cast<int32_t>(problem().steps.size()),
+       static_cast<int16_t>(node.step_count), plan::Role::Inner, node.is_oversized()});
+  for (const Step& step : node.steps()) {
+    int source = -1;
+    if (step.code.op == Op::leaf) {
+      Body& body = *step.token.body;
+      const int inner = node_of(*body.storage);
+      // If it has been computed meanwhile it may have been written too, and an heir of that write
+      // means the new values.
+      if (inner >= 0 && !body.storage->is_pending()) return false;
+      source = source_for(inner >= 0 ? body : resolve(step.token), inner);
+    }
+    space_->source_of_step.push_back(source);
+    problem().steps.push_back({step.code, source >= 0                  ? sources()[source].read
+                                          : step.code.op == Op::number ? argument_for(step)
+                                                                       : 0});
+  }
+  space_->visits.push_back({frame.storage, std::move(frame.node)});
+  return true;
+}
+
+// Bodies that show the same elements in the same way share a Read.
+int Walk::source_for(Body& body, int node) {
+  for (int i = static_cast<int>(sources().size()); i-- > 0;) {
+    if (sources()[i].body != &body) continue;
+    ++sources()[i].tokens;
+    return i;
+  }
+  const uint64_t address = node < 0 ? reinterpret_cast<uintptr_t>(body.first()) : 0;
+  const int64_t offset = node < 0 ? 0 : body.offset;
+  std::vector<plan::Read>& reads = problem().reads;
+  const auto same = std::ranges::find_if(reads, [&](const plan::Read& read) {
+    return arguments()[read.argument] == address && read.node == node && read.offset == offset &&
+           read.layout == body.layout.get() && read.dtype == body.dtype;
+  });
+  sources().push_back({&body, static_cast<int>(same - reads.begin()), 1});
+  if (same == reads.end()) {
+    reads.push_back({body.layout.get(), offset, node,
+                     static_cast<int16_t>(node < 0 ? arguments().size() : 0), body.dtype, -1});
+    if (node < 0) arguments().push_back(address);
+  }
+  return static_cast<int>(sources().size()) - 1;
+}
+
+int Walk::argument_for(const Step& number) {
+  for (const auto& [other, argument] : space_->numbers)
+    if (is_same_number(*other, number)) return argument;
+  space_->numbers.emplace_back(&number, static_cast<int>(arguments().size()));
+  arguments().push_back(number.bits[0]);
+  if (is_complex(number.code.dtype)) arguments().push_back(number.bits[1]);
+  return space_->numbers.back().second;
+}
+
+bool Walk::claim(int node) {
+  Visit& visited = visit(node);
+  if (visited.claimed) return true;
+  Storage& storage = *visited.storage;
+  const Locked guard(storage.lock);
+  if (storage.node.get() != visited.node.get() || storage.claimed) {
+    blocker_ = Ref(&storage);
+    return false;
+  }
+  storage.claimed.store(true, std::memory_order_relaxed);
+  // One reference is the storage's and one is this walk's.
+  visited.exclusive = visited.node->references.load() == 2;
+  return visited.claimed = true;
+}
+
+// The storage's count is read last: another holder could pass from a body to a new one meanwhile.
+bool Walk::holds_alone(const Storage& storage) const {
+  int64_t bodies = 0;
+  for (const Source& source : space_->sources) {
+    if (source.body->storage.get() != &storage) continue;
+    if ((source.body->state.load() & Body::kAlive) != static_cast<uint64_t>(source.tokens))
+      return false;
+    ++bodies;
+  }
+  switch_point();
+  return storage.references.load() == bodies;
+}
+
+bool Walk::reads(const Storage& storage) const {
+  return std::ranges::any_of(space_->sources, [&](const Source& source) {
+    return source.body->storage.get() == &storage;
+  });
+}
+
+Walk::RetainedBytes Walk::retained_bytes() const {
+  RetainedBytes bytes;
+  const std::vector<Source>& all = space_->sources;
+  for (auto source = all.begin(); source != all.end(); ++source) {
+    const Storage* storage = source->body->storage.get();
+    if (storage->is_pending() || std::any_of(all.begin(), source, [&](const Source& s) {
+          return s.body->storage.get() == storage;
+        }))
+      continue;
+    int64_t unheld = 0;
+    for (const Source& other : all)
+      unheld += other.body->storage.get() == storage && !(other.body->state & Body::kHeld);
+    bytes.all += static_cast<double>(storage->bytes);
+    if (storage->is_snapshot || unheld == storage->references)
+      bytes.orphaned += static_cast<double>(storage->bytes);
+  }
+  return bytes;
+}
+
+void Walk::narrow_flight() {
+  uint64_t bits = 0;
+  for (const Source& source : sources()) bits |= Flight::bit_of(source.body->storage.get());
+  flight_->narrow(bits);
+}
+
+}  // namespace sinter::graph

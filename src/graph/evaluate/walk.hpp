@@ -1,0 +1,121 @@
+// A look at the pending graph under some roots, as it is at this moment: the planner's problem, the
+// arguments that go with it, and who else holds its parts.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "graph/storage/node.hpp"
+#include "graph/sync/section.hpp"
+
+namespace sinter::graph {
+
+/// A pending node, numbered as in the problem.
+struct Visit {
+  Storage* storage;  ///< null for the source of a write
+  NodeRef node;
+  bool claimed = false;
+  bool exclusive = false;  ///< claimed, and no other thread had found the node by then
+  bool outside = false;    ///< something other than the visited nodes holds it
+  bool survives = false;   ///< it will still be needed after the run
+  bool reads_destination = false;
+  runtime::Buffer buffer{};
+  std::exception_ptr fault{};
+};
+
+/// A body that visited nodes read.
+struct Source {
+  Body* body;
+  int read;
+  int tokens = 0;  ///< held by visited nodes
+  int surviving_tokens = 0;
+};
+
+/// The thread is in a Flight while a Walk lives.
+class Walk {
+ public:
+  Walk();
+  ~Walk();
+  Walk(const Walk&) = delete;
+  Walk& operator=(const Walk&) = delete;
+
+  // These return false if another thread is computing a node or has just done so, which blocks the
+  // walk.
+  bool add(Storage& root);
+  bool add(const NodeRef& root);
+  /// Makes the node this thread's to compute or to replace.
+  bool claim(int node);
+
+  /// Calls `attempt` until it returns true, starting over and waiting after each time it is
+  /// blocked.
+  template <class Attempt>
+  void until_unblocked(Attempt attempt) {
+    while (!attempt()) start_over();
+  }
+
+  plan::Problem& problem() { return space_->problem; }
+  std::vector<uint64_t>& arguments() { return space_->arguments; }
+  std::vector<Source>& sources() { return space_->sources; }
+  int size() const { return static_cast<int>(space_->visits.size()); }
+  Visit& visit(int node) { return space_->visits[node]; }
+  /// -1 if it was not pending.
+  int node_of(const Storage& storage) const;
+
+  template <class Use>
+  void for_each_source(int node, Use use) {
+    const plan::Node& n = problem().nodes[node];
+    for (int step = n.first_step; step < n.first_step + n.step_count; ++step)
+      if (const int source = space_->source_of_step[step]; source >= 0) use(sources()[source]);
+  }
+
+  /// Whether nothing but the visited nodes holds the storage.
+  bool holds_alone(const Storage& storage) const;
+  bool reads(const Storage& storage) const;
+
+  struct RetainedBytes {
+    double all = 0;
+    double orphaned = 0;  ///< of inputs that only pending nodes keep alive
+  };
+  RetainedBytes retained_bytes() const;
+
+  /// Call when all roots are added: other threads' writes then wait only for what is read.
+  void narrow_flight();
+
+ private:
+  struct Frame {
+    Storage* storage;
+    NodeRef node;
+    size_t next_step;
+  };
+  // Kept for the thread's next walk, so that a steady loop allocates nothing.
+  struct Space {
+    plan::Problem problem;
+    std::vector<uint64_t> arguments;
+    std::vector<Visit> visits;
+    std::vector<Source> sources;
+    std::vector<int> source_of_step;
+    std::vector<Frame> stack;
+    std::vector<std::pair<const Step*, int>> numbers;
+  };
+
+  bool enter(Storage& storage);
+  bool descend();
+  bool record(Frame& frame);
+  int source_for(Body& body, int node);
+  int argument_for(const Step& number);
+  void let_go();
+  void start_over();
+
+  std::unique_ptr<Space> space_;
+  std::optional<Flight> flight_;
+  Ref<Storage> blocker_;
+};
+
+/// Whether two number steps are copies of one. Equal values alone must not count, or a kernel would
+/// depend on them, so a real number carries a serial number in place of an imaginary part.
+inline bool is_same_number(const Step& a, const Step& b) {
+  return a.bits[1] == b.bits[1] && a.bits[0] == b.bits[0] && a.code.dtype == b.code.dtype &&
+         !is_complex(a.code.dtype);
+}
+
+}  // namespace sinter::graph

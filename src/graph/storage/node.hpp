@@ -1,0 +1,102 @@
+// A pending value: a recipe and its steps, whose leaves hold tokens.
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <cstring>
+#include <sinter/scalar.hpp>
+#include <span>
+
+#include "graph/storage/tokens.hpp"
+#include "plan/problem.hpp"
+
+namespace sinter::graph {
+
+using detail::Op;
+using detail::Step;
+
+/// What a node and all that is pending under it amount to. What is shared may be counted twice.
+struct Load {
+  int weight = 0;  ///< ops, with more for those that can fault
+  int depth = 0;
+  int inputs = 0;
+  double input_bytes = 0;
+  double source_elements = 0;  ///< in its inputs, and in the lazy factories that it starts from
+};
+
+/// Immutable once it is shared.
+struct Node : Counted {
+  plan::Recipe recipe;
+  LayoutRef layout;  ///< dense
+  const char* op;
+  runtime::PooledVector<uint8_t> named_dims;  ///< a lookup's dimensions, as its user counts them
+  int step_count = 0, capacity = 0;
+  Load load;
+  bool reads_exposed = false;
+  bool can_fault = false;
+  mutable const Node* next_dead = nullptr;
+
+  std::span<const Step> steps() const {
+    return {reinterpret_cast<const Step*>(this + 1), static_cast<size_t>(step_count)};
+  }
+  int64_t bytes() const { return bytes_of(*layout, recipe.dtype); }
+  /// Whether a broadcast has made it far larger than what it is computed from.
+  bool is_oversized() const;
+};
+
+using NodeRef = Ref<const Node>;
+
+/// The node's share of `Load::weight`.
+int own_weight(const Node& node);
+
+/// Puts a node together. It owns the tokens of the steps that it is given.
+class NodeMaker {
+ public:
+  NodeMaker(const char* op, const plan::Recipe& recipe, LayoutRef layout, int capacity);
+
+  /// Where the next steps go; `added` then says how many were put there.
+  Step* room() { return reinterpret_cast<Step*>(node_ + 1) + node_->step_count; }
+  void added(int count) { node_->step_count += count; }
+  void add_leaf(Body& body);
+  void name_dim(size_t dim) { node_->named_dims.push_back(static_cast<uint8_t>(dim)); }
+
+  NodeRef finish();
+  /// Of the finished node, until it is shared.
+  void correct(const Load& load) { node_->load = load; }
+
+ private:
+  Node* node_;
+  NodeRef owner_;
+};
+
+// Steps are written and copied word by word. They are read again at once, and a load that spans
+// two recent stores has to wait for both to reach the cache.
+static_assert(offsetof(detail::StepCode, dtype) == 3 && std::endian::native == std::endian::little);
+
+/// The step `op` on `arity` operands that all have the result's dtype.
+inline void put_code(Step& step, Op op, int arity, DType dtype) {
+  const uint64_t dtypes =
+      static_cast<uint64_t>(dtype) * (0x0101010101 >> 8 * (detail::kMaxArity - arity));
+  const uint64_t word = static_cast<uint64_t>(op) | arity << 16 | dtypes << 24;
+  std::memcpy(&step.code, &word, sizeof word);
+}
+
+inline void put_leaf(Step& step, Token token) {
+  put_code(step, Op::leaf, 0, token.body->dtype);
+  step.token.body = token.body;
+  step.token.version = token.version;
+}
+
+void put_number(Step& step, const Scalar& number, DType dtype);
+
+inline void copy_step(Step& to, const Step& from) {
+#pragma GCC unroll 3
+  for (size_t at = 0; at < sizeof(Step); at += sizeof(uint64_t)) {
+    uint64_t word;
+    std::memcpy(&word, reinterpret_cast<const char*>(&from) + at, sizeof word);
+    asm("" : "+r"(word));  // or the compiler would join the words again
+    std::memcpy(reinterpret_cast<char*>(&to) + at, &word, sizeof word);
+  }
+}
+
+}  // namespace sinter::graph

@@ -1,0 +1,76 @@
+#include "graph/storage/storage.hpp"
+
+#include <optional>
+
+#include "graph/storage/node.hpp"
+#include "graph/storage/summary_list.hpp"
+#include "graph/storage/tokens.hpp"
+#include "support/counters.hpp"
+
+namespace sinter::graph {
+
+Storage::Storage(int64_t size) : bytes(size) {}
+
+Storage::~Storage() {
+  if (is_summary) forget_summary(*this);
+  if (release) (*release)();
+}
+
+Ref<const Node> Storage::pending_node() {
+  if (!is_pending()) return {};
+  const Locked guard(lock);
+  return node;
+}
+
+void destroy(Storage* storage) { delete storage; }
+
+runtime::Buffer tensor_buffer(int64_t bytes) {
+  runtime::Buffer buffer(static_cast<size_t>(bytes));
+  if (bytes > 0) count(Counter::BuffersAllocated);
+  return buffer;
+}
+
+Ref<Storage> evaluated_storage(int64_t bytes) {
+  auto storage = Ref<Storage>::adopt(new Storage(bytes));
+  storage->buffer = tensor_buffer(bytes);
+  storage->data.store(storage->buffer.data(), std::memory_order_relaxed);
+  return storage;
+}
+
+Body* pending_body(Ref<const Node> node) {
+  const Node& value = *node;
+  auto storage = Ref<Storage>::adopt(new Storage(value.bytes()));
+  storage->node = std::move(node);
+  return new Body(std::move(storage), value.layout, 0, value.recipe.dtype);
+}
+
+bool publish(Storage& storage, runtime::Buffer& buffer, std::exception_ptr fault) {
+  Ref<const Node> obsolete;
+  {
+    const Locked guard(storage.lock);
+    if (!storage.is_pending()) return false;
+    storage.fault = std::move(fault);
+    storage.buffer = std::move(buffer);
+    storage.data.store(storage.buffer.data(), std::memory_order_release);
+    obsolete = std::move(storage.node);
+  }
+  if (storage.is_summary) forget_summary(storage);
+  return true;
+}
+
+int64_t bytes_of(const Layout& layout, DType dtype) {
+  return layout.numel == 0 ? 0 : (layout.highest + 1) * element_size(dtype);
+}
+
+void destroy(Body* body) {
+  if (body->state.load(std::memory_order_acquire) & Body::kListed) {
+    // No one else can reach the list of a storage that has one body.
+    std::optional<Locked> guard;
+    if (body->storage->references.load(std::memory_order_acquire) > 1)
+      guard.emplace(body->storage->lock);
+    unlist_if_idle(*body);
+  }
+  delete body;
+}
+
+}  // namespace sinter::graph

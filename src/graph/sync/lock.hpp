@@ -1,0 +1,29 @@
+// Locks whose holders wait for nothing else, and which a forked child never finds held.
+#pragma once
+
+#include "graph/sync/section.hpp"
+
+namespace sinter::graph {
+
+class Lock {
+  friend class Locked;
+  Atomic<bool> held_{false};
+};
+
+class Locked {
+ public:
+  explicit Locked(Lock& lock) : held_(lock.held_) {
+    const auto take = [this] { return !held_.exchange(true, std::memory_order_acquire); };
+    if (!single_threaded() && !take()) [[unlikely]]
+      wait_until(take);
+  }
+  ~Locked() { held_.store(false, std::memory_order_release); }
+  Locked(const Locked&) = delete;
+  Locked& operator=(const Locked&) = delete;
+
+ private:
+  Section section_;
+  Atomic<bool>& held_;
+};
+
+}  // namespace sinter::graph

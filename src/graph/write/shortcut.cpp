@@ -1,0 +1,194 @@
+#include "graph/write/shortcut.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <utility>
+
+#include "graph/evaluate/walk.hpp"
+#include "graph/write/settle.hpp"
+#include "graph/write/write.hpp"
+#include "support/recent.hpp"
+
+namespace sinter::graph {
+namespace {
+
+using detail::kMaxSteps;
+
+// The zero, two words for each step at most, the destination and the scratch.
+constexpr size_t kMaxArguments = 2 * kMaxSteps + 3;
+
+// What a leaf or a number must be like for the kernel to serve it.
+struct Expected {
+  const Layout* layout;  // of a leaf
+  int32_t argument;
+  uint8_t step;
+  bool repeats;  // an earlier step has set the argument, and this one must agree
+  Aliasing aliasing;
+};
+
+struct Entry {
+  const Layout* layout;
+  DType dtype;
+  bool has_alias;
+  int destination_argument;
+  const runtime::Launch* launch;
+  std::vector<uint64_t> codes{};
+  std::vector<Expected> leaves{}, numbers{};
+  std::shared_ptr<const plan::Plan> plan{};
+  std::vector<LayoutRef> layouts{};
+};
+
+struct Table {
+  Recent<Entry, 256> recent;
+  // The entry that last served a destination. It can be fetched before the steps are even written.
+  std::array<const Entry*, 128> guesses{};
+
+  const Entry*& guess_for(const Body& destination) {
+    return guesses[reinterpret_cast<uintptr_t>(&destination) / runtime::kLine % guesses.size()];
+  }
+};
+
+template <class Steps>
+uint64_t hash_of(const Layout* destination, const Steps& steps) {
+  uint64_t hash = reinterpret_cast<uintptr_t>(destination);
+  for (const auto& step : steps) hash = mix(hash, std::bit_cast<uint64_t>(step.code));
+  return hash;
+}
+
+[[gnu::noinline]] bool aliases_as_expected(const Entry& entry, const Body& destination,
+                                           std::span<const Step> steps) {
+  return std::ranges::all_of(entry.leaves, [&](const Expected& leaf) {
+    return aliasing_of(*steps[leaf.step].token.body, destination) == leaf.aliasing;
+  });
+}
+
+[[gnu::always_inline]] inline bool set(const Expected& expected, uint64_t value,
+                                       uint64_t* arguments) {
+  if (expected.repeats) return arguments[expected.argument] == value;
+  arguments[expected.argument] = value;
+  return true;
+}
+
+// Fills in `arguments` as it goes. A kernel for distinct operands also serves equal ones.
+// The loops call nothing, which keeps their variables in registers.
+[[gnu::always_inline]] inline bool fits(const Entry& entry, const Body& destination,
+                                        std::span<const Step> steps, uint64_t* arguments) {
+  if (entry.layout != destination.layout.get() || entry.dtype != destination.dtype ||
+      !std::ranges::equal(steps, entry.codes, {}, [](const Step& step) {
+        return std::bit_cast<uint64_t>(step.code);
+      })) [[unlikely]]
+    return false;
+  const Storage* const target = destination.storage.get();
+  bool may_alias = entry.has_alias || target->borrowed;
+  for (const Expected& leaf : entry.leaves) {
+    const Token token = steps[leaf.step].token;
+    const uint64_t address = token.body->sound_address.load(std::memory_order_acquire);
+    if (!address || token.body->layout.get() != leaf.layout || !is_current(token) ||
+        !set(leaf, address, arguments)) [[unlikely]]
+      return false;
+    may_alias |= token.body->storage.get() == target;
+    may_alias |= token.body->storage->borrowed;
+  }
+  for (const Expected& number : entry.numbers) {
+    const Step& step = steps[number.step];
+    if (!set(number, step.bits[0], arguments)) return false;
+    if (is_complex(step.code.dtype)) arguments[number.argument + 1] = step.bits[1];
+  }
+  return !may_alias || aliases_as_expected(entry, destination, steps);
+}
+
+[[gnu::noinline]] const Entry* look_up(const Body& destination, std::span<const Step> steps,
+                                       uint64_t* arguments) {
+  Table& table = PerThread<Table>::mine();
+  return table.guess_for(destination) = table.recent.find(
+             hash_of(destination.layout.get(), steps),
+             [&](const Entry& e) { return fits(e, destination, steps, arguments); });
+}
+
+// The tokens of a temporary expression end with the write.
+[[gnu::noinline]] bool has_other_readers(Body& destination, std::span<const Step> expiring_steps) {
+  // Usually the destination is the only body of its storage that has ever been read. The count
+  // comes first, since during the write a body can leave the list but the destination cannot join
+  // it.
+  const bool only_one = destination.storage->read_count == 1;
+  const uint64_t state = destination.state.load();
+  if (only_one && state & Body::kListed)
+    return std::cmp_not_equal(state & Body::kTokens,
+                              std::ranges::count_if(expiring_steps, [&](const Step& step) {
+                                return step.code.op == Op::leaf && step.token.body == &destination;
+                              }));
+  const Body* expiring[kMaxSteps];
+  size_t count = 0;
+  for (const Step& step : expiring_steps)
+    if (step.code.op == Op::leaf) expiring[count++] = step.token.body;
+  return has_readers(*destination.storage, &destination, {expiring, count});
+}
+
+[[gnu::noinline]] void narrow(Flight& flight, std::span<const Step> steps) {
+  uint64_t bits = 0;
+  for (const Step& step : steps)
+    if (step.code.op == Op::leaf) bits |= Flight::bit_of(step.token.body->storage.get());
+  flight.narrow(bits);
+}
+
+}  // namespace
+
+bool write_by_shortcut(Body& destination, std::span<const Step> steps, bool tokens_expire) {
+  const Storage& target = *destination.storage;
+  const uint64_t address = destination.sound_address.load(std::memory_order_acquire);
+  if (!address || !target.writable) [[unlikely]]
+    return false;
+
+  uint64_t arguments[kMaxArguments];
+  Flight flight;
+  const Entry* entry = PerThread<Table>::mine().guess_for(destination);
+  if (!entry || !fits(*entry, destination, steps, arguments)) [[unlikely]]
+    entry = look_up(destination, steps, arguments);
+  if (!entry) return false;
+  if (target.read_count.load(std::memory_order_acquire) > 0 &&
+      has_other_readers(destination, steps.first(tokens_expire ? steps.size() : 0)))
+    return false;
+  if (target.claimed) [[unlikely]]
+    return false;
+  if (entry->launch->nanoseconds > Flight::kBriefNanoseconds) [[unlikely]]
+    narrow(flight, steps);
+  arguments[0] = 0;
+  arguments[entry->destination_argument] = address;
+  runtime::Faults faults;
+  switch_point();
+  runtime::run(*entry->launch, arguments, 0, faults);
+  // After a fault nothing has been written, and the graph will meet it again and name it.
+  return faults.bits == 0;
+}
+
+void remember_shortcut(const plan::Problem& problem, std::shared_ptr<const plan::Plan> plan) {
+  const plan::Node& node = problem.nodes[0];
+  const uint64_t hash = hash_of(node.layout, problem.steps);
+  Table& table = PerThread<Table>::mine();
+  if (table.recent.find(hash, [&](const Entry& entry) { return entry.plan == plan; })) return;
+
+  const runtime::Launch* launch = &plan->kernels[0].launch;
+  const bool has_alias = std::ranges::any_of(
+      problem.reads, [](const plan::Read& read) { return read.destination >= 0; });
+  auto entry = std::make_unique<Entry>(
+      Entry{node.layout, node.recipe.dtype, has_alias, problem.argument_of(0), launch});
+  entry->plan = std::move(plan);
+  entry->layouts.emplace_back(node.layout);
+  for (const auto& [code, source] : problem.steps) {
+    const auto step = static_cast<uint8_t>(entry->codes.size());
+    entry->codes.push_back(std::bit_cast<uint64_t>(code));
+    if (code.op != Op::leaf && code.op != Op::number) continue;
+    const plan::Read* read = code.op == Op::leaf ? &problem.reads[source] : nullptr;
+    std::vector<Expected>& alike = read ? entry->leaves : entry->numbers;
+    const auto argument = static_cast<int32_t>(read ? read->argument : source);
+    alike.push_back({read ? read->layout : nullptr, argument, step,
+                     std::ranges::count(alike, argument, &Expected::argument) > 0,
+                     read && read->destination >= 0 ? Aliasing::SameStart : Aliasing::None});
+    if (read) entry->layouts.emplace_back(read->layout);
+  }
+  table.guesses = {};  // one may point to the entry that this replaces
+  table.recent.insert(hash, std::move(entry));
+}
+
+}  // namespace sinter::graph
