@@ -159,11 +159,21 @@ void check_same_dtype(const char* op, const TensorLike& values, DType dtype) {
                values.dtype(), dtype);
 }
 
-// One number under one mask needs no indices.
-void fill_masked(const Tensor& view, const detail::PlacedIndex& placed, Tensor value) {
+// One value under one mask needs no indices. As in PyTorch, it may then have any dtype.
+bool is_masked_fill(const detail::BasicIndexing& indexing, const TensorOrScalar& given) {
+  return indexing.tensors.size() == 1 && detail::is_mask(indexing.tensors[0].index) &&
+         (given.is_number() || graph::layout_of("index_put_", *given).numel == 1);
+}
+
+void fill_masked(const Tensor& view, const detail::PlacedIndex& placed,
+                 const TensorOrScalar& given) {
+  const char* op = "index_put_";
+  const Tensor element = given.is_number() ? Tensor() : Tensor(TensorArg(given)).view({});
+  const auto lone = detail::Lone::stored(op, given.is_number() ? given : element, view.dtype());
+  Tensor value = graph::copy(lone.operand(), make_layout(op, IntList()), view.dtype());
   Tensor mask = placed.index.to(DType::Bool);
   while (std::cmp_less(placed.dim + mask.dim(), view.dim())) mask = mask.unsqueeze(-1);
-  graph::write("index_put_", view, where(std::move(mask), std::move(value), view));
+  graph::write(op, view, where(std::move(mask), std::move(value), view));
 }
 
 Tensor values_to_put(const char* op, const TensorOrScalar& given, DType dtype, bool accumulate) {
@@ -181,13 +191,12 @@ void put(const Tensor& destination, std::span<const TensorIndex> items, const Te
   const detail::BasicIndexing indexing = detail::apply_indices(op, destination, items);
   const Tensor& view = indexing.view;
   const DType dtype = view.dtype();
+  const graph::Composite composite;
+  if (!accumulate && is_masked_fill(indexing, given))
+    return fill_masked(view, indexing.tensors[0], given);
   if (!given.is_number() && !indexing.tensors.empty()) check_same_dtype(op, *given, dtype);
 
-  const graph::Composite composite;
   Tensor values = values_to_put(op, given, dtype, accumulate);
-  if (given.is_number() && !accumulate && indexing.tensors.size() == 1 &&
-      detail::is_mask(indexing.tensors[0].index))
-    return fill_masked(view, indexing.tensors[0], std::move(values));
   if (indexing.tensors.empty()) {
     values = without_leading_ones(std::move(values), view.dim());
     if (accumulate) values = view + values.to(dtype);

@@ -76,6 +76,16 @@ TEST_P(Subscripts, WriteThroughViewsAndMixedItems) {
   EXPECT_TRUE(equal(earlier, counting({4, 3})));
 }
 
+TEST_P(Subscripts, FillAMaskFromOneElementOfAnyDtype) {
+  const Tensor x = tensor({1, 2, 3, 6});
+  x[x > 3] = mean(x.to(DType::Float64));
+  x[x < 2] = tensor({int64_t{7}});
+  x[x == 2] = x[0];
+  EXPECT_THAT(ints(x), ElementsAre(7, 7, 3, 3));
+  EXPECT_ERROR(x[x > 3] = tensor({1e10}), ValueError, "does not fit in Int32");
+  EXPECT_ERROR(x[x > 3] = tensor({1.0, 2.0}), TypeError, "the values are Float64");
+}
+
 TEST_P(Subscripts, UpdateARepeatedIndexOnce) {
   const Tensor x = tensor({1, 2, 3});
   x[tensor({0, 0, 1})] *= 10;
