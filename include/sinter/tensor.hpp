@@ -133,7 +133,7 @@ class SINTER_API View : public Tensor {
   explicit View(Tensor tensor) noexcept : Tensor(std::move(tensor)) {}
   View(Tensor copy, detail::Copied how) noexcept;
   View(const View& other) noexcept : Tensor(other), is_copy_(other.is_copy_) {}
-  View(View&& other) noexcept : Tensor(std::move(other)), is_copy_(other.is_copy_) {}
+  View(View&& other) noexcept : is_copy_(other.is_copy_) { swap(other); }
   ~View() {
     if (origin_) leave_origin();
   }

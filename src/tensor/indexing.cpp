@@ -63,7 +63,7 @@ BasicIndexing apply_basic_indices(const char* op, const TensorLike& source,
         }
     }
   }
-  return {result.view(), std::move(tensors), std::move(source_dims)};
+  return {result.view(), std::move(tensors), source_dims};
 }
 
 Tensor without_leading_ones(Tensor values, size_t rank) {

@@ -7,7 +7,7 @@ if(NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang)
 endif()
 
 # Only the parsers' coverage guides a fuzzer. The other objects stay those of the asan preset.
-foreach(component support kernel cache io)
+foreach(component support kernel native io)
   target_compile_options(sinter_${component} PRIVATE -fsanitize=fuzzer-no-link)
 endforeach()
 
@@ -27,5 +27,5 @@ foreach(format npy safetensors)
   file(GLOB seeds ${PROJECT_SOURCE_DIR}/tests/io/fixtures/*.${format})
   file(COPY ${seeds} DESTINATION ${PROJECT_BINARY_DIR}/corpus/fuzz_${format})
 endforeach()
-file(COPY ../cache/fixtures/v1.kernels DESTINATION ${PROJECT_BINARY_DIR}/corpus/fuzz_recording)
-file(COPY ../cache/fixtures/v1.bundle DESTINATION ${PROJECT_BINARY_DIR}/corpus/fuzz_bundle)
+file(COPY ../native/fixtures/v1.kernels DESTINATION ${PROJECT_BINARY_DIR}/corpus/fuzz_recording)
+file(COPY ../native/fixtures/v1.bundle DESTINATION ${PROJECT_BINARY_DIR}/corpus/fuzz_bundle)

@@ -5,6 +5,7 @@
 // legal one. The model does each at its start. Evaluating, viewing and dropping touch nothing.
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -26,6 +27,8 @@ struct Memory {
   Rows rows;
   int64_t width;
   bool exposed = false;
+  /// The first row, once `mutable_data` has returned.
+  std::shared_ptr<std::atomic<int32_t*>> pointer = std::make_shared<std::atomic<int32_t*>>();
   int readers[kMaxRows] = {}, writers[kMaxRows] = {};  ///< among the running statements
   std::shared_ptr<void> companion{};                   ///< ends after the last tensor
 };

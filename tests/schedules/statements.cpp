@@ -262,8 +262,12 @@ Action write_through_a_pointer(Draft& draft) {
   const Rows rows(a.count, small_number(draft));
   draft.write(a, rows);
   a.memory().exposed = true;
-  return doing(format("*{}.mutable_data() = {}", a, rows[0]),
-               [=] { fill((*a).mutable_data<int32_t>(), rows, a.width()); });
+  return doing(format("*{}.mutable_data() = {}, or through an earlier one", a, rows[0]), [=] {
+    std::atomic<int32_t*>& pointer = *a.memory().pointer;
+    const int64_t offset = (a.variable->first + a.first) * a.width();
+    if (!pointer) pointer = (*a).mutable_data<int32_t>() - offset;
+    fill(pointer + offset, rows, a.width());
+  });
 }
 
 using Kind = Action (*)(Draft&);

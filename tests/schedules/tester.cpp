@@ -47,12 +47,13 @@ std::string find_race(uint64_t seed, Timing timing) {
 
   // Free threads overlap only if they run for longer than it takes to start one.
   const int most_statements = timing == Timing::Free ? 100 : random.one_of({2, 4, 8});
-  Threads threads(random.between(2, 5));
-  for (size_t i = 0; i < threads.size(); ++i)
-    threads[i] = [&model, statements = repertoire.draw(random, most_statements),
-                  name = format("{}thread {}", std::string(2 * i, ' '), i)] {
+  Threads threads;
+  for (int i = 0, count = random.between(2, 5); i < count; ++i) {
+    const std::string name = format("{}thread {}", std::string(2 * threads.size(), ' '), i);
+    threads.emplace_back([&model, name, statements = repertoire.draw(random, most_statements)] {
       for (const Choose& statement : statements) model.run(name, statement);
-    };
+    });
+  }
   if (timing == Timing::Scheduled)
     run_scheduled(seed, threads);
   else
