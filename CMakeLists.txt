@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(sinter VERSION 0.1.0 LANGUAGES C CXX
+project(sinter VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "Tensors that behave like eager PyTorch and run as fused native kernels")
 
 if(DEFINED BUILD_SHARED_LIBS)

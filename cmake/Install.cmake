@@ -15,7 +15,8 @@ endif()
 install(EXPORT sinterTargets NAMESPACE sinter:: DESTINATION ${package_folder})
 configure_package_config_file(cmake/sinterConfig.cmake.in sinterConfig.cmake
                               INSTALL_DESTINATION ${package_folder})
-write_basic_package_version_file(sinterConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+# A program keeps working with later releases once it is rebuilt.
+write_basic_package_version_file(sinterConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/sinterConfig.cmake
               ${PROJECT_BINARY_DIR}/sinterConfigVersion.cmake DESTINATION ${package_folder})
 file(GLOB bundle_scripts cmake/SinterBundle*)

@@ -3,7 +3,7 @@
 
 namespace sinter::native {
 
-/// "0.1.0"
+/// Such as "0.2.0".
 extern const char* const kRelease;
 /// Eight hex digits that change with the code generator's sources.
 extern const char* const kBuildId;
