@@ -96,7 +96,7 @@ namespace detail {
 using Bound = std::optional<TensorOrScalar>;
 
 /// Picks clamp, clamp_min or clamp_max by the bounds that are given, and appends those.
-SINTER_API Op clamp_op(const Bound& lo, const Bound& hi, TensorOrScalar (&operands)[3]);
+SINTER_API Op clamp_op(Bound&& lo, Bound&& hi, TensorOrScalar (&operands)[3]);
 
 /// The largest finite value of a floating or complex dtype, else 0.
 SINTER_API double largest_finite(DType dtype);
@@ -105,10 +105,9 @@ SINTER_API double largest_finite(DType dtype);
 
 /// Either bound may be `std::nullopt` or `{}`.
 template <detail::Array A>
-detail::ExpressionOf<A, TensorOrScalar> clamp(A&& x, const detail::Bound& lo,
-                                              const detail::Bound& hi = {}) {
+detail::ExpressionOf<A, TensorOrScalar> clamp(A&& x, detail::Bound lo, detail::Bound hi = {}) {
   TensorOrScalar operands[] = {TensorOrScalar(std::forward<A>(x)), 0, 0};
-  const detail::Op op = detail::clamp_op(lo, hi, operands);
+  const detail::Op op = detail::clamp_op(std::move(lo), std::move(hi), operands);
   return {detail::Fitted{}, op, operands, op == detail::Op::clamp ? 3 : 2};
 }
 

@@ -11,11 +11,11 @@ namespace sinter {
 template <int N>
 class Expression : public detail::ElementwiseMethods<Expression<N>> {
  public:
-  Expression(detail::Op op, const TensorOrScalar* operands, int count) {
+  Expression(detail::Op op, TensorOrScalar* operands, int count) {
     this->steps_ = room_;
     detail::build(*this, N, op, operands, count);
   }
-  Expression(detail::Fitted, detail::Op op, const TensorOrScalar* operands, int count) {
+  Expression(detail::Fitted, detail::Op op, TensorOrScalar* operands, int count) {
     this->steps_ = room_;
     detail::build_fitted(*this, N, op, operands, count);
   }
@@ -24,9 +24,9 @@ class Expression : public detail::ElementwiseMethods<Expression<N>> {
     this->steps_ = room_;
     detail::build_pair(*this, op, a, b);
   }
-  Expression(TensorArg source, DType dtype) {
+  Expression(TensorArg&& source, DType dtype) {
     this->steps_ = room_;
-    detail::build_conversion(*this, N, source, dtype);
+    detail::build_conversion(*this, N, std::move(source), dtype);
   }
   Expression(const Expression& other) noexcept : detail::ElementwiseMethods<Expression>() {
     this->steps_ = room_;

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <span>
 #include <vector>
 
 #include "tensor.hpp"
@@ -11,11 +12,14 @@ namespace sinter {
 
 // Joining and rearranging. These are lazy, and fuse with their neighbours.
 
-/// Joins tensors along a dimension that they have. Their dtypes are promoted.
-SINTER_API Tensor cat(std::initializer_list<TensorArg> tensors, int64_t dim = 0);
+/// Joins tensors along a dimension that they have. Their dtypes are promoted. Temporaries in a
+/// list that is written in the call are taken over; a named list is only read.
+SINTER_API Tensor cat(std::initializer_list<TensorArg>&& tensors, int64_t dim = 0);
+SINTER_API Tensor cat(std::span<const TensorArg> tensors, int64_t dim = 0);
 SINTER_API Tensor cat(const std::vector<Tensor>& tensors, int64_t dim = 0);
 /// Joins tensors of equal sizes along a new dimension.
-SINTER_API Tensor stack(std::initializer_list<TensorArg> tensors, int64_t dim = 0);
+SINTER_API Tensor stack(std::initializer_list<TensorArg>&& tensors, int64_t dim = 0);
+SINTER_API Tensor stack(std::span<const TensorArg> tensors, int64_t dim = 0);
 SINTER_API Tensor stack(const std::vector<Tensor>& tensors, int64_t dim = 0);
 
 SINTER_API Tensor flip(TensorArg x, const IntList& dims);
@@ -63,7 +67,6 @@ enum class Side { Left, Right };
 
 /// Where each value would go in the ascending last dimension of `sorted`: to the given side of the
 /// elements that equal it. `sorted` is a vector, or has the leading sizes of `values`.
-SINTER_API Tensor searchsorted(TensorArg sorted, const TensorOrScalar& values,
-                               Side side = Side::Left);
+SINTER_API Tensor searchsorted(TensorArg sorted, TensorOrScalar values, Side side = Side::Left);
 
 }  // namespace sinter

@@ -81,35 +81,35 @@ class SINTER_API Tensor : public detail::ElementwiseMethods<Tensor> {
   template <class T>
   void span() const&& = delete;  // Keep the Tensor in a variable: a span does not own it.
 
-  const Tensor& copy_(const TensorOrScalar& source) const;
-  const Tensor& fill_(const TensorOrScalar& value) const;
+  const Tensor& copy_(TensorOrScalar source) const;
+  const Tensor& fill_(TensorOrScalar value) const;
   const Tensor& zero_() const;
-  const Tensor& add_(const TensorOrScalar& other) const;
-  const Tensor& add_(const TensorOrScalar& other, Scalar alpha) const;
-  const Tensor& sub_(const TensorOrScalar& other) const;
-  const Tensor& sub_(const TensorOrScalar& other, Scalar alpha) const;
-  const Tensor& mul_(const TensorOrScalar& other) const;
-  const Tensor& div_(const TensorOrScalar& other) const;
-  const Tensor& div_(const TensorOrScalar& other, Rounding rounding) const;
-  const Tensor& clamp_(const std::optional<TensorOrScalar>& lo,
-                       const std::optional<TensorOrScalar>& hi = {}) const;
-  const Tensor& masked_fill_(TensorArg mask, const TensorOrScalar& value) const;
-  const Tensor& index_put_(const std::vector<TensorIndex>& items, const TensorOrScalar& values,
+  const Tensor& add_(TensorOrScalar other) const;
+  const Tensor& add_(TensorOrScalar other, Scalar alpha) const;
+  const Tensor& sub_(TensorOrScalar other) const;
+  const Tensor& sub_(TensorOrScalar other, Scalar alpha) const;
+  const Tensor& mul_(TensorOrScalar other) const;
+  const Tensor& div_(TensorOrScalar other) const;
+  const Tensor& div_(TensorOrScalar other, Rounding rounding) const;
+  const Tensor& clamp_(std::optional<TensorOrScalar> lo,
+                       std::optional<TensorOrScalar> hi = {}) const;
+  const Tensor& masked_fill_(TensorArg mask, TensorOrScalar value) const;
+  const Tensor& index_put_(const std::vector<TensorIndex>& items, TensorOrScalar values,
                            bool accumulate = false) const;
-  const Tensor& index_put_(std::initializer_list<TensorIndex> items, const TensorOrScalar& values,
+  const Tensor& index_put_(std::initializer_list<TensorIndex> items, TensorOrScalar values,
                            bool accumulate = false) const;
   const Tensor& index_add_(int64_t dim, TensorArg index, TensorArg source, Scalar alpha = 1) const;
 
-  const Tensor& operator+=(const TensorOrScalar& other) const { return add_(other); }
-  const Tensor& operator-=(const TensorOrScalar& other) const { return sub_(other); }
-  const Tensor& operator*=(const TensorOrScalar& other) const { return mul_(other); }
-  const Tensor& operator/=(const TensorOrScalar& other) const { return div_(other); }
-  const Tensor& operator%=(const TensorOrScalar& other) const;
-  const Tensor& operator&=(const TensorOrScalar& other) const;
-  const Tensor& operator|=(const TensorOrScalar& other) const;
-  const Tensor& operator^=(const TensorOrScalar& other) const;
-  const Tensor& operator<<=(const TensorOrScalar& other) const;
-  const Tensor& operator>>=(const TensorOrScalar& other) const;
+  const Tensor& operator+=(TensorOrScalar other) const { return add_(std::move(other)); }
+  const Tensor& operator-=(TensorOrScalar other) const { return sub_(std::move(other)); }
+  const Tensor& operator*=(TensorOrScalar other) const { return mul_(std::move(other)); }
+  const Tensor& operator/=(TensorOrScalar other) const { return div_(std::move(other)); }
+  const Tensor& operator%=(TensorOrScalar other) const;
+  const Tensor& operator&=(TensorOrScalar other) const;
+  const Tensor& operator|=(TensorOrScalar other) const;
+  const Tensor& operator^=(TensorOrScalar other) const;
+  const Tensor& operator<<=(TensorOrScalar other) const;
+  const Tensor& operator>>=(TensorOrScalar other) const;
 
  private:
   template <class T>
@@ -138,18 +138,18 @@ class SINTER_API View : public Tensor {
     if (origin_) leave_origin();
   }
 
-  void operator=(const TensorOrScalar& source) &&;
+  void operator=(TensorOrScalar source) &&;
   void operator=(const View& source) && { std::move(*this) = TensorOrScalar(source); }
 
   template <class T>
   void operator=(T&&) & = delete;  // Use view.copy_(x) to write; declare a Tensor to rebind.
 
-#define SINTER_COMPOUND(symbol)                                         \
-  const Tensor& operator symbol(const TensorOrScalar & other) const& {  \
-    return Tensor::operator symbol(other);                              \
-  }                                                                     \
-  const Tensor& operator symbol(const TensorOrScalar & other) const&& { \
-    return update("operator" #symbol, &Tensor::operator symbol, other); \
+#define SINTER_COMPOUND(symbol)                                                    \
+  const Tensor& operator symbol(TensorOrScalar other) const& {                     \
+    return Tensor::operator symbol(std::move(other));                              \
+  }                                                                                \
+  const Tensor& operator symbol(TensorOrScalar other) const&& {                    \
+    return update("operator" #symbol, &Tensor::operator symbol, std::move(other)); \
   }
   SINTER_COMPOUND(+=)
   SINTER_COMPOUND(-=)
@@ -165,9 +165,9 @@ class SINTER_API View : public Tensor {
 
  private:
   friend class detail::Statement;
-  using Compound = const Tensor& (Tensor::*)(const TensorOrScalar&) const;
+  using Compound = const Tensor& (Tensor::*)(TensorOrScalar) const;
 
-  const Tensor& update(const char* op, Compound compound, const TensorOrScalar& other) const;
+  const Tensor& update(const char* op, Compound compound, TensorOrScalar&& other) const;
   void check_not_lost(const char* op) const;
   void leave_origin() noexcept;
 

@@ -5,6 +5,7 @@
 #include <initializer_list>
 #include <iosfwd>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "detail/step.hpp"
@@ -223,11 +224,19 @@ class SINTER_API TensorLike {
   void read_elements(DType dtype, void* out) const;
 };
 
-/// A tensor or an expression as an argument. A temporary is taken over, not copied.
+/// A tensor or an expression as an argument, which refers to it as a reference does.
+///
+/// One that is made from a temporary has the right to take it over. A copy only borrows, so a named
+/// argument can be used any number of times. `std::move` passes the right on, for the last use.
 class TensorArg {
  public:
   TensorArg(const TensorLike& value) : value_(&value) {}
   TensorArg(TensorLike&& value) : value_(&value), expiring_(true) {}
+  TensorArg(const TensorArg& other) noexcept : value_(other.value_) {}
+  TensorArg(TensorArg&&) = default;
+
+  TensorArg& operator=(const TensorArg& other) noexcept { return *this = TensorArg(other); }
+  TensorArg& operator=(TensorArg&&) = default;
 
   const TensorLike& operator*() const { return *value_; }
   const TensorLike* operator->() const { return value_; }
@@ -240,12 +249,12 @@ class TensorArg {
   bool expiring_ = false;
 };
 
-/// A tensor, an expression or a C++ number as an argument.
+/// A tensor, an expression or a C++ number as an argument. It is copied and moved as its base is.
 class TensorOrScalar : public TensorArg {
  public:
   TensorOrScalar(const TensorLike& value) : TensorArg(value) {}
   TensorOrScalar(TensorLike&& value) : TensorArg(std::move(value)) {}
-  TensorOrScalar(TensorArg value) : TensorArg(value) {}
+  TensorOrScalar(TensorArg value) : TensorArg(std::move(value)) {}
   template <std::convertible_to<Scalar> Number>
   TensorOrScalar(const Number& number) : number_(number) {}
 

@@ -60,10 +60,10 @@ class Composite {
 };
 
 // The functions from here to `lookup` compute nothing. A `layout` is the result's, and is dense.
-// Those that take a TensorArg leave a temporary undefined, so ask it for its metadata first.
 
-/// `source`, broadcast to the layout's sizes and converted to `dtype`.
-Tensor copy(const TensorOrScalar& source, LayoutRef layout, DType dtype);
+/// `source`, broadcast to the layout's sizes and converted to `dtype`. A temporary is left
+/// undefined, so ask it for its metadata first.
+Tensor copy(TensorOrScalar&& source, LayoutRef layout, DType dtype);
 
 /// Int64, and each element is its own offset in the storage. It takes no memory in a kernel.
 Tensor positions(LayoutRef layout);
@@ -102,6 +102,6 @@ void throw_fault_of(const TensorOrScalar& unread);
 
 /// Writes `source`, converted to the destination's dtype. Throws if it does not broadcast to the
 /// destination, or if that is read-only or overlaps itself. On any error nothing is written.
-void write(const char* op, const Tensor& destination, const TensorOrScalar& source);
+void write(const char* op, const Tensor& destination, TensorOrScalar&& source);
 
 }  // namespace sinter::graph

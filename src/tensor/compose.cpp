@@ -18,12 +18,12 @@ uint64_t mask_of(const char* op, const IntList& dims, size_t rank) {
 
 Tensor row_major(const char* op, TensorArg x, DType dtype) {
   const Layout& layout = graph::layout_of(op, *x);
-  if (layout.contiguous && x->dtype() == dtype) return Tensor(x);
-  return graph::copy(x, make_layout(op, layout.sizes), dtype);
+  if (layout.contiguous && x->dtype() == dtype) return Tensor(std::move(x));
+  return graph::copy(std::move(x), make_layout(op, layout.sizes), dtype);
 }
 
 Tensor reshape_result(const char* op, TensorArg result, const IntList& sizes, DType dtype) {
-  return graph::alias(row_major(op, result, dtype), make_layout(op, sizes), 0, dtype);
+  return graph::alias(row_major(op, std::move(result), dtype), make_layout(op, sizes), 0, dtype);
 }
 
 DType common_dtype(const char* op, std::span<const TensorOrScalar> operands) {

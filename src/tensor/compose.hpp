@@ -17,8 +17,8 @@ Tensor compose(Build build) {
 }
 
 /// The layout of an argument, which stays valid after the argument has been taken over.
-inline LayoutRef keep_layout(const char* op, TensorArg x) {
-  return LayoutRef(&graph::layout_of(op, *x));
+inline LayoutRef keep_layout(const char* op, const TensorLike& x) {
+  return LayoutRef(&graph::layout_of(op, x));
 }
 
 /// A bit for each of `dims`. Throws if one is out of range or comes twice.

@@ -27,11 +27,12 @@ Tensor closeness(const char* op, const TensorLike& a, const TensorLike& b, doubl
 
 }  // namespace
 
-detail::Op detail::clamp_op(const Bound& lo, const Bound& hi, TensorOrScalar (&operands)[3]) {
+detail::Op detail::clamp_op(Bound&& lo, Bound&& hi, TensorOrScalar (&operands)[3]) {
   SINTER_CHECK(lo || hi, ValueError, "clamp: neither bound is given; pass at least one");
-  operands[1] = lo ? *lo : *hi;
-  if (hi) operands[2] = *hi;
-  return !hi ? Op::clamp_min : !lo ? Op::clamp_max : Op::clamp;
+  const Op op = !hi ? Op::clamp_min : !lo ? Op::clamp_max : Op::clamp;
+  if (lo) operands[1] = *std::move(lo);
+  if (hi) operands[op == Op::clamp ? 2 : 1] = *std::move(hi);
+  return op;
 }
 
 double detail::largest_finite(DType dtype) {
@@ -55,7 +56,7 @@ bool allclose(TensorArg a, TensorArg b, double rtol, double atol, bool equal_nan
 
 bool equal(TensorArg a, TensorArg b) {
   if (graph::layout_of("equal", *a).sizes != graph::layout_of("equal", *b).sizes) return false;
-  return eq(a, b).all().item<bool>();
+  return eq(std::move(a), std::move(b)).all().item<bool>();
 }
 
 }  // namespace sinter

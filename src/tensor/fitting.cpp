@@ -70,36 +70,34 @@ bool is_never_picked(Op op, size_t position, Overflow overflow) {
 
 // It is rare, and kept out of the usual case's way.
 [[gnu::noinline]] void build_from_stand_ins(TensorLike& expression, int room, Op op,
-                                            std::span<const TensorOrScalar> given, DType dtype) {
+                                            std::span<TensorOrScalar> operands, DType dtype) {
   const char* name = ops::name_of(op);
-  TensorOrScalar operands[kMostOperands] = {0, 0, 0};
   std::optional<Lone> lones[kMostOperands];
   Tensor ends[kMostOperands];
-  std::ranges::copy(given, operands);
-  for (size_t i = first_value(op); i < given.size(); ++i) {
-    if (!may_overflow(given[i], dtype)) continue;
-    const Lone& lone = lones[i].emplace(given[i], dtype);
+  for (size_t i = first_value(op); i < operands.size(); ++i) {
+    if (!may_overflow(operands[i], dtype)) continue;
+    const bool is_number = operands[i].is_number();
+    Lone& lone = lones[i].emplace(std::move(operands[i]), dtype);
     if (lone.overflow() == Overflow::None) {
-      operands[i] = lone.operand();
+      operands[i] = std::move(lone).operand();
     } else if (is_test(op)) {
       const Call call = equivalent_test(op, i, lone, dtype);
       op = call.op;
       operands[i] = call.operand;
     } else {
       // As in PyTorch, clamp refuses a number even where it would have no effect.
-      const bool is_setting = given[i].is_number() && ops::row_of(op).rule == ops::Rule::Bound;
+      const bool is_setting = is_number && ops::row_of(op).rule == ops::Rule::Bound;
       if (is_setting || !is_never_picked(op, i, lone.overflow())) lone.check_fits(name);
       ends[i] = graph::copy(lone.nearest(), make_layout(name, IntList()), dtype);
       operands[i] = ends[i];
     }
   }
-  build(expression, room, op, operands, static_cast<int>(given.size()));
+  build(expression, room, op, operands.data(), static_cast<int>(operands.size()));
 }
 
 }  // namespace
 
-void build_fitted(TensorLike& expression, int room, Op op, const TensorOrScalar* operands,
-                  int count) {
+void build_fitted(TensorLike& expression, int room, Op op, TensorOrScalar* operands, int count) {
   const std::span given(operands, count), values = given.subspan(first_value(op));
   if (std::ranges::all_of(values, fits_any_dtype))
     return build(expression, room, op, operands, count);

@@ -18,15 +18,15 @@ const Tensor& write_back(const char* op, const Tensor& self, TensorLike&& result
   return self;
 }
 
-const Tensor& update(const char* name, Op op, const Tensor& self, const TensorOrScalar& other) {
-  return write_back(name, self, detail::apply(op, self, other));
+const Tensor& update(const char* name, Op op, const Tensor& self, TensorOrScalar&& other) {
+  return write_back(name, self, detail::apply(op, self, std::move(other)));
 }
 
-detail::Lone fill_value(const char* op, const TensorOrScalar& value, DType room) {
+detail::Lone fill_value(const char* op, TensorOrScalar&& value, DType room) {
   SINTER_CHECK(detail::is_lone(op, value), ShapeError,
                "{}: the value has sizes {}, but must have no dimensions; use copy_() or where()",
                op, value->sizes());
-  return detail::Lone::stored(op, value, room);
+  return detail::Lone::stored(op, std::move(value), room);
 }
 
 // The number that `dtype` makes of `value`, in a category that does not promote it.
@@ -40,9 +40,10 @@ Scalar in_category_of(DType dtype, const Scalar& value) {
 
 }  // namespace
 
-const Tensor& Tensor::fill_(const TensorOrScalar& value) const {
+const Tensor& Tensor::fill_(TensorOrScalar value) const {
   // As in PyTorch, here alone a value may overflow a half type.
-  graph::write("fill_", *this, fill_value("fill_", value, rules::widened_dtype(dtype_)).operand());
+  graph::write("fill_", *this,
+               fill_value("fill_", std::move(value), rules::widened_dtype(dtype_)).operand());
   return *this;
 }
 
@@ -51,52 +52,53 @@ const Tensor& Tensor::zero_() const {
   return *this;
 }
 
-const Tensor& Tensor::masked_fill_(TensorArg mask, const TensorOrScalar& value) const {
-  const detail::Lone fill = fill_value("masked_fill_", value, dtype_);
+const Tensor& Tensor::masked_fill_(TensorArg mask, TensorOrScalar value) const {
+  detail::Lone checked = fill_value("masked_fill_", std::move(value), dtype_);
+  const TensorOrScalar fill = std::move(checked).operand();
   SINTER_CHECK(mask->dtype() == DType::Bool, TypeError,
                "masked_fill_: the mask is {}, not Bool; compare it first, as in `mask != 0`",
                mask->dtype());
-  if (value.is_number())
+  if (fill.is_number())
     return write_back("masked_fill_", *this,
-                      sinter::where(mask, in_category_of(dtype_, value.number()), *this));
-  return write_back("masked_fill_", *this, sinter::where(mask, fill.operand()->to(dtype_), *this));
+                      sinter::where(std::move(mask), in_category_of(dtype_, fill.number()), *this));
+  return write_back("masked_fill_", *this, sinter::where(std::move(mask), fill->to(dtype_), *this));
 }
 
-const Tensor& Tensor::clamp_(const detail::Bound& lo, const detail::Bound& hi) const {
-  return write_back("clamp_", *this, sinter::clamp(*this, lo, hi));
+const Tensor& Tensor::clamp_(detail::Bound lo, detail::Bound hi) const {
+  return write_back("clamp_", *this, sinter::clamp(*this, std::move(lo), std::move(hi)));
 }
 
-const Tensor& Tensor::add_(const TensorOrScalar& other) const {
-  return update("add_", Op::add, *this, other);
+const Tensor& Tensor::add_(TensorOrScalar other) const {
+  return update("add_", Op::add, *this, std::move(other));
 }
 
-const Tensor& Tensor::add_(const TensorOrScalar& other, Scalar alpha) const {
-  return write_back("add_", *this, sinter::add(*this, other, alpha));
+const Tensor& Tensor::add_(TensorOrScalar other, Scalar alpha) const {
+  return write_back("add_", *this, sinter::add(*this, std::move(other), alpha));
 }
 
-const Tensor& Tensor::sub_(const TensorOrScalar& other) const {
-  return update("sub_", Op::sub, *this, other);
+const Tensor& Tensor::sub_(TensorOrScalar other) const {
+  return update("sub_", Op::sub, *this, std::move(other));
 }
 
-const Tensor& Tensor::sub_(const TensorOrScalar& other, Scalar alpha) const {
-  return write_back("sub_", *this, sinter::sub(*this, other, alpha));
+const Tensor& Tensor::sub_(TensorOrScalar other, Scalar alpha) const {
+  return write_back("sub_", *this, sinter::sub(*this, std::move(other), alpha));
 }
 
-const Tensor& Tensor::mul_(const TensorOrScalar& other) const {
-  return update("mul_", Op::mul, *this, other);
+const Tensor& Tensor::mul_(TensorOrScalar other) const {
+  return update("mul_", Op::mul, *this, std::move(other));
 }
 
-const Tensor& Tensor::div_(const TensorOrScalar& other) const {
-  return update("div_", Op::div, *this, other);
+const Tensor& Tensor::div_(TensorOrScalar other) const {
+  return update("div_", Op::div, *this, std::move(other));
 }
 
-const Tensor& Tensor::div_(const TensorOrScalar& other, Rounding rounding) const {
-  return write_back("div_", *this, sinter::div(*this, other, rounding));
+const Tensor& Tensor::div_(TensorOrScalar other, Rounding rounding) const {
+  return write_back("div_", *this, sinter::div(*this, std::move(other), rounding));
 }
 
-#define SINTER_COMPOUND(symbol, op)                                           \
-  const Tensor& Tensor::operator symbol(const TensorOrScalar & other) const { \
-    return update("operator" #symbol, Op::op, *this, other);                  \
+#define SINTER_COMPOUND(symbol, op)                                     \
+  const Tensor& Tensor::operator symbol(TensorOrScalar other) const {   \
+    return update("operator" #symbol, Op::op, *this, std::move(other)); \
   }
 SINTER_COMPOUND(%=, remainder)
 SINTER_COMPOUND(&=, bitwise_and)

@@ -9,17 +9,17 @@ bool is_lone(const char* op, const TensorOrScalar& x) {
   return x.is_number() || graph::layout_of(op, *x).rank() == 0;
 }
 
-Lone::Lone(const TensorOrScalar& x, DType dtype) : given_(x), dtype_(dtype) {
-  if (x.is_number()) {
-    value_ = x.number();
-  } else if (!rules::always_fits(x->dtype(), dtype)) {
-    read_ = Tensor(*x);
+Lone::Lone(TensorOrScalar&& x, DType dtype) : given_(std::move(x)), dtype_(dtype) {
+  if (given_.is_number()) {
+    value_ = given_.number();
+  } else if (!rules::always_fits(given_->dtype(), dtype)) {
+    read_ = Tensor(*given_);
     value_ = ops::number_at(read_.data<void>(), read_.dtype());
   }
 }
 
-Lone Lone::stored(const char* op, const TensorOrScalar& x, DType dtype) {
-  Lone lone(x, dtype);
+Lone Lone::stored(const char* op, TensorOrScalar&& x, DType dtype) {
+  Lone lone(std::move(x), dtype);
   lone.check_fits(op);
   return lone;
 }

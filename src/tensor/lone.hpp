@@ -16,12 +16,14 @@ bool is_lone(const char* op, const TensorOrScalar& x);
 /// own dtype has values that would not fit.
 class Lone {
  public:
-  Lone(const TensorOrScalar& x, DType dtype);
+  Lone(TensorOrScalar&& x, DType dtype);
   /// For an operand that becomes an element as it is: throws, naming `op`, unless it fits.
-  static Lone stored(const char* op, const TensorOrScalar& x, DType dtype);
+  static Lone stored(const char* op, TensorOrScalar&& x, DType dtype);
 
   /// What to pass on in place of `x`, so that a tensor that was read is not computed again.
-  TensorOrScalar operand() const { return read_.defined() ? TensorOrScalar(read_) : given_; }
+  TensorOrScalar operand() && {
+    return read_.defined() ? TensorOrScalar(read_) : std::move(given_);
+  }
 
   ops::Overflow overflow() const;
   /// The end of the dtype's range that it overflows.

@@ -12,7 +12,7 @@ namespace {
 
 using detail::compose;
 
-Tensor at_least_1d(TensorArg x) { return x->dim() == 0 ? x->unsqueeze(0) : Tensor(x); }
+Tensor at_least_1d(TensorArg x) { return x->dim() == 0 ? x->unsqueeze(0) : Tensor(std::move(x)); }
 
 // `index` picks along `dim`, and the result's other dimensions are the source's.
 Tensor lookup_along(const char* op, const Tensor& source, size_t dim, Tensor index, bool wrap,
@@ -73,7 +73,8 @@ Tensor index_select(TensorArg x, int64_t dim, TensorArg index) {
   IntList index_sizes = IntList::filled(sizes.size(), 1);
   if (!sizes.empty()) sizes[along] = index_sizes[along] = count;
   return compose([&] {
-    return lookup_along(op, at_least_1d(x), along, Tensor(index).view(index_sizes), false, sizes);
+    return lookup_along(op, at_least_1d(std::move(x)), along,
+                        Tensor(std::move(index)).view(index_sizes), false, sizes);
   });
 }
 
@@ -86,7 +87,7 @@ Tensor gather(TensorArg x, int64_t dim, TensorArg index) {
                                 {x, index});
   detail::check_index_dtype(op, *index);
   return compose([&] {
-    const Tensor source = at_least_1d(x);
+    const Tensor source = at_least_1d(std::move(x));
     bool fits = source.dim() == std::max<int64_t>(index->dim(), 1);
     for (size_t d = 0; fits && d < sizes.size(); ++d)
       fits = d == along || sizes[d] <= source.size(static_cast<int64_t>(d));
@@ -94,7 +95,7 @@ Tensor gather(TensorArg x, int64_t dim, TensorArg index) {
                  "{}: the index has sizes {} and the source {}; it needs as many dimensions, and "
                  "may be larger only along dimension {}",
                  op, sizes, source.sizes(), along);
-    return lookup_along(op, source, along, Tensor(index), false, sizes);
+    return lookup_along(op, source, along, Tensor(std::move(index)), false, sizes);
   });
 }
 
@@ -104,8 +105,10 @@ Tensor take(TensorArg x, TensorArg index) {
   SINTER_CHECK(index->dtype() == DType::Int64, TypeError,
                "take: indices must be Int64, but are {}; convert them with to(DType::Int64)",
                index->dtype());
-  return compose(
-      [&] { return lookup_along("take", Tensor(x).reshape(-1), 0, Tensor(index), true, sizes); });
+  return compose([&] {
+    return lookup_along("take", Tensor(std::move(x)).reshape(-1), 0, Tensor(std::move(index)), true,
+                        sizes);
+  });
 }
 
 }  // namespace sinter

@@ -24,7 +24,9 @@ struct Blank {
         dtype(options.dtype.value_or(model.dtype())) {}
 
   Tensor allocated() const { return graph::allocate(op, layout, dtype); }
-  Tensor holding(const TensorOrScalar& value) const { return graph::copy(value, layout, dtype); }
+  Tensor holding(TensorOrScalar&& value) const {
+    return graph::copy(std::move(value), layout, dtype);
+  }
 
   const char* op;
   LayoutRef layout;

@@ -96,8 +96,8 @@ Tensor masked_select(TensorArg x, TensorArg mask) {
   SINTER_CHECK(mask->dtype() == DType::Bool, TypeError,
                "{}: the mask must be Bool, but is {}; compare it with 0", op, mask->dtype());
   const DType dtype = x->dtype();
-  const Tensor values = detail::row_major(op, Tensor(x).expand(sizes), dtype);
-  const Tensor flags = detail::row_major(op, Tensor(mask).expand(sizes), DType::Bool);
+  const Tensor values = detail::row_major(op, Tensor(std::move(x)).expand(sizes), dtype);
+  const Tensor flags = detail::row_major(op, Tensor(std::move(mask)).expand(sizes), DType::Bool);
   eval(values, flags);
 
   Hits hits(flags);
@@ -110,7 +110,7 @@ Tensor masked_select(TensorArg x, TensorArg mask) {
 }
 
 Tensor nonzero(TensorArg x) {
-  const Tensor flags = detail::row_major("nonzero", x, DType::Bool);
+  const Tensor flags = detail::row_major("nonzero", std::move(x), DType::Bool);
   Hits hits(flags);
   const int64_t count = hits.count();
   const Tensor result = graph::allocate(

@@ -158,19 +158,21 @@ Tensor dot(TensorArg a, TensorArg b) {
   if (a->numel() == 0) return graph::with_fault_of(zeros({}, dtype), {a, b});
   return detail::compose([&] {
     return detail::reshape_result(
-        "dot", sum_of_products(Tensor(a).to(wide), Tensor(b).to(wide), -1), {}, dtype);
+        "dot", sum_of_products(Tensor(std::move(a)).to(wide), Tensor(std::move(b)).to(wide), -1),
+        {}, dtype);
   });
 }
 
 Tensor outer(TensorArg a, TensorArg b) {
   check_vectors("outer", *a, *b);
   const IntList column = {a->numel(), 1};
-  return detail::compose([&]() -> Tensor { return Tensor(a).view(column) * Tensor(b); });
+  return detail::compose(
+      [&]() -> Tensor { return Tensor(std::move(a)).view(column) * Tensor(std::move(b)); });
 }
 
 Tensor matmul(TensorArg a, TensorArg b, MatmulMode mode) {
   const char* op = "matmul";
-  const LayoutRef left = detail::keep_layout(op, a), right = detail::keep_layout(op, b);
+  const LayoutRef left = detail::keep_layout(op, *a), right = detail::keep_layout(op, *b);
   SINTER_CHECK(left->rank() > 0 && right->rank() > 0, ShapeError,
                "{}: the sizes are {} and {}, but each factor needs a dimension; to scale, use *",
                op, left->sizes, right->sizes);
@@ -189,14 +191,14 @@ Tensor matmul(TensorArg a, TensorArg b, MatmulMode mode) {
     return graph::with_fault_of(zeros(sizes, dtype), {a, b});
 
   const auto matrix = [wide](TensorArg x, int64_t missing) {
-    const Tensor widened = Tensor(x).to(wide);
+    const Tensor widened = Tensor(std::move(x)).to(wide);
     return widened.dim() == 1 ? widened.unsqueeze(missing) : widened;
   };
   return detail::compose([&] {
-    Tensor product =
-        mode == MatmulMode::Fastest && suits_blas(dtype, rows, inner, columns)
-            ? multiply_by_blas(matrix(a, 0), matrix(b, 1), batch)
-            : sum_of_products(matrix(a, 0).unsqueeze(-1), matrix(b, 1).unsqueeze(-3), -2);
+    Tensor product = mode == MatmulMode::Fastest && suits_blas(dtype, rows, inner, columns)
+                         ? multiply_by_blas(matrix(std::move(a), 0), matrix(std::move(b), 1), batch)
+                         : sum_of_products(matrix(std::move(a), 0).unsqueeze(-1),
+                                           matrix(std::move(b), 1).unsqueeze(-3), -2);
     return detail::reshape_result(op, std::move(product), sizes, dtype);
   });
 }

@@ -13,6 +13,7 @@ namespace {
 
 using detail::compose;
 using detail::Reduction;
+using detail::widened;
 using kernel::Combine;
 
 // A Float64 sum of squares, each of which was first multiplied by `scale`, if that is defined.
@@ -90,34 +91,35 @@ Tensor vector_norm(const Reduction& over, const Tensor& x, double p) {
 }  // namespace
 
 Tensor var(TensorArg x, const IntList& dims, Scalar correction, bool keepdim) {
-  const Reduction over("var", x, dims, keepdim);
+  const Reduction over("var", *x, dims, keepdim);
   over.need_inexact();
   const auto of = [&](const Tensor& part) { return variance(over, part, correction).value(); };
   return compose([&] {
-    const Tensor z = over.input();
+    const Tensor z = widened(std::move(x));
     return over.result(is_complex(z.dtype()) ? Tensor(of(z.real()) + of(z.imag())) : of(z),
                        rules::real_dtype(over.dtype()));
   });
 }
 
 Tensor stddev(TensorArg x, const IntList& dims, Scalar correction, bool keepdim) {
-  const Reduction over("stddev", x, dims, keepdim);
+  const Reduction over("stddev", *x, dims, keepdim);
   over.need_inexact();
   const auto of = [&](const Tensor& part) { return variance(over, part, correction).root(); };
   return compose([&] {
-    const Tensor z = over.input();
+    const Tensor z = widened(std::move(x));
     return over.result(is_complex(z.dtype()) ? Tensor(hypot(of(z.real()), of(z.imag()))) : of(z),
                        rules::real_dtype(over.dtype()));
   });
 }
 
 Tensor norm(TensorArg x, Scalar p, const IntList& dims, bool keepdim) {
-  const Reduction over("norm", x, dims, keepdim);
+  const Reduction over("norm", *x, dims, keepdim);
   over.need_inexact();
   SINTER_CHECK(p.kind() != Scalar::Kind::Complex, ValueError, "norm: the order {} is not real", p);
   if (p.real() < 0 || std::isinf(p.real())) over.need_elements();
   return compose([&] {
-    return over.result(vector_norm(over, over.input(), p.real()), rules::real_dtype(over.dtype()));
+    return over.result(vector_norm(over, widened(std::move(x)), p.real()),
+                       rules::real_dtype(over.dtype()));
   });
 }
 

@@ -10,6 +10,7 @@ namespace {
 
 using detail::compose;
 using detail::Reduction;
+using detail::widened;
 using kernel::Combine;
 
 // So many factors cannot leave the range of Float64 and come back, in whatever order.
@@ -21,8 +22,8 @@ int64_t safe_factors(DType dtype) {
 // Lanes and threads group the factors their own way, and a group may overflow or underflow although
 // the whole does not. A sum of logarithms has no such trouble but is less exact, so it checks the
 // product, and stands in for it only where the two disagree.
-Tensor float_product(const Reduction& over) {
-  const Tensor x = over.input(DType::Float64);
+Tensor float_product(const Reduction& over, TensorArg factors) {
+  const Tensor x = widened(std::move(factors), DType::Float64);
   Tensor product = over.combine(x, Combine::Product);
   if (over.count() <= safe_factors(over.dtype())) return product;
   const Tensor exponent = over.sum(log2(abs(x)));
@@ -43,10 +44,11 @@ Tensor running(const char* op, TensorArg x, int64_t dim, Combine how) {
   const size_t along = rules::wrap_dim(op, dim, layout->rank());
   const DType dtype = detail::total_dtype(x->dtype());
   return compose([&] {
-    if (layout->numel <= 1) return graph::copy(x, layout, dtype);
+    if (layout->numel <= 1) return graph::copy(std::move(x), layout, dtype);
     if (is_complex(dtype) && how == Combine::Product)
-      return detail::complex_products(op, Tensor(x), along, detail::Products::Running);
-    return graph::scan(Tensor(x).to(running_dtype(dtype, how)), how, along, layout, dtype);
+      return detail::complex_products(op, Tensor(std::move(x)), along, detail::Products::Running);
+    return graph::scan(Tensor(std::move(x)).to(running_dtype(dtype, how)), how, along, layout,
+                       dtype);
   });
 }
 
@@ -59,17 +61,21 @@ Tensor complex_product(const Tensor& x, std::optional<int64_t> dim) {
 }  // namespace
 
 Tensor prod(TensorArg x, std::optional<int64_t> dim, bool keepdim) {
-  const Reduction over("prod", x, detail::one_or_all(dim), keepdim);
+  const Reduction over("prod", *x, detail::one_or_all(dim), keepdim);
   const DType dtype = detail::total_dtype(over.dtype());
   return compose([&] {
-    if (is_floating_point(dtype)) return over.result(float_product(over), dtype);
+    if (is_floating_point(dtype)) return over.result(float_product(over, std::move(x)), dtype);
     if (is_complex(dtype) && over.count() > 0)
-      return over.result(complex_product(over.input(), dim), dtype);
-    return over.result(over.combine(over.input(dtype), Combine::Product), dtype);
+      return over.result(complex_product(widened(std::move(x)), dim), dtype);
+    return over.result(over.combine(widened(std::move(x), dtype), Combine::Product), dtype);
   });
 }
 
-Tensor cumsum(TensorArg x, int64_t dim) { return running("cumsum", x, dim, Combine::Sum); }
-Tensor cumprod(TensorArg x, int64_t dim) { return running("cumprod", x, dim, Combine::Product); }
+Tensor cumsum(TensorArg x, int64_t dim) {
+  return running("cumsum", std::move(x), dim, Combine::Sum);
+}
+Tensor cumprod(TensorArg x, int64_t dim) {
+  return running("cumprod", std::move(x), dim, Combine::Product);
+}
 
 }  // namespace sinter

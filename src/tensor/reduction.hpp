@@ -10,11 +10,11 @@
 
 namespace sinter::detail {
 
-/// One call of a reduction: its input, and the dimensions that it combines.
+/// One call of a reduction: the form of its input, and the dimensions that it combines.
 class Reduction {
  public:
-  Reduction(const char* op, TensorArg x, const IntList& dims, bool keepdim)
-      : op_(op), x_(x), layout_(keep_layout(op, x)), dtype_(x->dtype()) {
+  Reduction(const char* op, const TensorLike& x, const IntList& dims, bool keepdim)
+      : op_(op), layout_(keep_layout(op, x)), dtype_(x.dtype()) {
     const uint64_t named = mask_of(op, dims, layout_->rank());
     for (size_t dim = 0; dim < layout_->rank(); ++dim) {
       const bool reduced = dims.empty() || (named >> dim & 1);
@@ -29,10 +29,6 @@ class Reduction {
   DType dtype() const { return dtype_; }
   /// The elements that go into each one of the result.
   int64_t count() const { return count_; }
-
-  /// Takes the input over, so it can be called once. A half type is widened to Float32.
-  Tensor input(DType dtype) const { return Tensor(x_).to(rules::widened_dtype(dtype)); }
-  Tensor input() const { return input(dtype_); }
 
   /// Combines `x`, which has the input's sizes, and keeps the dimensions. Over no elements, Min and
   /// Max give what `all` and `any` do.
@@ -52,7 +48,7 @@ class Reduction {
   }
 
   Tensor result(TensorArg kept, DType dtype) const {
-    return reshape_result(op_, kept, result_sizes_, dtype);
+    return reshape_result(op_, std::move(kept), result_sizes_, dtype);
   }
 
   void need_inexact() const {
@@ -72,13 +68,21 @@ class Reduction {
 
  private:
   const char* op_;
-  TensorArg x_;
   LayoutRef layout_;
   DType dtype_;
   uint64_t mask_ = 0;
   int64_t count_ = 1;
   IntList kept_sizes_, result_sizes_;
 };
+
+/// A reduction's input as `dtype`, or as Float32 if that is a half type.
+inline Tensor widened(TensorArg x, DType dtype) {
+  return Tensor(std::move(x)).to(rules::widened_dtype(dtype));
+}
+inline Tensor widened(TensorArg x) {
+  const DType dtype = x->dtype();
+  return widened(std::move(x), dtype);
+}
 
 inline IntList one_or_all(std::optional<int64_t> dim) { return dim ? IntList(*dim) : IntList(); }
 

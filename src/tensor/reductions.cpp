@@ -12,17 +12,22 @@ namespace {
 using detail::compose;
 using detail::one_or_all;
 using detail::Reduction;
+using detail::widened;
 using kernel::Combine;
 
-Tensor truth(const Reduction& over, Combine how) {
+Tensor truth(const char* op, TensorArg x, const IntList& dims, bool keepdim, Combine how) {
+  const Reduction over(op, *x, dims, keepdim);
   const DType dtype = over.dtype() == DType::UInt8 ? DType::UInt8 : DType::Bool;
-  return compose([&] { return over.result(over.combine(over.input(DType::Bool), how), dtype); });
+  return compose(
+      [&] { return over.result(over.combine(widened(std::move(x), DType::Bool), how), dtype); });
 }
 
-Tensor extreme(const Reduction& over, Combine how) {
+Tensor extreme(const char* op, TensorArg x, const IntList& dims, bool keepdim, Combine how) {
+  const Reduction over(op, *x, dims, keepdim);
   over.need_real();
   over.need_elements();
-  return compose([&] { return over.result(over.combine(over.input(), how), over.dtype()); });
+  return compose(
+      [&] { return over.result(over.combine(widened(std::move(x)), how), over.dtype()); });
 }
 
 // The first place where `x` is `best`. Taking the least such place does not depend on the order in
@@ -36,23 +41,25 @@ Tensor place_of(const Reduction& over, const Tensor& x, const Tensor& best) {
 
 Tensor place_of_extreme(const char* op, TensorArg x, std::optional<int64_t> dim, bool keepdim,
                         Combine how) {
-  const Reduction over(op, x, one_or_all(dim), keepdim);
+  const Reduction over(op, *x, one_or_all(dim), keepdim);
   SINTER_CHECK(over.dtype() != DType::Bool, TypeError,
                "{}: does not take Bool; convert with to(DType::UInt8)", op);
   over.need_real();
   over.need_elements();
   return compose([&] {
-    const Tensor values = over.input();
+    const Tensor values = widened(std::move(x));
     return place_of(over, values, over.combine(values, how));
   });
 }
 
-ValuesAndIndices extreme_and_place(const Reduction& over, Combine how) {
+ValuesAndIndices extreme_and_place(const char* op, TensorArg x, int64_t dim, bool keepdim,
+                                   Combine how) {
+  const Reduction over(op, *x, dim, keepdim);
   over.need_real();
   over.need_elements();
   const graph::Composite composite;
   const ValuesAndIndices result = [&]() -> ValuesAndIndices {
-    const Tensor values = over.input(), best = over.combine(values, how);
+    const Tensor values = widened(std::move(x)), best = over.combine(values, how);
     // If `best` itself were a result, the search would wait for it in a kernel of its own.
     return {over.result(best.clone(), over.dtype()), place_of(over, values, best)};
   }();
@@ -63,14 +70,14 @@ ValuesAndIndices extreme_and_place(const Reduction& over, Combine how) {
 // `finish` gets each element less its row's largest, which keeps every exponential at most 1.
 template <class Finish>
 Tensor from_shifted_rows(const char* op, TensorArg x, int64_t dim, Finish finish) {
-  const Reduction over(op, x, dim, true);
+  const Reduction over(op, *x, dim, true);
   const IntList sizes = x->sizes();
   if (x->numel() == 0) return graph::with_fault_of(empty(sizes, over.dtype()), {x});
   SINTER_CHECK(is_floating_point(over.dtype()), TypeError,
                "{}: needs a floating dtype, not {}; convert with to(DType::Float32)", op,
                over.dtype());
   return compose([&] {
-    const Tensor values = over.input();
+    const Tensor values = widened(std::move(x));
     const Tensor shifted = values - over.combine(values, Combine::Max);
     return detail::reshape_result(op, finish(over, shifted), sizes, over.dtype());
   });
@@ -79,66 +86,67 @@ Tensor from_shifted_rows(const char* op, TensorArg x, int64_t dim, Finish finish
 }  // namespace
 
 Tensor sum(TensorArg x, const IntList& dims, bool keepdim) {
-  const Reduction over("sum", x, dims, keepdim);
+  const Reduction over("sum", *x, dims, keepdim);
   const DType dtype = detail::total_dtype(over.dtype());
-  return compose([&] { return over.result(over.sum(over.input(dtype)), dtype); });
+  return compose([&] { return over.result(over.sum(widened(std::move(x), dtype)), dtype); });
 }
 
 Tensor mean(TensorArg x, const IntList& dims, bool keepdim) {
-  const Reduction over("mean", x, dims, keepdim);
+  const Reduction over("mean", *x, dims, keepdim);
   over.need_inexact();
-  return compose([&] { return over.result(over.sum(over.input()) / over.count(), over.dtype()); });
+  return compose(
+      [&] { return over.result(over.sum(widened(std::move(x))) / over.count(), over.dtype()); });
 }
 
 Tensor count_nonzero(TensorArg x, const IntList& dims) {
-  const Reduction over("count_nonzero", x, dims, false);
+  const Reduction over("count_nonzero", *x, dims, false);
   return compose([&] {
-    return over.result(over.sum(over.input(DType::Bool).to(DType::Int64)), DType::Int64);
+    return over.result(over.sum(widened(std::move(x), DType::Bool).to(DType::Int64)), DType::Int64);
   });
 }
 
 Tensor any(TensorArg x, const IntList& dims, bool keepdim) {
-  return truth({"any", x, dims, keepdim}, Combine::Max);
+  return truth("any", std::move(x), dims, keepdim, Combine::Max);
 }
 
 Tensor all(TensorArg x, const IntList& dims, bool keepdim) {
-  return truth({"all", x, dims, keepdim}, Combine::Min);
+  return truth("all", std::move(x), dims, keepdim, Combine::Min);
 }
 
 Tensor amax(TensorArg x, const IntList& dims, bool keepdim) {
-  return extreme({"amax", x, dims, keepdim}, Combine::Max);
+  return extreme("amax", std::move(x), dims, keepdim, Combine::Max);
 }
 
 Tensor amin(TensorArg x, const IntList& dims, bool keepdim) {
-  return extreme({"amin", x, dims, keepdim}, Combine::Min);
+  return extreme("amin", std::move(x), dims, keepdim, Combine::Min);
 }
 
 Tensor argmax(TensorArg x, std::optional<int64_t> dim, bool keepdim) {
-  return place_of_extreme("argmax", x, dim, keepdim, Combine::Max);
+  return place_of_extreme("argmax", std::move(x), dim, keepdim, Combine::Max);
 }
 
 Tensor argmin(TensorArg x, std::optional<int64_t> dim, bool keepdim) {
-  return place_of_extreme("argmin", x, dim, keepdim, Combine::Min);
+  return place_of_extreme("argmin", std::move(x), dim, keepdim, Combine::Min);
 }
 
-Tensor max(TensorArg x) { return extreme({"max", x, {}, false}, Combine::Max); }
-Tensor min(TensorArg x) { return extreme({"min", x, {}, false}, Combine::Min); }
+Tensor max(TensorArg x) { return extreme("max", std::move(x), {}, false, Combine::Max); }
+Tensor min(TensorArg x) { return extreme("min", std::move(x), {}, false, Combine::Min); }
 Tensor max(const Tensor& a, const Tensor& b) { return maximum(a, b); }
 Tensor min(const Tensor& a, const Tensor& b) { return minimum(a, b); }
 
 ValuesAndIndices max(TensorArg x, int64_t dim, bool keepdim) {
-  return extreme_and_place({"max", x, dim, keepdim}, Combine::Max);
+  return extreme_and_place("max", std::move(x), dim, keepdim, Combine::Max);
 }
 
 ValuesAndIndices min(TensorArg x, int64_t dim, bool keepdim) {
-  return extreme_and_place({"min", x, dim, keepdim}, Combine::Min);
+  return extreme_and_place("min", std::move(x), dim, keepdim, Combine::Min);
 }
 
 Tensor logsumexp(TensorArg x, const IntList& dims, bool keepdim) {
-  const Reduction over("logsumexp", x, dims, keepdim);
+  const Reduction over("logsumexp", *x, dims, keepdim);
   const DType dtype = rules::floating_dtype(over.dtype());
   return compose([&] {
-    const Tensor values = over.input(dtype);
+    const Tensor values = widened(std::move(x), dtype);
     const Tensor largest = over.combine(values.real(), Combine::Max);
     const Tensor shift = where(isinf(largest), 0, largest);
     return over.result(log(over.sum(exp(values - shift))) + shift, dtype);
@@ -146,16 +154,18 @@ Tensor logsumexp(TensorArg x, const IntList& dims, bool keepdim) {
 }
 
 Tensor softmax(TensorArg x, int64_t dim) {
-  return from_shifted_rows("softmax", x, dim, [](const Reduction& over, const Tensor& shifted) {
-    const Tensor weights = exp(shifted);
-    return weights * reciprocal(over.sum(weights));
-  });
+  return from_shifted_rows("softmax", std::move(x), dim,
+                           [](const Reduction& over, const Tensor& shifted) {
+                             const Tensor weights = exp(shifted);
+                             return weights * reciprocal(over.sum(weights));
+                           });
 }
 
 Tensor log_softmax(TensorArg x, int64_t dim) {
-  return from_shifted_rows("log_softmax", x, dim, [](const Reduction& over, const Tensor& shifted) {
-    return shifted - log(over.sum(exp(shifted)));
-  });
+  return from_shifted_rows("log_softmax", std::move(x), dim,
+                           [](const Reduction& over, const Tensor& shifted) {
+                             return shifted - log(over.sum(exp(shifted)));
+                           });
 }
 
 }  // namespace sinter

@@ -115,7 +115,7 @@ View TensorLike::flatten(int64_t first, int64_t last) const {
 View make_view(TensorArg source, const ViewSpec& spec) {
   const Layout& old = graph::layout_of("make_view", *source);
   if (spec.sizes.empty() && spec.dim_order.empty() && spec.strides.empty())
-    return View(Tensor(source));
+    return View(Tensor(std::move(source)));
   SINTER_CHECK(old.dense, ShapeError,
                "make_view: the source, of sizes {} and strides {}, is not dense and so takes no "
                "overrides; call contiguous() first",

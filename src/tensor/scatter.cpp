@@ -165,27 +165,30 @@ bool is_masked_fill(const detail::BasicIndexing& indexing, const TensorOrScalar&
          (given.is_number() || graph::layout_of("index_put_", *given).numel == 1);
 }
 
-void fill_masked(const Tensor& view, const detail::PlacedIndex& placed,
-                 const TensorOrScalar& given) {
+void fill_masked(const Tensor& view, const detail::PlacedIndex& placed, TensorOrScalar given) {
   const char* op = "index_put_";
-  const Tensor element = given.is_number() ? Tensor() : Tensor(TensorArg(given)).view({});
-  const auto lone = detail::Lone::stored(op, given.is_number() ? given : element, view.dtype());
-  Tensor value = graph::copy(lone.operand(), make_layout(op, IntList()), view.dtype());
+  Tensor element;
+  if (!given.is_number()) {
+    element = Tensor(std::move(given)).view({});
+    given = element;
+  }
+  auto lone = detail::Lone::stored(op, std::move(given), view.dtype());
+  Tensor value = graph::copy(std::move(lone).operand(), make_layout(op, IntList()), view.dtype());
   Tensor mask = placed.index.to(DType::Bool);
   while (std::cmp_less(placed.dim + mask.dim(), view.dim())) mask = mask.unsqueeze(-1);
   graph::write(op, view, where(std::move(mask), std::move(value), view));
 }
 
-Tensor values_to_put(const char* op, const TensorOrScalar& given, DType dtype, bool accumulate) {
+Tensor values_to_put(const char* op, TensorOrScalar given, DType dtype, bool accumulate) {
   if (given.is_number()) {
     (accumulate ? rules::check_magnitude : rules::check_fits)(op, given.number(), dtype);
-    return graph::copy(given, make_layout(op, IntList()), dtype);
+    return graph::copy(std::move(given), make_layout(op, IntList()), dtype);
   }
-  if (accumulate || !detail::is_lone(op, given)) return Tensor(TensorArg(given));
-  return Tensor(TensorArg(detail::Lone::stored(op, given, rules::widened_dtype(dtype)).operand()));
+  if (accumulate || !detail::is_lone(op, given)) return Tensor(std::move(given));
+  return Tensor(detail::Lone::stored(op, std::move(given), rules::widened_dtype(dtype)).operand());
 }
 
-void put(const Tensor& destination, std::span<const TensorIndex> items, const TensorOrScalar& given,
+void put(const Tensor& destination, std::span<const TensorIndex> items, TensorOrScalar given,
          bool accumulate) {
   const char* op = "index_put_";
   const detail::BasicIndexing indexing = detail::apply_indices(op, destination, items);
@@ -193,10 +196,10 @@ void put(const Tensor& destination, std::span<const TensorIndex> items, const Te
   const DType dtype = view.dtype();
   const graph::Composite composite;
   if (!accumulate && is_masked_fill(indexing, given))
-    return fill_masked(view, indexing.tensors[0], given);
+    return fill_masked(view, indexing.tensors[0], std::move(given));
   if (!given.is_number() && !indexing.tensors.empty()) check_same_dtype(op, *given, dtype);
 
-  Tensor values = values_to_put(op, given, dtype, accumulate);
+  Tensor values = values_to_put(op, std::move(given), dtype, accumulate);
   if (indexing.tensors.empty()) {
     values = without_leading_ones(std::move(values), view.dim());
     if (accumulate) values = view + values.to(dtype);
@@ -214,15 +217,15 @@ void put(const Tensor& destination, std::span<const TensorIndex> items, const Te
 
 }  // namespace
 
-const Tensor& Tensor::index_put_(const std::vector<TensorIndex>& items,
-                                 const TensorOrScalar& values, bool accumulate) const {
-  put(*this, items, values, accumulate);
+const Tensor& Tensor::index_put_(const std::vector<TensorIndex>& items, TensorOrScalar values,
+                                 bool accumulate) const {
+  put(*this, items, std::move(values), accumulate);
   return *this;
 }
 
-const Tensor& Tensor::index_put_(std::initializer_list<TensorIndex> items,
-                                 const TensorOrScalar& values, bool accumulate) const {
-  put(*this, items, values, accumulate);
+const Tensor& Tensor::index_put_(std::initializer_list<TensorIndex> items, TensorOrScalar values,
+                                 bool accumulate) const {
+  put(*this, items, std::move(values), accumulate);
   return *this;
 }
 
@@ -243,11 +246,11 @@ const Tensor& Tensor::index_add_(int64_t dim, TensorArg index, TensorArg source,
   rules::check_magnitude(op, alpha, dtype());
 
   const graph::Composite composite;
-  Tensor values = Tensor(source).to(rules::widened_dtype(dtype()));
+  Tensor values = Tensor(std::move(source)).to(rules::widened_dtype(dtype()));
   if (alpha.real() != 1 || alpha.imag() != 0)
     values = values * graph::copy(alpha, make_layout(op, IntList()), dtype());
   std::vector<TensorIndex> items(along, All);
-  items.emplace_back(Tensor(index).view(-1));
+  items.emplace_back(Tensor(std::move(index)).view(-1));
   const detail::BasicIndexing indexing =
       detail::apply_basic_indices(op, expected.empty() ? unsqueeze(0) : *this, items);
   scatter(op, indexing.view, {op, indexing}, std::move(values), false, detail::adder(dtype()));

@@ -164,8 +164,8 @@ ValuesAndIndices rank_along(const char* op, TensorArg x, int64_t dim, int64_t co
                             bool descending, const LayoutRef& layout) {
   const DType dtype = x->dtype();
   check_ordered(op, dtype);
-  const Tensor rows =
-      detail::compose([&] { return detail::row_major(op, Tensor(x).transpose(dim, -1), dtype); });
+  const Tensor rows = detail::compose(
+      [&] { return detail::row_major(op, Tensor(std::move(x)).transpose(dim, -1), dtype); });
   const auto turn_back = [&](const Tensor& ranked) {
     const Tensor turned = ranked.transpose(dim, -1);
     if (turned.strides() == layout->strides) return turned;
@@ -179,7 +179,7 @@ ValuesAndIndices sort_along(const char* op, TensorArg x, int64_t dim, bool desce
   const LayoutRef layout = rules::layout_like(op, graph::layout_of(op, *x));
   const size_t along = rules::wrap_dim(op, dim, layout->rank());
   const int64_t count = layout->rank() == 0 ? 1 : layout->sizes[along];
-  return rank_along(op, x, dim, count, descending, layout);
+  return rank_along(op, std::move(x), dim, count, descending, layout);
 }
 
 // How many of `sorted` go before `value`. The loop has no branch on the data.
@@ -215,12 +215,12 @@ Tensor search_rows(const Tensor& sorted, const Tensor& values, Side side) {
 }
 
 // A value beyond the dtype's range goes just outside the end that it is beyond.
-Tensor search_for_one(const char* op, const Tensor& sorted, const detail::Lone& value, Side side) {
-  const auto search = [&](const TensorOrScalar& wanted, Side where) {
-    return search_rows(sorted, graph::copy(wanted, make_layout(op, IntList()), sorted.dtype()),
-                       where);
+Tensor search_for_one(const char* op, const Tensor& sorted, detail::Lone value, Side side) {
+  const auto search = [&](TensorOrScalar wanted, Side where) {
+    return search_rows(
+        sorted, graph::copy(std::move(wanted), make_layout(op, IntList()), sorted.dtype()), where);
   };
-  if (value.overflow() == ops::Overflow::None) return search(value.operand(), side);
+  if (value.overflow() == ops::Overflow::None) return search(std::move(value).operand(), side);
   return search(value.nearest(),
                 value.overflow() == ops::Overflow::Above ? Side::Right : Side::Left);
 }
@@ -228,11 +228,11 @@ Tensor search_for_one(const char* op, const Tensor& sorted, const detail::Lone& 
 }  // namespace
 
 ValuesAndIndices sort(TensorArg x, int64_t dim, bool descending) {
-  return sort_along("sort", x, dim, descending);
+  return sort_along("sort", std::move(x), dim, descending);
 }
 
 Tensor argsort(TensorArg x, int64_t dim, bool descending) {
-  return sort_along("argsort", x, dim, descending).indices;
+  return sort_along("argsort", std::move(x), dim, descending).indices;
 }
 
 ValuesAndIndices topk(TensorArg x, int64_t k, int64_t dim, bool largest, bool /*sorted*/) {
@@ -241,10 +241,11 @@ ValuesAndIndices topk(TensorArg x, int64_t k, int64_t dim, bool largest, bool /*
   const int64_t size = sizes.empty() ? 1 : std::exchange(sizes[along], k);
   SINTER_CHECK(k >= 0 && k <= size, ValueError,
                "topk: k is {}, but must be from 0 to {}, the size of dimension {}", k, size, along);
-  return rank_along("topk", x, dim, sizes.empty() ? 1 : k, largest, make_layout("topk", sizes));
+  return rank_along("topk", std::move(x), dim, sizes.empty() ? 1 : k, largest,
+                    make_layout("topk", sizes));
 }
 
-Tensor searchsorted(TensorArg sorted, const TensorOrScalar& values, Side side) {
+Tensor searchsorted(TensorArg sorted, TensorOrScalar values, Side side) {
   const char* op = "searchsorted";
   const IntList rows = graph::layout_of(op, *sorted).sizes;
   const IntList sizes = values.is_number() ? IntList() : graph::layout_of(op, *values).sizes;
@@ -256,9 +257,10 @@ Tensor searchsorted(TensorArg sorted, const TensorOrScalar& values, Side side) {
                op, rows, sizes);
   const DType dtype = result_type(sorted, values);
   check_ordered(op, dtype);
-  const Tensor haystack = detail::row_major(op, sorted, dtype);
-  if (sizes.empty()) return search_for_one(op, haystack, detail::Lone(values, dtype), side);
-  return search_rows(haystack, detail::row_major(op, values, dtype), side);
+  const Tensor haystack = detail::row_major(op, std::move(sorted), dtype);
+  if (sizes.empty())
+    return search_for_one(op, haystack, detail::Lone(std::move(values), dtype), side);
+  return search_rows(haystack, detail::row_major(op, std::move(values), dtype), side);
 }
 
 }  // namespace sinter

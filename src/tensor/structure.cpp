@@ -117,14 +117,21 @@ Tensor stack_up(Tensors tensors, int64_t dim) {
   return join("stack", std::move(tensors), along, split_join_layout(sizes, along, format), dtype);
 }
 
-Tensors take_over(const char* op, std::initializer_list<TensorArg> arguments) {
+// Takes over the temporaries among `arguments`, unless these are const.
+template <class Argument>
+Tensors tensors_of(const char* op, std::span<Argument> arguments) {
   Tensors tensors;
   tensors.reserve(arguments.size());
-  for (const TensorArg argument : arguments) {
+  for (Argument& argument : arguments) {
     graph::layout_of(op, *argument);
-    tensors.emplace_back(argument);
+    tensors.emplace_back(std::move(argument));
   }
   return tensors;
+}
+
+// A list's elements are const even if it is a temporary. Moving a TensorArg writes nothing to it.
+std::span<TensorArg> movable(std::initializer_list<TensorArg> temporary) {
+  return {const_cast<TensorArg*>(temporary.begin()), temporary.size()};
 }
 
 Tensor rotate(const Tensor& x, int64_t shift, int64_t dim) {
@@ -181,7 +188,7 @@ Tensor pad_one(const Tensor& x, int64_t dim, int64_t before, int64_t after, cons
 }
 
 Tensor pad_with(TensorArg x, const IntList& pads, const Border& border) {
-  const LayoutRef layout = detail::keep_layout("pad", x);
+  const LayoutRef layout = detail::keep_layout("pad", *x);
   SINTER_CHECK(pads.size() % 2 == 0 && pads.size() <= 2 * layout->rank(), ValueError,
                "pad: amounts {} must be pairs, and at most one for each dimension of {}", pads,
                layout->sizes);
@@ -192,7 +199,7 @@ Tensor pad_with(TensorArg x, const IntList& pads, const Border& border) {
                                   ? MemoryFormat::Contiguous
                                   : rules::suggest_memory_format(*layout);
   return compose([&] {
-    Tensor padded(x);
+    Tensor padded(std::move(x));
     bool joined = false;
     for (size_t i = 0; i < pads.size(); i += 2) {
       const auto dim = static_cast<int64_t>(layout->rank() - 1 - i / 2);
@@ -216,22 +223,30 @@ Tensor triangle(const char* op, TensorArg x, int64_t diagonal, bool lower) {
     const Tensor edge =
         graph::positions(make_layout(op, {rows, 1})) + std::clamp(diagonal, -rows, columns);
     const Tensor kept = lower ? column <= edge : column >= edge;
-    return detail::reshape_result(op, where(kept, Tensor(x), false), sizes, dtype);
+    return detail::reshape_result(op, where(kept, Tensor(std::move(x)), false), sizes, dtype);
   });
 }
 
 }  // namespace
 
-Tensor cat(std::initializer_list<TensorArg> tensors, int64_t dim) {
-  return compose([&] { return concatenate("cat", take_over("cat", tensors), dim); });
+Tensor cat(std::initializer_list<TensorArg>&& tensors, int64_t dim) {
+  return compose([&] { return concatenate("cat", tensors_of("cat", movable(tensors)), dim); });
+}
+
+Tensor cat(std::span<const TensorArg> tensors, int64_t dim) {
+  return compose([&] { return concatenate("cat", tensors_of("cat", tensors), dim); });
 }
 
 Tensor cat(const std::vector<Tensor>& tensors, int64_t dim) {
   return compose([&] { return concatenate("cat", {tensors.begin(), tensors.end()}, dim); });
 }
 
-Tensor stack(std::initializer_list<TensorArg> tensors, int64_t dim) {
-  return compose([&] { return stack_up(take_over("stack", tensors), dim); });
+Tensor stack(std::initializer_list<TensorArg>&& tensors, int64_t dim) {
+  return compose([&] { return stack_up(tensors_of("stack", movable(tensors)), dim); });
+}
+
+Tensor stack(std::span<const TensorArg> tensors, int64_t dim) {
+  return compose([&] { return stack_up(tensors_of("stack", tensors), dim); });
 }
 
 Tensor stack(const std::vector<Tensor>& tensors, int64_t dim) {
@@ -239,7 +254,7 @@ Tensor stack(const std::vector<Tensor>& tensors, int64_t dim) {
 }
 
 Tensor flip(TensorArg x, const IntList& dims) {
-  const LayoutRef layout = detail::keep_layout("flip", x);
+  const LayoutRef layout = detail::keep_layout("flip", *x);
   const uint64_t flipped = detail::mask_of("flip", dims, layout->rank());
   const DType dtype = x->dtype();
   IntList strides = layout->strides;
@@ -250,18 +265,18 @@ Tensor flip(TensorArg x, const IntList& dims) {
     strides[dim] = -strides[dim];
   }
   return compose([&] {
-    Tensor backwards =
-        graph::alias(Tensor(x), make_layout("flip", layout->sizes, strides), offset, dtype);
+    Tensor backwards = graph::alias(Tensor(std::move(x)),
+                                    make_layout("flip", layout->sizes, strides), offset, dtype);
     return graph::copy(std::move(backwards), rules::layout_like("flip", *layout), dtype);
   });
 }
 
 Tensor roll(TensorArg x, const IntList& shifts, const IntList& dims) {
-  const LayoutRef layout = detail::keep_layout("roll", x);
+  const LayoutRef layout = detail::keep_layout("roll", *x);
   SINTER_CHECK(shifts.size() == std::max<size_t>(dims.size(), 1), ValueError,
                "roll: shifts {} do not match dimensions {}; give one shift for each", shifts, dims);
   return compose([&]() -> Tensor {
-    Tensor rolled(x);
+    Tensor rolled(std::move(x));
     if (dims.empty()) return rotate(rolled.reshape(-1), shifts[0], 0).view(layout->sizes);
     for (size_t i = 0; i < dims.size(); ++i) rolled = rotate(rolled, shifts[i], dims[i]);
     return rolled;
@@ -269,13 +284,15 @@ Tensor roll(TensorArg x, const IntList& shifts, const IntList& dims) {
 }
 
 Tensor pad(TensorArg x, const IntList& pads, Scalar value) {
-  return pad_with(x, pads, {PadMode::Constant, value});
+  return pad_with(std::move(x), pads, {PadMode::Constant, value});
 }
 
-Tensor pad(TensorArg x, const IntList& pads, PadMode mode) { return pad_with(x, pads, {mode, 0}); }
+Tensor pad(TensorArg x, const IntList& pads, PadMode mode) {
+  return pad_with(std::move(x), pads, {mode, 0});
+}
 
 Tensor repeat(TensorArg x, const IntList& counts) {
-  const LayoutRef layout = detail::keep_layout("repeat", x);
+  const LayoutRef layout = detail::keep_layout("repeat", *x);
   SINTER_CHECK(counts.size() >= layout->rank(), ShapeError,
                "repeat: counts {} are fewer than the dimensions of {}", counts, layout->sizes);
   // Each dimension of the result is two of a view: the copies, which do not move, and the original.
@@ -299,7 +316,7 @@ Tensor repeat(TensorArg x, const IntList& counts) {
   const int64_t offset = x->storage_offset();
   return compose([&] {
     const LayoutRef view = make_layout("repeat", view_sizes, view_strides);
-    Tensor tiles = graph::copy(graph::alias(Tensor(x), view, offset, dtype),
+    Tensor tiles = graph::copy(graph::alias(Tensor(std::move(x)), view, offset, dtype),
                                make_layout("repeat", view_sizes), dtype);
     return detail::reshape_result("repeat", std::move(tiles), sizes, dtype);
   });
@@ -313,7 +330,7 @@ Tensor diff(TensorArg x, int64_t n, int64_t dim) {
   rules::wrap_dim("diff", dim, rank);
   const int64_t rounds = std::min(n, x->size(dim));
   return compose([&] {
-    Tensor result(x);
+    Tensor result(std::move(x));
     for (int64_t round = 0; round < rounds; ++round) {
       const Tensor later = result.slice(dim, 1), earlier = result.slice(dim, 0, -1);
       result = result.dtype() == DType::Bool ? logical_xor(later, earlier) : later - earlier;
@@ -322,8 +339,12 @@ Tensor diff(TensorArg x, int64_t n, int64_t dim) {
   });
 }
 
-Tensor tril(TensorArg x, int64_t diagonal) { return triangle("tril", x, diagonal, true); }
-Tensor triu(TensorArg x, int64_t diagonal) { return triangle("triu", x, diagonal, false); }
+Tensor tril(TensorArg x, int64_t diagonal) {
+  return triangle("tril", std::move(x), diagonal, true);
+}
+Tensor triu(TensorArg x, int64_t diagonal) {
+  return triangle("triu", std::move(x), diagonal, false);
+}
 
 std::vector<Tensor> meshgrid(const std::vector<Tensor>& vectors) {
   SINTER_CHECK(!vectors.empty(), ValueError, "meshgrid: needs at least one vector");

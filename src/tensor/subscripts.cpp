@@ -58,27 +58,28 @@ void View::check_not_lost(const char* op) const {
                op, sizes());
 }
 
-void View::operator=(const TensorOrScalar& source) && {
+void View::operator=(TensorOrScalar source) && {
   const char* op = "operator=";
   check_not_lost(op);
   if (origin_) {
     // Its own values are not needed, and while pending they would have to be kept from the write.
     Tensor().swap(*this);
-    origin_->source.index_put_(origin_->items, source);
+    origin_->source.index_put_(origin_->items, std::move(source));
   } else if (detail::is_lone(op, source)) {
-    graph::write(op, *this,
-                 detail::Lone::stored(op, source, rules::widened_dtype(dtype())).operand());
+    graph::write(
+        op, *this,
+        detail::Lone::stored(op, std::move(source), rules::widened_dtype(dtype())).operand());
   } else if (source->dim() <= dim()) {
-    graph::write(op, *this, source);
+    graph::write(op, *this, std::move(source));
   } else {
-    graph::write(op, *this, detail::without_leading_ones(Tensor(TensorArg(source)), dim()));
+    graph::write(op, *this, detail::without_leading_ones(Tensor(std::move(source)), dim()));
   }
 }
 
 // As in Python: the elements are gathered, updated and put back, so a repeated index counts once.
-const Tensor& View::update(const char* op, Compound compound, const TensorOrScalar& other) const {
+const Tensor& View::update(const char* op, Compound compound, TensorOrScalar&& other) const {
   check_not_lost(op);
-  (this->*compound)(other);
+  (this->*compound)(std::move(other));
   if (origin_) origin_->source.index_put_(origin_->items, *this);
   return *this;
 }

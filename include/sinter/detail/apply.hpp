@@ -83,7 +83,7 @@ ExpressionOf<T...> apply(Op op, T&&... operands) {
   if constexpr (sizeof...(T) == 2 && (Usual<T> && ...) && !(Number<T> && ...)) {
     return ExpressionOf<T...>(Pair{}, op, typename UsualKind<T>::type{operands}...);
   } else {
-    const TensorOrScalar list[] = {TensorOrScalar(std::forward<T>(operands))...};
+    TensorOrScalar list[] = {TensorOrScalar(std::forward<T>(operands))...};
     return ExpressionOf<T...>(op, list, sizeof...(T));
   }
 }
@@ -101,19 +101,18 @@ constexpr bool compares_or_picks(Op op) {
 /// `apply` for those ops.
 template <class... T>
 ExpressionOf<T...> apply_fitted(Op op, T&&... operands) {
-  const TensorOrScalar list[] = {TensorOrScalar(std::forward<T>(operands))...};
+  TensorOrScalar list[] = {TensorOrScalar(std::forward<T>(operands))...};
   return ExpressionOf<T...>(Fitted{}, op, list, sizeof...(T));
 }
 
-// These work on the steps that `expression` has room for.
-SINTER_API void build(TensorLike& expression, int room, Op op, const TensorOrScalar* operands,
-                      int count);
-SINTER_API void build_fitted(TensorLike& expression, int room, Op op,
-                             const TensorOrScalar* operands, int count);
+// These work on the steps that `expression` has room for, and use their operands up.
+SINTER_API void build(TensorLike& expression, int room, Op op, TensorOrScalar* operands, int count);
+SINTER_API void build_fitted(TensorLike& expression, int room, Op op, TensorOrScalar* operands,
+                             int count);
 template <class A, class B>
 SINTER_API void build_pair(TensorLike& expression, Op op, A a, B b);
-SINTER_API void build_conversion(TensorLike& expression, int room, TensorArg source, DType dtype);
-SINTER_API void adopt(TensorLike& expression, TensorArg source) noexcept;
+SINTER_API void build_conversion(TensorLike& expression, int room, TensorArg&& source, DType dtype);
+SINTER_API void adopt(TensorLike& expression, TensorArg&& source) noexcept;
 SINTER_API void release(TensorLike& expression) noexcept;
 
 }  // namespace detail

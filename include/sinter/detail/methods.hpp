@@ -38,8 +38,8 @@ class ElementwiseMethods : public TensorLike {
   }
 
   // For an argument written as `{}`, which a template cannot pass on.
-  auto clamp(const Bound& lo, const Bound& hi) const& {
-    return sinter::clamp(static_cast<const Self&>(*this), lo, hi);
+  auto clamp(Bound lo, Bound hi) const& {
+    return sinter::clamp(static_cast<const Self&>(*this), std::move(lo), std::move(hi));
   }
 };
 

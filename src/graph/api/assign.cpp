@@ -28,10 +28,10 @@ void check_write(const char* op, const Body& destination, const TensorOrScalar& 
                "{}: sizes {} do not broadcast to the destination's {}", op, sizes, layout.sizes);
 }
 
-Write make_write(const char* op, Body& destination, const TensorOrScalar& source) {
+Write make_write(const char* op, Body& destination, TensorOrScalar&& source) {
   LayoutRef layout =
       destination.layout->dense ? destination.layout : ops::preserved_layout(*destination.layout);
-  return {&destination, map_node(op, source, std::move(layout), destination.dtype)};
+  return {&destination, map_node(op, std::move(source), std::move(layout), destination.dtype)};
 }
 
 // A tensor's handle keeps its values from changing, so its step needs no counted token.
@@ -47,14 +47,14 @@ bool copy_by_shortcut(Body& destination, const TensorOrScalar& source) {
 }
 
 [[gnu::noinline]] void write_otherwise(const char* op, const Tensor& tensor,
-                                       const TensorOrScalar& source) {
+                                       TensorOrScalar&& source) {
   Body& destination = defined_body(op, tensor);
   if ((source.is_number() || !Access::is_expression(*source)) &&
       copy_by_shortcut(destination, source))
     return;
   check_write(op, destination, source);
   if (destination.layout->numel == 0) return throw_fault_of(source);
-  Write only = make_write(op, destination, source);
+  Write only = make_write(op, destination, std::move(source));
   write_together({&only, 1});
 }
 
@@ -84,18 +84,18 @@ void evaluate_risky_sources(std::span<const Write> writes) {
 
 }  // namespace
 
-void write(const char* op, const Tensor& destination, const TensorOrScalar& source) {
+void write(const char* op, const Tensor& destination, TensorOrScalar&& source) {
   const bool is_usual = destination.defined() && !source.is_number() &&
                         Access::is_expression(*source) && source->defined();
   if (!is_usual || !write_by_shortcut(Access::body(destination), Access::steps(*source),
                                       Access::is_expiring(source))) [[unlikely]]
-    write_otherwise(op, destination, source);
+    write_otherwise(op, destination, std::move(source));
 }
 
 }  // namespace graph
 
-const Tensor& Tensor::copy_(const TensorOrScalar& source) const {
-  graph::write("copy_", *this, source);
+const Tensor& Tensor::copy_(TensorOrScalar source) const {
+  graph::write("copy_", *this, std::move(source));
   return *this;
 }
 

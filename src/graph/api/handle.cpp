@@ -22,17 +22,18 @@ Tensor::Tensor(const Tensor& other) noexcept : ElementwiseMethods(other) {
 }
 
 Tensor::Tensor(TensorArg value) {
-  if (Access::is_expression(*value)) {
-    layout_of("Tensor", *value);
-    graph::NodeRef node = graph::map_node("evaluate", value, LayoutRef(Access::layout(*value)),
-                                          Access::dtype(*value));
+  const TensorLike& source = *value;
+  if (Access::is_expression(source)) {
+    if (!source.defined()) layout_of("Tensor", source);
+    graph::NodeRef node = graph::map_node("evaluate", std::move(value),
+                                          LayoutRef(Access::layout(source)), Access::dtype(source));
     const bool reads_exposed = node->reads_exposed;
     Tensor result = graph::pending_tensor(std::move(node));
     (reads_exposed ? graph::hand_over(std::move(result)) : std::move(result)).swap(*this);
   } else if (Access::is_expiring(value)) {
-    swap(const_cast<Tensor&>(static_cast<const Tensor&>(*value)));
+    swap(const_cast<Tensor&>(static_cast<const Tensor&>(source)));
   } else {
-    Tensor(static_cast<const Tensor&>(*value)).swap(*this);
+    Tensor(static_cast<const Tensor&>(source)).swap(*this);
   }
 }
 

@@ -15,9 +15,10 @@ struct detail::Access {
   static std::span<const Step> steps(const TensorLike& t) { return {t.steps_, t.step_count_}; }
   static int step_count(const TensorLike& t) { return is_expression(t) ? t.step_count_ : 1; }
   static bool owns_layout(const TensorLike& t) { return t.owns_layout_; }
+  /// Whether the value may be taken over. It cannot be asked of a const argument, which only lends.
   /// A mapped tensor is never taken over. It then lasts to the end of the caller's statement, when
   /// it is known whether its readers are better evaluated or given a snapshot.
-  static bool is_expiring(const TensorArg& arg) {
+  static bool is_expiring(TensorArg& arg) {
     return arg.expiring_ && (is_expression(*arg) || !is_mapped(*arg));
   }
   static bool is_mapped(const TensorLike& t) { return t.body_ && t.body_->storage->when_unheld; }
@@ -73,8 +74,8 @@ struct detail::Access {
     return !expression.owns_layout_ && !expression.body_;
   }
 
-  static void copy_expression(TensorLike& expression, TensorArg source) noexcept;
-  static void convert(TensorLike& expression, int room, TensorArg source, DType dtype);
+  static void copy_expression(TensorLike& expression, TensorArg&& source) noexcept;
+  static void convert(TensorLike& expression, int room, TensorArg&& source, DType dtype);
 
  private:
   [[gnu::noinline]] static void release_from(TensorLike& expression, const Step* first) noexcept {
@@ -102,7 +103,7 @@ inline Body& defined_body(const char* op, const Tensor& t) {
 }
 
 /// A node for `source` broadcast to `layout` and converted to `dtype`.
-NodeRef map_node(const char* op, const TensorOrScalar& source, LayoutRef layout, DType dtype);
+NodeRef map_node(const char* op, TensorOrScalar&& source, LayoutRef layout, DType dtype);
 
 /// A tensor for the node. It stays pending even if it reads exposed memory.
 Tensor pending_tensor(NodeRef node);

@@ -113,8 +113,7 @@ int steps_of(const TensorOrScalar& operand) {
 }
 
 // Returns where the op's own step goes. A temporary that comes twice is taken over the second time.
-Step* put_operands(Step* out, std::span<const TensorOrScalar> operands,
-                   const DType* takes) noexcept {
+Step* put_operands(Step* out, std::span<TensorOrScalar> operands, const DType* takes) noexcept {
   for (size_t i = 0; i < operands.size(); ++i) {
     if (operands[i].is_number()) {
       graph::put_number(*out++, operands[i].number(), takes[i]);
@@ -128,7 +127,7 @@ Step* put_operands(Step* out, std::span<const TensorOrScalar> operands,
   return out;
 }
 
-void assemble(TensorLike& expression, const StepCode& code, const TensorOrScalar* operands,
+void assemble(TensorLike& expression, const StepCode& code, TensorOrScalar* operands,
               LayoutRef layout) noexcept {
   Step* last = put_operands(Access::room(expression), {operands, code.arity}, code.takes);
   last->code = code;
@@ -139,17 +138,16 @@ void assemble(TensorLike& expression, const StepCode& code, const TensorOrScalar
 // Turns operands into graph nodes: those that need one, and the longest ones until
 // the rest have room.
 [[gnu::noinline]] void assemble_from_nodes(TensorLike& expression, int room, const StepCode& code,
-                                           const TensorOrScalar* given, LayoutRef layout) {
-  TensorOrScalar operands[kMaxArity] = {0, 0, 0, 0};
+                                           TensorOrScalar* operands, LayoutRef layout) {
   Tensor nodes[kMaxArity];
-  std::copy_n(given, code.arity, operands);
   const auto collapse = [&](int i) {
     const TensorLike* whole = &*operands[i];
     const bool shared =
         std::any_of(operands, operands + code.arity, [&](const TensorOrScalar& other) {
           return &other != &operands[i] && other.operator->() == whole;
         });
-    nodes[i] = graph::pending_tensor(shared ? TensorArg(*whole) : TensorArg(operands[i]));
+    nodes[i] =
+        graph::pending_tensor(shared ? TensorArg(*whole) : TensorArg(std::move(operands[i])));
     operands[i] = std::move(nodes[i]);
   };
   int steps = 1;
@@ -167,7 +165,7 @@ void assemble(TensorLike& expression, const StepCode& code, const TensorOrScalar
 }
 
 [[gnu::noinline]] void build_by_the_rules(TensorLike& expression, int room, Op op,
-                                          std::span<const TensorOrScalar> given) {
+                                          std::span<TensorOrScalar> given) {
   ops::Argument all[kMaxArity];
   const std::span arguments = std::span(all).first(given.size());
   std::ranges::transform(given, all, [&](const TensorOrScalar& x) -> ops::Argument {
@@ -223,23 +221,25 @@ TensorOrScalar general(RealNumber a) { return a.value; }
 
 template <class A, class B>
 [[gnu::noinline]] void build_in_general(TensorLike& expression, Op op, A a, B b) {
-  const TensorOrScalar operands[] = {general(a), general(b)};
+  TensorOrScalar operands[] = {general(a), general(b)};
   detail::build(expression, steps_of(operands[0]) + steps_of(operands[1]) + 1, op, operands, 2);
 }
 
 }  // namespace
 
-void Access::convert(TensorLike& expression, int room, TensorArg source, DType dtype) {
+void Access::convert(TensorLike& expression, int room, TensorArg&& source, DType dtype) {
   const Layout& layout = graph::layout_of("to", *source);
   LayoutRef result = dtype == source->dtype_ ? LayoutRef(&layout) : ops::preserved_layout(layout);
+  TensorOrScalar operand = std::move(source);
   Tensor node;
-  if (step_count(*source) >= room) node = graph::pending_tensor(source);
-  const TensorOrScalar operand =
-      node.defined() ? TensorOrScalar(std::move(node)) : TensorOrScalar(source);
+  if (step_count(*operand) >= room) {
+    node = graph::pending_tensor(std::move(operand));
+    operand = std::move(node);
+  }
   assemble(expression, {Op::convert, 1, false, dtype, {dtype}}, &operand, std::move(result));
 }
 
-void Access::copy_expression(TensorLike& expression, TensorArg source) noexcept {
+void Access::copy_expression(TensorLike& expression, TensorArg&& source) noexcept {
   if (!source->defined()) return;
   expression.layout_ = source->layout_;
   expression.dtype_ = source->dtype_;
@@ -251,7 +251,7 @@ void Access::copy_expression(TensorLike& expression, TensorArg source) noexcept 
 
 namespace detail {
 
-void build(TensorLike& expression, int room, Op op, const TensorOrScalar* operands, int count) {
+void build(TensorLike& expression, int room, Op op, TensorOrScalar* operands, int count) {
   const std::span list(operands, count);
   int steps = 1;
   for (const TensorOrScalar& operand : list) steps += steps_of(operand);
@@ -299,11 +299,11 @@ template void build_pair(TensorLike&, Op, TemporaryExpression, RealNumber);
 template void build_pair(TensorLike&, Op, RealNumber, NamedTensor);
 template void build_pair(TensorLike&, Op, RealNumber, TemporaryExpression);
 
-void build_conversion(TensorLike& expression, int room, TensorArg source, DType dtype) {
-  Access::convert(expression, room, source, dtype);
+void build_conversion(TensorLike& expression, int room, TensorArg&& source, DType dtype) {
+  Access::convert(expression, room, std::move(source), dtype);
 }
-void adopt(TensorLike& expression, TensorArg source) noexcept {
-  Access::copy_expression(expression, source);
+void adopt(TensorLike& expression, TensorArg&& source) noexcept {
+  Access::copy_expression(expression, std::move(source));
 }
 void release(TensorLike& expression) noexcept { Access::release(expression); }
 

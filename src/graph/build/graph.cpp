@@ -108,7 +108,7 @@ void Composite::finish(std::span<const Tensor> results) const {
 
 Tensor hand_over(Tensor result) { return Composite().finish(std::move(result)); }
 
-NodeRef map_node(const char* op, const TensorOrScalar& source, LayoutRef layout, DType dtype) {
+NodeRef map_node(const char* op, TensorOrScalar&& source, LayoutRef layout, DType dtype) {
   NodeMaker maker(op, {.kind = Kind::Map, .dtype = dtype}, std::move(layout),
                   source.is_number() ? 1 : Access::step_count(*source));
   Step* const first = maker.room();
@@ -126,13 +126,14 @@ Tensor pending_tensor(NodeRef node) {
 }
 
 Tensor pending_tensor(TensorArg expression) {
-  return pending_tensor(map_node("evaluate", expression, LayoutRef(Access::layout(*expression)),
-                                 Access::dtype(*expression)));
+  const TensorLike& value = *expression;
+  return pending_tensor(map_node("evaluate", std::move(expression),
+                                 LayoutRef(Access::layout(value)), Access::dtype(value)));
 }
 
-Tensor copy(const TensorOrScalar& source, LayoutRef layout, DType dtype) {
+Tensor copy(TensorOrScalar&& source, LayoutRef layout, DType dtype) {
   if (!source.is_number()) layout_of("copy", *source);
-  return hand_over(pending_tensor(map_node("copy", source, std::move(layout), dtype)));
+  return hand_over(pending_tensor(map_node("copy", std::move(source), std::move(layout), dtype)));
 }
 
 Tensor positions(LayoutRef layout) {
