@@ -151,48 +151,12 @@ class SINTER_API TensorLike {
   /// This very tensor if it has the dtype already.
   Tensor to(DType dtype) const;
 
-  // Reductions.
-  Tensor sum(const IntList& dims = {}, bool keepdim = false) const;
-  Tensor mean(const IntList& dims = {}, bool keepdim = false) const;
-  Tensor amax(const IntList& dims = {}, bool keepdim = false) const;
-  Tensor amin(const IntList& dims = {}, bool keepdim = false) const;
-  Tensor any(const IntList& dims = {}, bool keepdim = false) const;
-  Tensor all(const IntList& dims = {}, bool keepdim = false) const;
-  Tensor logsumexp(const IntList& dims = {}, bool keepdim = false) const;
-  Tensor prod(std::optional<int64_t> dim = {}, bool keepdim = false) const;
-  Tensor argmax(std::optional<int64_t> dim = {}, bool keepdim = false) const;
-  Tensor argmin(std::optional<int64_t> dim = {}, bool keepdim = false) const;
-  Tensor var(const IntList& dims = {}, Scalar correction = 1, bool keepdim = false) const;
-  Tensor stddev(const IntList& dims = {}, Scalar correction = 1, bool keepdim = false) const;
-  Tensor norm(Scalar p = 2, const IntList& dims = {}, bool keepdim = false) const;
-  Tensor max() const;
-  Tensor min() const;
-  ValuesAndIndices max(int64_t dim, bool keepdim = false) const;
-  ValuesAndIndices min(int64_t dim, bool keepdim = false) const;
-  Tensor softmax(int64_t dim) const;
-  Tensor log_softmax(int64_t dim) const;
-  Tensor cumsum(int64_t dim) const;
-  Tensor cumprod(int64_t dim) const;
-  Tensor dot(TensorArg other) const;
+  // Reductions, products and structure ops.
+#define SINTER_FUNCTION(Result, name, ...) Result name(__VA_ARGS__) const;
+#include "reductions.def"
+#include "structure.def"
+#undef SINTER_FUNCTION
   Tensor matmul(TensorArg other) const;
-
-  // Structure.
-  Tensor flip(const IntList& dims) const;
-  Tensor roll(const IntList& shifts, const IntList& dims = {}) const;
-  Tensor pad(const IntList& pads, Scalar value = 0) const;
-  Tensor pad(const IntList& pads, PadMode mode) const;
-  Tensor repeat(const IntList& counts) const;
-  Tensor diff(int64_t n = 1, int64_t dim = -1) const;
-  Tensor tril(int64_t diagonal = 0) const;
-  Tensor triu(int64_t diagonal = 0) const;
-  Tensor index_select(int64_t dim, TensorArg index) const;
-  Tensor gather(int64_t dim, TensorArg index) const;
-  Tensor take(TensorArg index) const;
-  Tensor masked_select(TensorArg mask) const;
-  Tensor nonzero() const;
-  ValuesAndIndices sort(int64_t dim = -1, bool descending = false) const;
-  Tensor argsort(int64_t dim = -1, bool descending = false) const;
-  ValuesAndIndices topk(int64_t k, int64_t dim = -1, bool largest = true, bool sorted = true) const;
 
  protected:
   TensorLike() = default;

@@ -203,6 +203,8 @@ Tensor matmul(TensorArg a, TensorArg b, MatmulMode mode) {
   });
 }
 
+Tensor TensorLike::matmul(TensorArg other) const { return sinter::matmul(*this, std::move(other)); }
+
 bool blas_available() { return blas::available(); }
 
 }  // namespace sinter
