@@ -1,4 +1,4 @@
-// The layout of floats, and the small steps that math functions are made of.
+// The layout of floats, and the small pieces that math functions are made of.
 #pragma once
 
 #include <cstddef>

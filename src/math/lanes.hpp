@@ -33,7 +33,7 @@
 // whose bits are in 32-bit unsigned lanes, for CPUs that lack those instructions.
 #pragma once
 
-// A call would pass a pack of registers through memory.
+// A call would send a pack of registers through memory.
 #define SINTER_LANEWISE [[gnu::always_inline]] inline
 
 namespace sinter::math {

@@ -96,8 +96,8 @@ SINTER_LANEWISE V fmod(const V& x, const V& y) {
   const V quotient = a / b;
   return rarely((quotient >= FormatOf<V>::kAllWhole) | (b == FormatOf<V>::kInfinity),
                 [&] {
-                  // The quotient may have been rounded up to an integer. Either way each step is
-                  // exact.
+                  // The quotient may have been rounded up to an integer. Either way each operation
+                  // is exact.
                   const V rest = fma(-trunc(quotient), b, a);
                   return with_sign_of(select(rest < 0, rest + b, rest), x);
                 },

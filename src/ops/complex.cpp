@@ -46,9 +46,9 @@ Complex operator/(double x, Complex w) { return real_like(w, x) / w; }
 // The square leaves the range before its reciprocal does.
 Complex inverse_square(Complex z) {
   const double limit = by_precision(z.re, 0x1p50, 0x1p400);
-  const double step = by_precision(z.re, 0x1p90, 0x1p600);
+  const double factor = by_precision(z.re, 0x1p90, 0x1p600);
   const Value size = sum_of_sizes(z), one = constant_like(size, 1);
-  const Value scale = select(size > limit, 1 / step, select(size < 1 / limit, step, one));
+  const Value scale = select(size > limit, 1 / factor, select(size < 1 / limit, factor, one));
   const Complex scaled = z * scale;
   return select(isinf(z), real_like(z, 0), 1 / (scaled * scaled) * scale * scale);
 }
@@ -63,8 +63,8 @@ Complex lerp(Complex from, Complex to, Complex weight) {
   const Value near_start = magnitude(weight) < 0.5, wide = isinf(to - from);
   const Value one = constant_like(from.re, 1), scale = select(wide, 0.5, one);
   const Complex start = from * scale, end = to * scale;
-  const Complex step = select(near_start, weight, -1 + weight) * (end - start);
-  return (step + select(near_start, start, end)) * select(wide, 2, one);
+  const Complex share = select(near_start, weight, -1 + weight) * (end - start);
+  return (share + select(near_start, start, end)) * select(wide, 2, one);
 }
 
 }  // namespace sinter::ops

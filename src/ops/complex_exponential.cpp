@@ -11,15 +11,15 @@ namespace {
 using std::numbers::ln2;
 
 /// Splits e^x into e^rest and two factors. They are 1 until e^x overflows, and then keep e^rest
-/// finite for as long as the product with the least subnormal is. A rest that has been cut is still
-/// so large that sinh, cosh and expm1 grow like exp there.
+/// finite for as long as the product with the least subnormal is. A rest that has been lowered is
+/// still so large that sinh, cosh and expm1 grow like exp there.
 class Growth {
  public:
   static Growth of_exp(Value x) { return natural(x, log_of_largest(x)); }
   static Growth of_cosh(Value x) { return natural(abs(x), log_of_largest(x) + ln2); }
   static Growth of_exp2(Value x) {
-    const double step = by_precision(x, 100, 700);
-    return {x, by_precision(x, 127, 1023), step, std::ldexp(1, static_cast<int>(step))};
+    const double shift = by_precision(x, 100, 700);
+    return {x, by_precision(x, 127, 1023), shift, std::ldexp(1, static_cast<int>(shift))};
   }
 
   /// `size`, a function of `rest`, times `wave` and the factors. The wave is lifted first, as it
@@ -30,15 +30,16 @@ class Growth {
   Value rest;
 
  private:
-  // Past `limit`, and again a `step` later, x is cut by that step, which is worth `factor`.
-  Growth(Value x, double limit, double step, double factor) {
-    const Value far = x > limit, farther = x > limit + step, one = constant_like(x, 1);
-    rest = x - select(farther, 2 * step, select(far, step, constant_like(x, 0)));
+  // Past `limit`, and again a `shift` later, x is lowered by that shift, which is worth `factor`.
+  Growth(Value x, double limit, double shift, double factor) {
+    const Value far = x > limit, farther = x > limit + shift, one = constant_like(x, 1);
+    rest = x - select(farther, 2 * shift, select(far, shift, constant_like(x, 0)));
     first_ = select(far, factor, one);
     last_ = select(farther, factor, one);
   }
 
-  // The steps are integers, so the cut is exact, and the types happen to hold their powers closely.
+  // The shifts are integers, so lowering is exact, and the types happen to hold their powers
+  // closely.
   static Growth natural(Value x, double limit) {
     return {x, limit, by_precision(x, 60, 503),
             by_precision(x, 0x1.79dbc9dc53c66p86, 0x1.98e67ed111611p725)};

@@ -5,7 +5,7 @@
 
 namespace sinter::ops {
 
-/// On [0, 1), in steps of 2^-24 and 2^-53.
+/// On [0, 1), in multiples of 2^-24 and 2^-53.
 Value uniform32(Value counter, Value key);
 Value uniform64(Value counter, Value key);
 
