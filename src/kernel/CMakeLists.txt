@@ -1,1 +1,1 @@
-sinter_component(kernel)
+sinter_component(kernel analysis passes)

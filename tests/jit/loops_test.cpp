@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "jit/native.hpp"
-#include "jit/sketch.hpp"
+#include "kernel/sketch.hpp"
 #include "math/helpers.hpp"
 
 namespace sinter::test {

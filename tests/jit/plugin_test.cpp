@@ -7,7 +7,7 @@
 #include <thread>
 
 #include "jit/native.hpp"
-#include "jit/sketch.hpp"
+#include "kernel/sketch.hpp"
 
 namespace sinter::test {
 namespace {

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "jit/native.hpp"
-#include "jit/sketch.hpp"
+#include "kernel/sketch.hpp"
 #include "ops/real.hpp"
 
 namespace sinter::test {

@@ -1,0 +1,1 @@
+sinter_test(kernel sinter_test_support)
