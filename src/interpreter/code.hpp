@@ -1,12 +1,12 @@
-// A program as steps, and the steps that are the same for every instruction set.
+// A program as commands, and the handlers that are the same for every instruction set.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <vector>
 
+#include "interpreter/command.hpp"
 #include "interpreter/loops.hpp"
-#include "interpreter/step.hpp"
 #include "kernel/call.hpp"
 #include "kernel/program.hpp"
 
@@ -20,14 +20,14 @@ struct Cursor {
   uint64_t channel;
 };
 
-/// Memory that a VectorLoop passes through from low addresses to high.
+/// Memory that a VectorLoop goes through from low addresses to high.
 struct Stream {
   Cell cursor;
   uint32_t lane_bytes;
 };
 
-/// A Loop or a VectorLoop. The steps that enter and repeat it have its number in `detail`.
-struct Nest {
+/// A Loop or a VectorLoop. The commands that enter and repeat it have its number in `detail`.
+struct LoopControl {
   Cell counter, begin, end, increment;
   Cell shadowed;  ///< the counter of an enclosing loop on the same axis, or else a zero
   std::vector<Cursor> cursors{};
@@ -47,8 +47,8 @@ struct Arguments {
 };
 
 struct Code {
-  std::vector<Step> steps;
-  std::vector<Nest> nests;
+  std::vector<Command> commands;
+  std::vector<LoopControl> controls;
   Arguments arguments{};
   /// The first contents of the cells after the arguments.
   std::vector<uint64_t> image;
@@ -59,15 +59,15 @@ struct Code {
 
 Code lower(const kernel::Program& program, const Loops& loops);
 
-const Step* enter_loop(const Step* step, Frame& frame);
-const Step* repeat_loop(const Step* step, Frame& frame);
-const Step* enter_vector_loop(const Step* step, Frame& frame);
-const Step* repeat_vector_loop(const Step* step, Frame& frame);
-const Step* finish(const Step* step, Frame& frame);
+const Command* enter_loop(const Command* command, Frame& frame);
+const Command* repeat_loop(const Command* command, Frame& frame);
+const Command* enter_vector_loop(const Command* command, Frame& frame);
+const Command* repeat_vector_loop(const Command* command, Frame& frame);
+const Command* finish(const Command* command, Frame& frame);
 /// `out = in[0] + in[1] * detail`
-const Step* displace(const Step* step, Frame& frame);
+const Command* displace(const Command* command, Frame& frame);
 /// Raises fault `detail` with the culprit `in[1]` if `in[0]` holds, or does in any lane.
-const Step* check_one(const Step* step, Frame& frame);
-const Step* check_lanes(const Step* step, Frame& frame);
+const Command* check_one(const Command* command, Frame& frame);
+const Command* check_lanes(const Command* command, Frame& frame);
 
 }  // namespace sinter::interpreter

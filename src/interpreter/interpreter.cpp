@@ -4,6 +4,7 @@
 
 #include "interpreter/code.hpp"
 #include "support/per_thread.hpp"
+#include "support/tuning_code.hpp"
 
 namespace sinter::interpreter {
 
@@ -39,7 +40,8 @@ class Workspace {
   }
 
  private:
-  static constexpr size_t kUsualWords = 8 << 10, kLineWords = kWidestVector / sizeof(uint64_t);
+  static constexpr size_t kUsualWords = tuning::kInterpreterWorkspaceBytes / sizeof(uint64_t);
+  static constexpr size_t kLineWords = kWidestVector / sizeof(uint64_t);
   struct alignas(kWidestVector) Line {
     uint64_t words[kLineWords];
   };
@@ -92,7 +94,8 @@ uint64_t Routine::run(const kernel::Call& call) const {
               .faults = 0,
               .fault_values = call.fault_values};
   fill_cells(frame.cells, code, call, reinterpret_cast<uint64_t>(memory));
-  for (const Step* step = code.steps.data(); step;) step = step->run(step, frame);
+  for (const Command* command = code.commands.data(); command;)
+    command = command->run(command, frame);
   return frame.faults;
 }
 

@@ -1,9 +1,9 @@
-// The precompiled steps. The sources in loops/ are compiled once for each instruction set.
+// The precompiled handlers. The sources in loops/ are compiled once for each instruction set.
 #pragma once
 
 #include <cstdint>
 
-#include "interpreter/step.hpp"
+#include "interpreter/command.hpp"
 #include "kernel/program.hpp"
 #include "support/isa.hpp"
 
@@ -24,6 +24,10 @@ enum class Link : uint8_t {
   MinAfter,  ///< Min(c, t)
   Max,
   MaxAfter,
+  MinOrNan,
+  MinOrNanAfter,
+  MaxOrNan,
+  MaxOrNanAfter,
   Least,  ///< Combine::Min
   Greatest,
   Square,
@@ -37,8 +41,9 @@ enum class Link : uint8_t {
   return 2 * static_cast<uint32_t>(link) + operand_varies;
 }
 
-/// Steps that only move elements. Loads and stores have the address in `in[0]`, the stride between
-/// lanes in `in[1]`, a load's predicate or a store's value in `in[2]`, and offsets in `in[3]`.
+/// Handlers that only move elements. Loads and stores have the address in `in[0]`, the stride
+/// between lanes in `in[1]`, a load's predicate or a store's value in `in[2]`, and offsets in
+/// `in[3]`.
 enum class Move : uint8_t {
   Splat,  ///< `in[0]` into every lane
   LoadOne,
@@ -50,26 +55,27 @@ enum class Move : uint8_t {
   Store,
 };
 
-/// Steps on the kAccumulators lanes in `out` (in `in[0]` for Fold), with the identity in `in[1]`.
+/// Handlers for the kAccumulators lanes in `out` (in `in[0]` for Fold), with the identity in
+/// `in[1]`.
 enum class Reduce : uint8_t { Reset, Accumulate, Fold };
 
 struct Loops {
-  /// A primitive from Add to Convert, but Fma. Null if the form has no loop of its own; the forms
-  /// in which all operands vary, or none, always have one.
-  StepFunction (*arithmetic)(kernel::Prim, kernel::Type result, kernel::Type operand, Form);
+  /// A primitive from Add on that `function` does not take. Null if the form has no loop of its
+  /// own; the forms in which all operands vary, or none, always have one.
+  Handler (*arithmetic)(kernel::Prim, kernel::Type result, kernel::Type operand, Form);
   /// Fma, FromHalf, ToHalf or Call, in any form, which goes in `detail`.
-  StepFunction (*function)(const kernel::Instruction&);
-  /// Takes the varying float `in[0]` through the links that the next `detail` steps hold. Each has
-  /// its operand in `in[0]` and its link_code in `detail`.
-  StepFunction (*chain)(kernel::Type);
+  Handler (*function)(const kernel::Instruction&);
+  /// Takes the varying float `in[0]` through the links that the next `detail` commands hold. Each
+  /// has its operand in `in[0]` and its link_code in `detail`.
+  Handler (*chain)(kernel::Type);
   /// Combine::Min or Max of two floats, which both vary or both do not.
-  StepFunction (*extreme)(kernel::Combine, kernel::Type, Form);
-  StepFunction (*reduce)(Reduce, kernel::Combine, kernel::Type);
-  StepFunction (*move)(Move, int element_size);
+  Handler (*extreme)(kernel::Combine, kernel::Type, Form);
+  Handler (*reduce)(Reduce, kernel::Combine, kernel::Type);
+  Handler (*move)(Move, int element_size);
   /// Between the lanes of 2 to 4 channels in `in`, and interleaved memory at `out`.
-  StepFunction (*channels)(bool store, int count, int element_size);
+  Handler (*channels)(bool store, int count, int element_size);
   /// The I64 `in[0] + lane * in[1]`.
-  StepFunction ramp;
+  Handler ramp;
   void (*transpose)(int element_size, const void* from, int64_t from_stride, void* to,
                     int64_t to_stride, int64_t rows, int64_t columns);
 };

@@ -1,4 +1,4 @@
-// Turns a program into steps.
+// Turns a program into commands.
 #include <algorithm>
 #include <utility>
 
@@ -27,7 +27,10 @@ bool commutes(Prim prim, Type type) {
   }
 }
 
-Combine combine_of(const Instruction& in) { return static_cast<Combine>(in.immediate); }
+// Whether its loop is among Loops::function, which take their operands in any form.
+bool is_function(Prim prim) {
+  return prim == Prim::Fma || (prim >= Prim::FromHalf && prim <= Prim::Call);
+}
 
 class Lowering {
  public:
@@ -35,26 +38,25 @@ class Lowering {
       : program_(program),
         in_(program.code),
         loops_(loops),
-        places_(schedule(program)),
+        places_(schedule(program_)),
         code_(code),
         registers_(code),
         cells_(program.code.size()),
-        nests_(program.code.size()) {}
+        controls_(program.code.size()) {}
 
   void run() {
     zero_ = registers_.new_cell(0);
     one_ = registers_.new_cell(1);
-    code_.steps.reserve(2 * in_.size());
-    lower_range(0, static_cast<Id>(in_.size()));
+    code_.commands.reserve(2 * in_.size());
+    lower_range(0, program_.size());
     emit({finish});
   }
 
  private:
   void lower_range(Id first, Id end) {
-    for (Id id = first; id < end; ++id) {
+    for (Id id = first; id < end; id = program_.end_of(id) + 1) {
       now_ = id;
       if (places_[id].home == id && places_[id].host == id) lower(id);
-      if (places_[id].end != kNone) id = places_[id].end;
     }
   }
 
@@ -80,15 +82,15 @@ class Lowering {
 
   // Values.
 
-  void emit(const Step& step) { code_.steps.push_back(step); }
-  uint32_t next_step() const { return static_cast<uint32_t>(code_.steps.size()); }
+  void emit(const Command& command) { code_.commands.push_back(command); }
+  uint32_t next_command() const { return static_cast<uint32_t>(code_.commands.size()); }
   bool varies(Id id) const { return id != kNone && in_[id].varying; }
   int size(Id id) const { return size_of(in_[id].type); }
   Cell cell(Id id) const { return id == kNone ? zero_ : cells_[places_[id].home]; }
   Form form(Id a, Id b, Id c) const { return varies(a) | varies(b) << 1 | varies(c) << 2; }
   bool in_place(Id id) const { return !ragged_ && places_[id].memory != kNone; }
 
-  // A place for the value that none of the current step's operands shares.
+  // A place for the value that none of the current command's operands shares.
   Cell fresh_result(Id id) { return new_value(id, now_); }
 
   // A place for the value, which may be that of an operand that is read for the last time.
@@ -107,7 +109,7 @@ class Lowering {
     emit({loops_.move(Move::Splat, element_size), out, {value}});
   }
 
-  // The value in every lane, for the current step only.
+  // The value in every lane, for the current command only.
   Cell lanes(Id id) {
     if (id == kNone || varies(id)) return cell(id);
     const Cell copies = registers_.take(size(id), now_, now_);
@@ -126,25 +128,25 @@ class Lowering {
   void lower_arithmetic(Id id, Id a, Id b, Id c) {
     const Instruction& in = in_[id];
     const Prim prim = arithmetic_of(in);
-    if (prim == Prim::Fma || prim >= Prim::FromHalf)
+    if (is_function(prim))
       return emit({loops_.function(in), result(id), {cell(a), cell(b), cell(c)}, form(a, b, c)});
 
     const Type operand = in_[a].type;
     if (commutes(prim, operand) && !varies(a)) std::swap(a, b);
-    Step step{
+    Command command{
         loops_.arithmetic(prim, in.type, operand, form(a, b, c)), 0, {cell(a), cell(b), cell(c)}};
-    if (!step.run) {
+    if (!command.run) {
       const Form all = c == kNone ? 0b11 : 0b111;
-      step = {loops_.arithmetic(prim, in.type, operand, all), 0, {lanes(a), lanes(b), lanes(c)}};
+      command = {loops_.arithmetic(prim, in.type, operand, all), 0, {lanes(a), lanes(b), lanes(c)}};
     }
-    SINTER_ASSERT(step.run);
-    step.out = result(id);
-    emit(step);
+    SINTER_ASSERT(command.run);
+    command.out = result(id);
+    emit(command);
   }
 
   void lower_chain(Id last) {
     const Cell out = result(last);
-    const uint32_t head = next_step();
+    const uint32_t head = next_command();
     emit({loops_.chain(in_[last].type), out});
     Id value = kNone;
     for (Id id = last; id != kNone; id = places_[id].feeder) {
@@ -155,9 +157,9 @@ class Lowering {
       if (in.prim == Prim::Accumulate) operand = id;
       emit({.in = {cell(operand)}, .detail = link_code(link, varies(operand))});
     }
-    std::reverse(code_.steps.begin() + head + 1, code_.steps.end());
-    code_.steps[head].in[0] = cell(value);
-    code_.steps[head].detail = next_step() - head - 1;
+    std::reverse(code_.commands.begin() + head + 1, code_.commands.end());
+    code_.commands[head].in[0] = cell(value);
+    code_.commands[head].detail = next_command() - head - 1;
   }
 
   void lower_fault(const Instruction& in) {
@@ -180,8 +182,8 @@ class Lowering {
   }
 
   void reset_accumulators(Id loop) {
-    for (Id id = loop + 1; id < places_[loop].end; ++id) {
-      if (in_[id].prim != Prim::Accumulate || places_[id].loop != loop) continue;
+    for (Id id = loop + 1; id < program_.end_of(loop); ++id) {
+      if (in_[id].prim != Prim::Accumulate || program_.holder_of(id) != loop) continue;
       if (in_[loop].prim == Prim::VectorLoop)
         emit_reduce(Reduce::Reset, id, cells_[id] = registers_.take_accumulators(), zero_);
       else if (varies(id))
@@ -193,7 +195,7 @@ class Lowering {
 
   void lower_accumulate(Id id) {
     const Instruction& in = in_[id];
-    if (in_[places_[id].loop].prim == Prim::VectorLoop)
+    if (in_[program_.holder_of(id)].prim == Prim::VectorLoop)
       emit_reduce(Reduce::Accumulate, id, cells_[id], lanes(in.a));
     else if (is_float(in.type) && combine_of(in) >= Combine::Min)
       emit({loops_.extreme(combine_of(in), in.type, form(id, in.a, kNone)),
@@ -205,57 +207,57 @@ class Lowering {
 
   // Loops.
 
-  Nest& nest(Id loop) { return code_.nests[nests_[loop]]; }
+  LoopControl& control(Id loop) { return code_.controls[controls_[loop]]; }
 
-  void enter(Id loop, StepFunction function) {
+  void enter(Id loop, Handler function) {
     const Instruction& in = in_[loop];
     reset_accumulators(loop);
-    Id outer = places_[loop].loop;
-    while (outer != kNone && in_[outer].slot != in.slot) outer = places_[outer].loop;
-    const Cell shadowed = outer == kNone ? zero_ : nest(outer).counter;
-    nests_[loop] = static_cast<uint32_t>(code_.nests.size());
-    code_.nests.push_back({.counter = cells_[loop] = registers_.new_cell(),
-                           .begin = cell(in.a),
-                           .end = cell(in.b),
-                           .increment = in.c == kNone ? one_ : cell(in.c),
-                           .shadowed = shadowed});
-    emit({.run = function, .detail = nests_[loop]});
-    nest(loop).body = next_step();
+    Id outer = program_.holder_of(loop);
+    while (outer != kNone && in_[outer].slot != in.slot) outer = program_.holder_of(outer);
+    const Cell shadowed = outer == kNone ? zero_ : control(outer).counter;
+    controls_[loop] = static_cast<uint32_t>(code_.controls.size());
+    code_.controls.push_back({.counter = cells_[loop] = registers_.new_cell(),
+                              .begin = cell(in.a),
+                              .end = cell(in.b),
+                              .increment = in.c == kNone ? one_ : cell(in.c),
+                              .shadowed = shadowed});
+    emit({.run = function, .detail = controls_[loop]});
+    control(loop).body = next_command();
   }
 
   void lower_loop(Id loop) {
     enter(loop, enter_loop);
-    lower_range(loop + 1, places_[loop].end);
-    emit({.run = repeat_loop, .detail = nests_[loop]});
+    lower_range(loop + 1, program_.end_of(loop));
+    emit({.run = repeat_loop, .detail = controls_[loop]});
   }
 
   void lower_vector_loop(Id loop) {
     enter(loop, enter_vector_loop);
     vector_loop_ = loop;
     lower_block(loop, false);
-    nest(loop).ragged_body = next_step();
+    control(loop).ragged_body = next_command();
     lower_block(loop, true);
-    nest(loop).exit = next_step();
-    nest(loop).block = registers_.lay_out();
-    nest(loop).granule = granule(loop);
-    nest(loop).streams = streams(loop);
+    control(loop).exit = next_command();
+    control(loop).block = registers_.lay_out();
+    control(loop).granule = granule(loop);
+    control(loop).streams = streams(loop);
   }
 
   void lower_block(Id loop, bool ragged) {
     ragged_ = ragged;
     now_ = loop;
     registers_.release_all();
-    if (places_[loop].readers > 0)
-      emit({loops_.ramp, fresh_result(loop), {nest(loop).counter, one_}});
-    lower_range(loop + 1, places_[loop].end);
-    emit({.run = repeat_vector_loop, .detail = nests_[loop]});
+    if (places_[loop].users > 0)
+      emit({loops_.ramp, fresh_result(loop), {control(loop).counter, one_}});
+    lower_range(loop + 1, program_.end_of(loop));
+    emit({.run = repeat_vector_loop, .detail = controls_[loop]});
   }
 
-  // The count of which no step rounds a multiple up.
+  // The count of which no command rounds a multiple up.
   int64_t granule(Id loop) const {
     int lanes = 1;
-    for (Id id = loop + 1; id < places_[loop].end; ++id) {
-      if (in_[id].prim == Prim::Accumulate && places_[id].loop == loop)
+    for (Id id = loop + 1; id < program_.end_of(loop); ++id) {
+      if (in_[id].prim == Prim::Accumulate && program_.holder_of(id) == loop)
         lanes = std::max(lanes, kAccumulators);
       if (!varies(id)) continue;
       lanes = std::max(lanes, kWidestVector / size(id));
@@ -269,16 +271,16 @@ class Lowering {
   std::vector<Stream> streams(Id loop) {
     std::vector<Stream> found;
     std::vector<bool> seen(program_.operands.size());
-    for (Id id = 0; id < places_[loop].end; ++id) {
+    for (Id id = 0; id < program_.end_of(loop); ++id) {
       const Instruction& in = in_[id];
       if (in.prim == Prim::Loop && id > loop) return {};
-      if ((in.prim != Prim::Load && in.prim != Prim::Store) || seen[in.slot]) continue;
+      if (!is_access(in) || seen[in.slot]) continue;
       seen[in.slot] = true;
-      const int step = places_[id].lane_stride;
-      if (id > loop && step >= 1 && step <= kMaxChannels && in.a == kNone &&
+      const int stride = places_[id].lane_stride;
+      if (id > loop && stride >= 1 && stride <= kMaxChannels && in.a == kNone &&
           program_.operands[in.slot].role != Operand::Role::Scratch)
         found.push_back(
-            {cursor(loop, in.slot, in.immediate), static_cast<uint32_t>(step * size(id))});
+            {cursor(loop, in.slot, in.immediate), static_cast<uint32_t>(stride * size(id))});
     }
     return found;
   }
@@ -300,24 +302,24 @@ class Lowering {
     if (loop == kNone) return slot;
     const Operand& operand = program_.operands[slot];
     const uint16_t axis = in_[loop].slot;
-    if (places_[loop].loop != kNone && (axis == kNoAxis || operand.strides[axis] == 0))
-      return cursor(places_[loop].loop, slot, channel);
-    for (const Cursor& known : nest(loop).cursors)
+    if (program_.holder_of(loop) != kNone && (axis == kNoAxis || operand.strides[axis] == 0))
+      return cursor(program_.holder_of(loop), slot, channel);
+    for (const Cursor& known : control(loop).cursors)
       if (known.stride == stride(slot, axis) && known.channel == channel) return known.out;
     const Cursor made{.out = registers_.new_cell(),
-                      .outer = cursor(places_[loop].loop, slot, 0),
+                      .outer = cursor(program_.holder_of(loop), slot, 0),
                       .stride = stride(slot, axis),
                       .size = operand.role == Operand::Role::Position
                                   ? 1
                                   : static_cast<uint32_t>(size_of(operand.type)),
                       .channel = channel};
-    return nest(loop).cursors.emplace_back(made).out;
+    return control(loop).cursors.emplace_back(made).out;
   }
 
   // Of the first lane, and without a varying offset.
   Cell address(Id access) {
     const Instruction& in = in_[access];
-    const Cell position = cursor(places_[access].loop, in.slot, in.immediate);
+    const Cell position = cursor(program_.holder_of(access), in.slot, in.immediate);
     if (in.a == kNone || varies(in.a)) return position;
     const Cell moved = registers_.new_cell();
     emit({displace, moved, {position, cell(in.a)}, static_cast<uint32_t>(size(access))});
@@ -372,28 +374,28 @@ class Lowering {
   void load_channels(Id host) {
     const Id* group = places_[host].guests;
     const int count = places_[host].lane_stride;
-    Step step{loops_.channels(false, count, size(host)), address(group[0])};
-    for (int c = 0; c < count; ++c) step.in[c] = fresh_result(group[c]);
-    emit(step);
+    Command command{loops_.channels(false, count, size(host)), address(group[0])};
+    for (int c = 0; c < count; ++c) command.in[c] = fresh_result(group[c]);
+    emit(command);
     for (int c = 0; c < count; ++c) normalize(group[c]);
   }
 
   void store_channels(Id host) {
     const Id* group = places_[host].guests;
     const int count = places_[host].lane_stride;
-    Step step{loops_.channels(true, count, size(host)), address(group[0])};
-    for (int c = 0; c < count; ++c) step.in[c] = lanes(in_[group[c]].b);
-    emit(step);
+    Command command{loops_.channels(true, count, size(host)), address(group[0])};
+    for (int c = 0; c < count; ++c) command.in[c] = lanes(in_[group[c]].b);
+    emit(command);
   }
 
-  const Program& program_;
-  const std::vector<Instruction>& in_;
+  const IndexedProgram program_;
+  const std::span<const Instruction> in_;
   const Loops& loops_;
   const std::vector<Placement> places_;
   Code& code_;
   Registers registers_;
   std::vector<Cell> cells_;
-  std::vector<uint32_t> nests_;
+  std::vector<uint32_t> controls_;
   Cell zero_ = 0, one_ = 0;
   Id now_ = 0, vector_loop_ = kNone;
   bool ragged_ = false;

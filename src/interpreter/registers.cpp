@@ -3,16 +3,12 @@
 #include <algorithm>
 #include <bit>
 
+#include "support/tuning_code.hpp"
+
 namespace sinter::interpreter {
-namespace {
 
-// What a block's values may take of a first-level cache, the smallest of which hold 32 KiB. The
-// ragged body's registers are counted, so operands that are used in place are too.
-constexpr uint64_t kBlockBytes = 24 << 10;
-constexpr uint64_t kLeastBlock = 64, kLargestBlock = 1024;
-static_assert(kLeastBlock % kernel::kAccumulators == 0 && kLeastBlock % kWidestVector == 0);
-
-}  // namespace
+static_assert(tuning::kMinInterpreterBlockLanes % kernel::kAccumulators == 0 &&
+              tuning::kMinInterpreterBlockLanes % kWidestVector == 0);
 
 Cell Registers::new_cell(uint64_t bits) {
   code_.image.push_back(bits);
@@ -42,11 +38,14 @@ void Registers::place(Cell cell, size_t offset) {
   code_.registers.push_back(cell);
 }
 
+// The ragged body's registers are counted, so operands that are used in place are too.
 int64_t Registers::lay_out() {
   uint64_t lane_bytes = 0;
   for (const Register& held : registers_) lane_bytes += held.size;
-  const uint64_t fitting = std::bit_floor(kBlockBytes / std::max<uint64_t>(lane_bytes, 1));
-  const uint64_t lanes = std::clamp<uint64_t>(fitting, kLeastBlock, kLargestBlock);
+  const uint64_t fitting =
+      std::bit_floor(tuning::kInterpreterBlockBytes / std::max<uint64_t>(lane_bytes, 1));
+  const uint64_t lanes =
+      std::clamp(fitting, tuning::kMinInterpreterBlockLanes, tuning::kMaxInterpreterBlockLanes);
 
   size_t offset = 0;
   for (const Cell cell : accumulators_) {

@@ -2,23 +2,24 @@
 
 #include <algorithm>
 
+#include "kernel/analysis/strides.hpp"
+#include "kernel/analysis/uses.hpp"
+#include "support/tuning_code.hpp"
+
 namespace sinter::interpreter {
 namespace {
 
 using namespace kernel;
 
-constexpr size_t kMostChainOperands = 6;
-
-bool is_access(Prim prim) { return prim == Prim::Load || prim == Prim::Store; }
-
 class Scheduler {
  public:
-  explicit Scheduler(const Program& program) : program_(program), code_(program.code) {}
+  explicit Scheduler(const IndexedProgram& program) : program_(program), code_(program.code) {}
 
   std::vector<Placement> run() && {
-    const auto size = static_cast<Id>(code_.size());
+    const Id size = program_.size();
+    const std::vector<int> users = count_users(program_);
     places_.reserve(size);
-    for (Id id = 0; id < size; ++id) survey(id);
+    for (Id id = 0; id < size; ++id) survey(id, users[id]);
     for (Id id = size; id-- > 0;) form_chain(id);
     for (const Id id : accesses_) group_channels(id);
     for (Id id = 0; id < size; ++id) extend_lives(id);
@@ -31,31 +32,13 @@ class Scheduler {
   }
 
  private:
-  void survey(Id id) {
+  void survey(Id id, int users) {
     const Instruction& in = code_[id];
-    if (in.prim == Prim::End) {
-      places_[in.a].end = id;
-      open_ = places_[in.a].loop;
-    }
-    places_.push_back({.loop = open_, .home = id, .host = id, .last_use = id});
-    if (in.prim == Prim::Loop || in.prim == Prim::VectorLoop) open_ = id;
-    if (is_access(in.prim)) accesses_.push_back(id);
-    if (is_access(in.prim) || in.prim == Prim::Position) places_[id].lane_stride = lane_stride(in);
+    places_.push_back({.home = id, .host = id, .users = users, .last_use = id});
+    if (is_access(in)) accesses_.push_back(id);
+    if (is_access(in) || in.prim == Prim::Position)
+      places_[id].lane_stride = lane_stride_of(program_, id);
     if (keeps_bits(in)) places_[id].home = places_[in.a].home;
-    if (in.prim == Prim::End) return;
-    if (in.a != kNone) ++places_[in.a].readers;
-    if (in.b != kNone && in.b != in.a) ++places_[in.b].readers;
-    if (in.c != kNone) ++places_[in.c].readers;
-  }
-
-  Stride lane_stride(const Instruction& access) const {
-    Id vector = open_;
-    while (vector != kNone && code_[vector].prim != Prim::VectorLoop) vector = places_[vector].loop;
-    if (vector == kNone) return 0;
-    const uint16_t axis = code_[vector].slot;
-    for (Id inner = open_; inner != vector; inner = places_[inner].loop)
-      if (code_[inner].slot == axis) return 0;
-    return program_.operands[access.slot].strides[axis];
   }
 
   bool keeps_bits(const Instruction& in) const {
@@ -67,7 +50,8 @@ class Scheduler {
   }
 
   bool is_across_lanes(Id id) const {
-    return code_[id].prim == Prim::Accumulate && code_[places_[id].loop].prim == Prim::VectorLoop;
+    return code_[id].prim == Prim::Accumulate &&
+           code_[program_.holder_of(id)].prim == Prim::VectorLoop;
   }
 
   bool can_link(Id id) const {
@@ -81,7 +65,7 @@ class Scheduler {
     if (in.a == in.b && in.prim != Prim::Mul) return kNone;
     for (const Id id : {std::max(in.a, in.b), std::min(in.a, in.b)})
       if (id != kNone && can_link(id) && code_[id].prim != Prim::Accumulate &&
-          places_[id].readers == 1 && places_[id].loop == places_[link].loop)
+          places_[id].users == 1 && program_.holder_of(id) == program_.holder_of(link))
         return id;
     return kNone;
   }
@@ -90,7 +74,7 @@ class Scheduler {
   void form_chain(Id last) {
     if (places_[last].host != last || !can_link(last)) return;
     std::vector<Id> held;
-    for (Id link = last; held.size() < kMostChainOperands;) {
+    for (Id link = last; held.size() < tuning::kMaxChainOperands;) {
       const Id feeder = places_[link].feeder = feeder_of(link);
       if (feeder == kNone) return;
       for (const Id id : {code_[link].a, code_[link].b})
@@ -146,24 +130,21 @@ class Scheduler {
     const Instruction &in = code_[id], &model = code_[lowest];
     return in.prim == model.prim && in.slot == model.slot && in.a == model.a &&
            in.immediate == model.immediate + channel && is_regular(id) &&
-           places_[id].loop == places_[lowest].loop && places_[id].host == id &&
+           program_.holder_of(id) == program_.holder_of(lowest) && places_[id].host == id &&
            places_[id].guests[0] == kNone;
   }
 
   void extend_lives(Id id) {
     const Instruction& in = code_[id];
     if (in.prim == Prim::End) return;
-    if (in.prim == Prim::Accumulate) places_[id].last_use = places_[places_[id].loop].end;
+    if (in.prim == Prim::Accumulate) places_[id].last_use = program_.end_of(program_.holder_of(id));
     for (const Id operand : {in.a, in.b, in.c})
       if (operand != kNone) keep_until(places_[operand].home, places_[id].host);
   }
 
-  // A loop that opens after the value was made needs it again in each iteration.
-  void keep_until(Id value, Id reader) {
-    Id until = reader;
-    for (Id loop = places_[reader].loop; loop > value; loop = places_[loop].loop)
-      until = places_[loop].end;
-    places_[value].last_use = std::max(places_[value].last_use, until);
+  void keep_until(Id value, Id user) {
+    Id& last_use = places_[value].last_use;
+    last_use = std::max(last_use, needed_until(program_, value, user));
   }
 
   void read_in_place(Id load) {
@@ -181,7 +162,8 @@ class Scheduler {
     const Id value = places_[in.b].home;
     Placement& place = places_[value];
     if (places_[store].lane_stride != 1 || in.a > value || code_[value].prim < Prim::Add ||
-        !code_[value].varying || place.loop != places_[store].loop || place.memory != kNone)
+        !code_[value].varying || program_.holder_of(value) != program_.holder_of(store) ||
+        place.memory != kNone)
       return;
     if (conflict_between(store, value, store) || conflict_between(store, store, place.last_use))
       return;
@@ -193,16 +175,15 @@ class Scheduler {
     place.memory = store;
   }
 
-  const Program& program_;
-  const std::vector<Instruction>& code_;
+  const IndexedProgram& program_;
+  const std::span<const Instruction> code_;
   std::vector<Placement> places_;
   std::vector<Id> accesses_;
-  Id open_ = kNone;
 };
 
 }  // namespace
 
-std::vector<Placement> schedule(const Program& program) { return Scheduler(program).run(); }
+std::vector<Placement> schedule(const IndexedProgram& program) { return Scheduler(program).run(); }
 
 Prim arithmetic_of(const Instruction& instruction) {
   constexpr Prim kByCombine[] = {Prim::Add, Prim::Mul, Prim::Min, Prim::Max};
@@ -219,13 +200,14 @@ std::optional<Link> link_of(const Instruction& in, Id value) {
     case Prim::Div: return first ? Link::Divide : Link::DivideInto;
     case Prim::Min: return accumulates ? Link::Least : first ? Link::Min : Link::MinAfter;
     case Prim::Max: return accumulates ? Link::Greatest : first ? Link::Max : Link::MaxAfter;
+    case Prim::MinOrNan: return first ? Link::MinOrNan : Link::MinOrNanAfter;
+    case Prim::MaxOrNan: return first ? Link::MaxOrNan : Link::MaxOrNanAfter;
     case Prim::Sqrt: return Link::Sqrt;
     case Prim::Neg: return Link::Neg;
     case Prim::Abs: return Link::Abs;
     default: break;
   }
-  if (in.prim == Prim::Call && static_cast<Function>(in.immediate) == Function::round_to_bfloat16)
-    return Link::RoundToBFloat16;
+  if (calls(in, Function::round_to_bfloat16)) return Link::RoundToBFloat16;
   return std::nullopt;
 }
 

@@ -1,4 +1,4 @@
-// Decides which instructions share a step, how long each value lives, and which values need no
+// Decides which instructions share a command, how long each value lives, and which values need no
 // register because they can stay in an operand's memory.
 #pragma once
 
@@ -6,25 +6,23 @@
 #include <vector>
 
 #include "interpreter/loops.hpp"
-#include "kernel/program.hpp"
+#include "kernel/analysis/loops.hpp"
 
 namespace sinter::interpreter {
 
 inline constexpr int kMaxChannels = 4;
 
 struct Placement {
-  kernel::Id loop = kernel::kNone;  ///< the loop that holds the instruction directly
-  kernel::Id end = kernel::kNone;   ///< a loop's End
   /// The value that has the same bits, and so lends its cell; else the instruction itself.
   kernel::Id home;
-  /// The instruction whose step does this one's work: the last of a chain, the first of a group of
-  /// channel Loads, the last of such Stores; else the instruction itself.
+  /// The instruction whose command does this one's work: the last of a chain, the first of a group
+  /// of channel Loads, the last of such Stores; else the instruction itself.
   kernel::Id host;
   /// In a chain, the operand that is the link before this one.
   kernel::Id feeder = kernel::kNone;
   /// In a host of channels, those of the group in memory order.
   kernel::Id guests[kMaxChannels] = {kernel::kNone, kernel::kNone, kernel::kNone, kernel::kNone};
-  int readers = 0;
+  int users = 0;
   kernel::Id last_use;
   /// The Load or Store whose memory holds the value, in blocks that are not ragged.
   kernel::Id memory = kernel::kNone;
@@ -33,7 +31,7 @@ struct Placement {
 };
 
 /// One placement for each instruction.
-std::vector<Placement> schedule(const kernel::Program& program);
+std::vector<Placement> schedule(const kernel::IndexedProgram& program);
 
 /// The primitive that an instruction computes with: for an Accumulate, that of its Combine.
 kernel::Prim arithmetic_of(const kernel::Instruction& instruction);

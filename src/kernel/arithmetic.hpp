@@ -27,6 +27,9 @@ SINTER_BINARY(operator<<, a.type(), Shl, a, b)
 SINTER_BINARY(operator>>, a.type(), Shr, a, b)
 SINTER_BINARY(min, a.type(), Min, a, b)
 SINTER_BINARY(max, a.type(), Max, a, b)
+SINTER_BINARY(floor_div, a.type(), FloorDiv, a, b)
+SINTER_BINARY(min_or_nan, a.type(), MinOrNan, a, b)
+SINTER_BINARY(max_or_nan, a.type(), MaxOrNan, a, b)
 SINTER_BINARY(operator==, Type::Bool, Eq, a, b)
 SINTER_BINARY(operator!=, Type::Bool, Ne, a, b)
 SINTER_BINARY(operator<, Type::Bool, Lt, a, b)
@@ -52,6 +55,10 @@ inline Value fma(Value a, Value b, Value c) {
 }
 inline Value convert(Value a, Type type) { return a.builder->compute(Prim::Convert, type, a); }
 inline Value bitcast(Value a, Type type) { return a.builder->compute(Prim::Bitcast, type, a); }
+inline Value unpack_bfloat16(Value a) {
+  return a.builder->compute(Prim::UnpackBFloat16, Type::F32, a);
+}
+inline Value pack_bfloat16(Value a) { return a.builder->compute(Prim::PackBFloat16, Type::U16, a); }
 
 inline Value select(Value condition, Value a, Value b) {
   return a.builder->compute(Prim::Select, a.type(), condition, a, b);

@@ -3,12 +3,11 @@
 #include <algorithm>
 #include <bit>
 
+#include "kernel/analysis/instructions.hpp"
 #include "support/check.hpp"
 
 namespace sinter::kernel {
 namespace {
-
-bool is_loop(Prim prim) { return prim == Prim::Loop || prim == Prim::VectorLoop; }
 
 // Whether only its operands limit where in its loop it can stand.
 bool is_arithmetic(Prim prim) { return prim < Prim::Loop || prim >= Prim::Add; }
@@ -78,7 +77,8 @@ Value Builder::extent(int axis) {
 }
 
 Value Builder::compute(Prim prim, Type type, Value a, Value b, Value c) {
-  const bool converts = prim >= Prim::Convert, compares = prim >= Prim::Eq && prim <= Prim::Le;
+  const bool converts = prim >= Prim::Convert && prim <= Prim::PackBFloat16;
+  const bool compares = prim >= Prim::Eq && prim <= Prim::Le;
   if (prim == Prim::Select)
     SINTER_ASSERT(a.type() == Type::Bool && b.type() == type);
   else if (!converts)
@@ -154,12 +154,12 @@ Value Builder::begin(Instruction loop) {
   return {this, id};
 }
 
-Value Builder::begin_loop(int axis, Value begin, Value end, Value step) {
+Value Builder::begin_loop(int axis, Value begin, Value end, Value increment) {
   return this->begin({.prim = Prim::Loop,
                       .slot = static_cast<uint16_t>(axis),
                       .a = begin.id,
                       .b = end.id,
-                      .c = step.id});
+                      .c = increment.id});
 }
 
 Value Builder::begin_vector_loop(int axis, Value begin, Value end) {
@@ -206,7 +206,7 @@ std::vector<bool> Builder::needed(bool faults_only) const {
                         !(faults_only && program_.operands[in.slot].role == Operand::Role::Output);
     if (stores || in.prim == Prim::Fault) keep[id] = true;
     if (!keep[id]) continue;
-    const Id enclosing = scopes_[is_loop(in.prim) ? scopes_[scope].parent : scope].loop;
+    const Id enclosing = scopes_[is_loop(in) ? scopes_[scope].parent : scope].loop;
     for (const Id used : {in.a, in.b, in.c, enclosing})
       if (used != kNone) keep[used] = true;
   }
@@ -263,7 +263,7 @@ Program Builder::finish(bool faults_only) const {
         if (*operand != kNone) *operand = placed[*operand];
       placed[id] = static_cast<Id>(program.code.size());
       program.code.push_back(in);
-      if (!is_loop(in.prim)) continue;
+      if (!is_loop(in)) continue;
       self(self, scopes_[pool_[id].scope]);
       program.code.push_back({.prim = Prim::End, .a = placed[id]});
     }

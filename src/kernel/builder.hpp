@@ -46,7 +46,7 @@ class Builder {
   void fault(Value condition, Value culprit, int bit);
 
   /// Both return the counter.
-  Value begin_loop(int axis, Value begin, Value end, Value step = {});
+  Value begin_loop(int axis, Value begin, Value end, Value increment = {});
   Value begin_vector_loop(int axis, Value begin, Value end);
   Value accumulate(Combine combine, Value term);
   void end_loop();

@@ -3,6 +3,7 @@
 #include <bit>
 #include <limits>
 
+#include "kernel/analysis/instructions.hpp"
 #include "support/format.hpp"
 
 namespace sinter::kernel {
@@ -43,7 +44,7 @@ std::string detail_text(const Instruction& in) {
     case Prim::Store:
     case Prim::Position:
       return in.immediate ? format(" @{}+{}", in.slot, in.immediate) : format(" @{}", in.slot);
-    case Prim::Accumulate: return format(" {}", name_of(static_cast<Combine>(in.immediate)));
+    case Prim::Accumulate: return format(" {}", name_of(combine_of(in)));
     case Prim::Call: return format(" {}", name_of(static_cast<Function>(in.immediate)));
     default: return "";
   }
@@ -68,13 +69,15 @@ const char* name_of(Type type) {
 
 const char* name_of(Prim prim) {
   static constexpr const char* kNames[] = {
-      "constant", "scalar",   "extent",  "loop",       "vector_loop", "end", "load",
-      "store",    "position", "fault",   "accumulate", "total",       "add", "sub",
-      "mul",      "div",      "neg",     "abs",        "min",         "max", "fma",
-      "sqrt",     "floor",    "ceil",    "trunc",      "round",       "and", "or",
-      "xor",      "shl",      "shr",     "eq",         "ne",          "lt",  "le",
-      "select",   "convert",  "bitcast", "from_half",  "to_half",     "call"};
-  static_assert(std::size(kNames) == static_cast<size_t>(Prim::Call) + 1);
+      "constant",      "scalar",    "extent",     "loop",      "vector_loop", "end",
+      "load",          "store",     "position",   "fault",     "accumulate",  "total",
+      "add",           "sub",       "mul",        "div",       "neg",         "abs",
+      "min",           "max",       "fma",        "sqrt",      "floor",       "ceil",
+      "trunc",         "round",     "and",        "or",        "xor",         "shl",
+      "shr",           "eq",        "ne",         "lt",        "le",          "select",
+      "convert",       "bitcast",   "from_half",  "to_half",   "call",        "unpack_bfloat16",
+      "pack_bfloat16", "floor_div", "min_or_nan", "max_or_nan"};
+  static_assert(std::size(kNames) == static_cast<size_t>(kLastPrim) + 1);
   return kNames[static_cast<int>(prim)];
 }
 
@@ -94,7 +97,10 @@ int cost_of(const Instruction& instruction) {
     case Prim::Bitcast: return 0;
     case Prim::Call: return kFunctionCosts[instruction.immediate];
     case Prim::Div: return is_float(instruction.type) ? 10 : 30;
+    case Prim::FloorDiv: return 34;
     case Prim::Sqrt: return 12;
+    case Prim::MinOrNan:
+    case Prim::MaxOrNan: return 2;
     default: return 1;
   }
 }
@@ -130,7 +136,7 @@ std::string to_text(const Program& program) {
     for (const Id operand : {in.a, in.b, in.c})
       if (operand != kNone) text += format(" %{}", operand);
     text += '\n';
-    depth += in.prim == Prim::Loop || in.prim == Prim::VectorLoop;
+    depth += is_loop(in);
   }
   return text;
 }

@@ -28,11 +28,11 @@ enum class Prim : uint8_t {
   Scalar,    ///< the low bits of the call's scalar number `immediate`
   Extent,    ///< I64: the call's extent of axis `slot`
 
-  /// Opens a loop whose I64 counter, the instruction's value, runs from a up to b, in steps of c or
-  /// else of 1. It runs at least once. Until its End it is the index of axis `slot`, unless that
-  /// is kNoAxis. a, b and c never vary.
+  /// Opens a loop whose I64 counter, the instruction's value, runs from a up to b, by c or else by
+  /// 1. It runs at least once. Until its End it is the index of axis `slot`, unless that is
+  /// kNoAxis. a, b and c never vary.
   Loop,
-  /// The same, in steps of 1 and on an axis, but with independent iterations that run as vector
+  /// The same, by 1 and on an axis, but with independent iterations that run as vector
   /// lanes. It may hold Loops, which all lanes go through together, but never a VectorLoop.
   VectorLoop,
   End,  ///< closes loop a, whose values cannot be used afterwards
@@ -91,14 +91,23 @@ enum class Prim : uint8_t {
   FromHalf,  ///< F32 from the U16 bits of a Float16
   ToHalf,    ///< the U16 bits of the Float16 nearest to the F32 a
   Call,      ///< the Function in `immediate`, of a and perhaps b
+
+  UnpackBFloat16,  ///< the F32 whose upper 16 bits are the U16 a, and whose others are 0
+  PackBFloat16,    ///< U16: the upper 16 bits of the F32 a, with no rounding
+
+  FloorDiv,  ///< signed integers: Div, but rounded down
+  MinOrNan,  ///< floats: a if it is NaN, and else Min; so a NaN if either is one
+  MaxOrNan,
 };
+
+inline constexpr Prim kLastPrim = Prim::MaxOrNan;
 
 enum class Function : uint8_t {
 #define SINTER_FUNCTION(name, ...) name,
 #include "kernel/functions.def"
 };
 
-/// On floats, Min and Max pass a NaN on and put -0 below +0, so their order cannot matter.
+/// On floats, Min and Max propagate a NaN and put -0 below +0, so their order cannot matter.
 /// Bool has only Min (all) and Max (any).
 enum class Combine : uint8_t { Sum, Product, Min, Max };
 

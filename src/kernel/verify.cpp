@@ -26,6 +26,8 @@ bool is_integer(Type type) { return is_signed(type) || is_unsigned(type); }
 
 // Whether a primitive whose operands all have its own type exists for `type`.
 bool is_defined_on(Prim prim, Type type) {
+  if (prim >= Prim::MinOrNan) return is_float(type);
+  if (prim == Prim::FloorDiv) return is_signed(type);
   if (prim >= Prim::Shl) return is_integer(type);
   if (prim >= Prim::And) return !is_float(type);
   if (prim >= Prim::Fma) return is_float(type);
@@ -60,7 +62,7 @@ class Verifier {
   void run() {
     for (id_ = 0; id_ < static_cast<Id>(program_.code.size()); ++id_) {
       in_ = at(id_);
-      SINTER_CHECK(in_.prim <= Prim::Call && in_.type <= Type::F64, ValueError,
+      SINTER_CHECK(in_.prim <= kLastPrim && in_.type <= Type::F64, ValueError,
                    "kernel program: %{} has an unknown primitive or type", id_);
       require(!finished_, "comes after the outermost loop");
       require(!open_.empty() || in_.prim <= Prim::Loop || in_.prim >= Prim::Add,
@@ -153,8 +155,10 @@ class Verifier {
         return use(kC, in_.type);
       case Prim::Convert: use(kA); return;
       case Prim::Bitcast: return check_bitcast();
-      case Prim::FromHalf: yields(Type::F32); return use(kA, Type::U16);
-      case Prim::ToHalf: yields(Type::U16); return use(kA, Type::F32);
+      case Prim::FromHalf:
+      case Prim::UnpackBFloat16: yields(Type::F32); return use(kA, Type::U16);
+      case Prim::ToHalf:
+      case Prim::PackBFloat16: yields(Type::U16); return use(kA, Type::F32);
       case Prim::Call: return check_call();
       default:
         require(is_defined_on(in_.prim, in_.type), "does not exist for this type");

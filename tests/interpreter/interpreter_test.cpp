@@ -8,6 +8,7 @@
 
 #include "interpreter/code.hpp"
 #include "kernel/arithmetic.hpp"
+#include "kernel/first_release.hpp"
 #include "kernel/serialize.hpp"
 #include "support/random_program.hpp"
 
@@ -97,6 +98,10 @@ TEST_P(EveryLevel, AgreesWithTheReferenceOnRandomPrograms) {
   for (int seed = 0; seed < count && !HasFailure(); ++seed) expect_agreement(random_program(seed));
 }
 
+TEST_P(EveryLevel, RunsAProgramOfTheFirstRelease) {
+  expect_agreement(launch_of(deserialize(bytes_of_first_release()), 3001));
+}
+
 TEST_P(EveryLevel, ConvertsBetweenAllTypes) {
   for (const Type from : types(Type::Bool, Type::F64)) {
     Row row(3000);
@@ -115,17 +120,20 @@ TEST_P(EveryLevel, ComputesBinaryPrimitivesInEveryForm) {
                                  a < b, a <= b, select(a < b, b, a), -a, abs(a)})
         row.output(result);
       if (is_float(type))
-        for (const Value result : {sqrt(a), floor(a), ceil(a), trunc(a), round(a), fma(a, b, a)})
+        for (const Value result : {sqrt(a), floor(a), ceil(a), trunc(a), round(a), fma(a, b, a),
+                                   min_or_nan(a, b), max_or_nan(a, b)})
           row.output(result);
       else
         for (const Value result : {a & b, a | b, a ^ b, a << b, a >> b}) row.output(result);
+      if (is_signed(type)) row.output(floor_div(a, b));
       expect_agreement(row.finish());
     }
   }
 }
 
 TEST_P(EveryLevel, RoundsEachOperationOfAChain) {
-  constexpr Prim kPrims[] = {Prim::Add, Prim::Sub, Prim::Mul, Prim::Div, Prim::Min, Prim::Max};
+  constexpr Prim kPrims[] = {Prim::Add, Prim::Sub, Prim::Mul,      Prim::Div,
+                             Prim::Min, Prim::Max, Prim::MinOrNan, Prim::MaxOrNan};
   for (const Type type : {Type::F32, Type::F64}) {
     for (int form = 0; form < 8; ++form) {
       Row row(510);
@@ -136,7 +144,9 @@ TEST_P(EveryLevel, RoundsEachOperationOfAChain) {
         };
         const Value c = row.operand(type, form & 4), t = inner();
         for (const Value result :
-             {inner() + c, c * inner(), inner() - c, c - inner(), t * t, sqrt(abs(-inner()))})
+             {inner() + c, c * inner(), inner() - c, c - inner(), t * t, sqrt(abs(-inner())),
+              min_or_nan(inner(), c), min_or_nan(c, inner()), max_or_nan(inner(), c),
+              max_or_nan(c, inner())})
           row.output(result);
       }
       expect_agreement(row.finish());
@@ -149,6 +159,8 @@ TEST_P(EveryLevel, ConvertsHalves) {
   const Value x = row.input(Type::F32);
   row.output(row.builder.compute(Prim::ToHalf, Type::U16, select(x == x, x, 0)));
   row.output(row.builder.compute(Prim::FromHalf, Type::F32, row.input(Type::U16)));
+  row.output(pack_bfloat16(select(x == x, x, 0)));
+  row.output(unpack_bfloat16(row.input(Type::U16)));
   expect_agreement(row.finish());
 }
 
@@ -165,13 +177,23 @@ TEST_P(EveryLevel, AnInnerLoopTakesOverItsAxis) {
   expect_agreement(std::move(launch));
 }
 
-TEST(Interpreter, MultipliesAndAddsInOnePassOverTheOperands) {
+TEST(Interpreter, MultipliesAndAddsInOneLoopOverTheOperands) {
   Row row(64);
   row.output(row.input(Type::F32) * row.input(Type::F32) + row.input(Type::F32));
   const auto code = interpreter::lower(row.finish().program, loops_for(Isa::Portable));
-  const interpreter::Nest& nest = code.nests.back();
-  EXPECT_EQ(nest.ragged_body - nest.body,
-            4);  // a chain, its two links, and the step to the next block
+  const interpreter::LoopControl& loop = code.controls.back();
+  // A chain, its two links, and the command that goes to the next block.
+  EXPECT_EQ(loop.ragged_body - loop.body, 4);
+}
+
+TEST(Interpreter, ClampsInTheLoopOfTheArithmeticAroundIt) {
+  Row row(64);
+  const Value raised = max_or_nan(row.scalar(Type::F32), row.input(Type::F32) * 2);
+  row.output(min_or_nan(row.scalar(Type::F32), raised) + 1);
+  const auto code = interpreter::lower(row.finish().program, loops_for(Isa::Portable));
+  const interpreter::Command& first = code.commands[code.controls.back().body];
+  EXPECT_EQ(first.run, loops_for(Isa::Portable).chain(Type::F32));
+  EXPECT_EQ(first.detail, 4) << "the number of links";
 }
 
 TEST(Interpreter, ReusesRegistersAlongAChain) {

@@ -57,6 +57,8 @@ template <class T>
 OneLane<T> float_arithmetic(Prim prim, OneLane<T> a, OneLane<T> b, OneLane<T> c) {
   switch (prim) {
     case Prim::Div: return a / b;
+    case Prim::MinOrNan: return std::isnan(a.value) ? a : min(a, b);
+    case Prim::MaxOrNan: return std::isnan(a.value) ? a : max(a, b);
     case Prim::Fma: return fma(a, b, c);
     case Prim::Sqrt: return sqrt(a);
     case Prim::Floor: return floor(a);
@@ -67,12 +69,20 @@ OneLane<T> float_arithmetic(Prim prim, OneLane<T> a, OneLane<T> b, OneLane<T> c)
 }
 
 template <class T>
+T floored_quotient(T a, T b) {
+  const __int128_t dividend = a, divisor = b == 0 ? 1 : b;
+  const bool rounded_up = dividend % divisor != 0 && (dividend < 0) != (divisor < 0);
+  return static_cast<T>(dividend / divisor - rounded_up);
+}
+
+template <class T>
 OneLane<T> integer_arithmetic(Prim prim, OneLane<T> a, OneLane<T> b) {
   const auto count = static_cast<int>(b.wide() % (8 * sizeof(T)));
   switch (prim) {
     case Prim::Div:
       if (std::is_signed_v<T> && b.value == static_cast<T>(-1)) return -a;
       return b.value == 0 ? a.value : static_cast<T>(a.value / b.value);
+    case Prim::FloorDiv: return floored_quotient(a.value, b.value);
     case Prim::And: return a & b;
     case Prim::Or: return a | b;
     case Prim::Xor: return a ^ b;
@@ -225,15 +235,15 @@ class Evaluator {
     const Instruction& in = at(loop);
     const bool vector = in.prim == Prim::VectorLoop;
     const auto begin = as<int64_t>(value(in.a)), end = as<int64_t>(value(in.b));
-    const int64_t step = in.c == kNone ? 1 : as<int64_t>(value(in.c));
-    SINTER_ASSERT(begin < end && step > 0);
+    const int64_t increment = in.c == kNone ? 1 : as<int64_t>(value(in.c));
+    SINTER_ASSERT(begin < end && increment > 0);
     std::vector<Lanes> accumulators = accumulators_of(loop);
     int64_t unused = 0;
     int64_t& index = in.slot == kNoAxis ? unused : indices_[in.slot];
     const int64_t outer_index = index;
 
     Id id = loop;
-    for (int64_t counter = begin; counter < end; counter += step) {
+    for (int64_t counter = begin; counter < end; counter += increment) {
       values_[loop] = index = counter;
       const int64_t lane = vector ? (counter - begin) % kAccumulators : 0;
       for (const Lanes& lanes : accumulators) values_[lanes.accumulate] = lanes.totals[lane];
@@ -308,6 +318,8 @@ class Evaluator {
       case Prim::Convert: return convert(in.type, at(in.a).type, a);
       case Prim::FromHalf: return word_of(from_half(a));
       case Prim::ToHalf: return to_half(as<float>(a));
+      case Prim::UnpackBFloat16: return a << 16;
+      case Prim::PackBFloat16: return a >> 16;
       case Prim::Call: return call(static_cast<Function>(in.immediate), in.type, a, b);
       default: return arithmetic(in.prim, at(in.a).type, a, b, c);
     }

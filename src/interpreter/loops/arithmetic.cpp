@@ -7,27 +7,29 @@ namespace {
 constexpr Form kFirstVaries = 0b01, kSecondVaries = 0b10;
 
 template <class Op, class T>
-StepFunction unary(Form form) {
-  return Map<Op, T>::template step<>(form);
+Handler unary(Form form) {
+  return Map<Op, T>::template handler<>(form);
 }
 
 // For operations that commute, or that seldom have a fixed first operand.
 template <class Op, class T>
-StepFunction binary(Form form) {
-  return Map<Op, T, T>::template step<kFirstVaries>(form);
+Handler binary(Form form) {
+  return Map<Op, T, T>::template handler<kFirstVaries>(form);
 }
 
 template <class Op, class T>
-StepFunction two_sided(Form form) {
-  return Map<Op, T, T>::template step<kFirstVaries, kSecondVaries>(form);
+Handler two_sided(Form form) {
+  return Map<Op, T, T>::template handler<kFirstVaries, kSecondVaries>(form);
 }
 
 template <class T>
-StepFunction float_step(Prim prim, Form form) {
+Handler float_handler(Prim prim, Form form) {
   switch (prim) {
     case Prim::Div: return two_sided<op::Div, T>(form);
     case Prim::Min: return two_sided<op::Min, T>(form);
     case Prim::Max: return two_sided<op::Max, T>(form);
+    case Prim::MinOrNan: return two_sided<op::MinOrNan, T>(form);
+    case Prim::MaxOrNan: return two_sided<op::MaxOrNan, T>(form);
     case Prim::Sqrt: return unary<op::Sqrt, T>(form);
     case Prim::Floor: return unary<op::Floor, T>(form);
     case Prim::Ceil: return unary<op::Ceil, T>(form);
@@ -38,9 +40,10 @@ StepFunction float_step(Prim prim, Form form) {
 }
 
 template <class T>
-StepFunction integer_step(Prim prim, Form form) {
+Handler integer_handler(Prim prim, Form form) {
   switch (prim) {
     case Prim::Div: return binary<op::Div, T>(form);
+    case Prim::FloorDiv: return binary<op::FloorDiv, std::make_signed_t<T>>(form);
     case Prim::Min: return binary<op::Min, T>(form);
     case Prim::Max: return binary<op::Max, T>(form);
     case Prim::And: return binary<op::And, Bits<T>>(form);
@@ -53,7 +56,7 @@ StepFunction integer_step(Prim prim, Form form) {
 }
 
 template <class From>
-StepFunction convert_step(Type result, Form form) {
+Handler convert_handler(Type result, Form form) {
   if (result == Type::Bool) return unary<op::NonZero, Signless<From>>(form);
   return with_type(result, [form]<class To>(To) {
     if constexpr (std::is_floating_point_v<From> || std::is_floating_point_v<To>)
@@ -66,7 +69,7 @@ StepFunction convert_step(Type result, Form form) {
 }
 
 template <class T>
-StepFunction typed_step(Prim prim, Type result, Form form) {
+Handler typed_handler(Prim prim, Type result, Form form) {
   switch (prim) {
     case Prim::Add: return binary<op::Add, Signless<T>>(form);
     case Prim::Sub: return two_sided<op::Sub, Signless<T>>(form);
@@ -78,27 +81,29 @@ StepFunction typed_step(Prim prim, Type result, Form form) {
     case Prim::Lt: return two_sided<op::Lt, T>(form);
     case Prim::Le: return two_sided<op::Le, T>(form);
     case Prim::Select:
-      return Map<op::Select, Bool, Bits<T>, Bits<T>>::template step<0b001, 0b011, 0b101>(form);
-    case Prim::Convert: return convert_step<T>(result, form);
+      return Map<op::Select, Bool, Bits<T>, Bits<T>>::template handler<0b001, 0b011, 0b101>(form);
+    case Prim::Convert: return convert_handler<T>(result, form);
     default: break;
   }
   if constexpr (std::is_floating_point_v<T>)
-    return float_step<T>(prim, form);
+    return float_handler<T>(prim, form);
   else
-    return integer_step<T>(prim, form);
+    return integer_handler<T>(prim, form);
 }
 
 }  // namespace
 
-StepFunction arithmetic_step(Prim prim, Type result, Type operand, Form form) {
+Handler arithmetic_handler(Prim prim, Type result, Type operand, Form form) {
+  if (prim == Prim::UnpackBFloat16) return unary<op::UnpackBFloat16, uint16_t>(form);
+  if (prim == Prim::PackBFloat16) return unary<op::PackBFloat16, uint32_t>(form);
   return with_type(prim == Prim::Select ? result : operand,
-                   [=]<class T>(T) { return typed_step<T>(prim, result, form); });
+                   [=]<class T>(T) { return typed_handler<T>(prim, result, form); });
 }
 
-StepFunction extreme_step(Combine combine, Type type, Form form) {
+Handler extreme_handler(Combine combine, Type type, Form form) {
   return with_float(type, [=]<class T>(T) {
-    return combine == Combine::Min ? Map<op::Least, T, T>::template step<>(form)
-                                   : Map<op::Greatest, T, T>::template step<>(form);
+    return combine == Combine::Min ? Map<op::Least, T, T>::template handler<>(form)
+                                   : Map<op::Greatest, T, T>::template handler<>(form);
   });
 }
 

@@ -1,4 +1,4 @@
-// Several float operations in one pass. A loop for one operation is bound by its stores, so a chain
+// Several float operations in one loop. A loop for one operation is bound by its stores, so a chain
 // takes as many vectors as the CPU's registers hold through all of its links before it stores them.
 #include "interpreter/loops/level.hpp"
 #include "math/bitwise.hpp"
@@ -27,6 +27,10 @@ SINTER_LANEWISE V combined(const V& t, const V& c) {
   if constexpr (kLink == Link::MinAfter) return min(c, t);
   if constexpr (kLink == Link::Max) return max(t, c);
   if constexpr (kLink == Link::MaxAfter) return max(c, t);
+  if constexpr (kLink == Link::MinOrNan) return select(math::is_nan(t), t, min(t, c));
+  if constexpr (kLink == Link::MinOrNanAfter) return select(math::is_nan(c), c, min(c, t));
+  if constexpr (kLink == Link::MaxOrNan) return select(math::is_nan(t), t, max(t, c));
+  if constexpr (kLink == Link::MaxOrNanAfter) return select(math::is_nan(c), c, max(c, t));
   // These two are op::Least and op::Greatest.
   if constexpr (kLink == Link::Least) return from_bits(bits_of(min(t, c)) | bits_of(min(c, t)));
   if constexpr (kLink == Link::Greatest) {
@@ -53,19 +57,19 @@ SINTER_LANEWISE V rounded_to_bfloat16(const V& t) {
 
 // Takes groups of kVectors from the byte `offset` on, while they fit before `end`.
 template <class T, int kVectors>
-SINTER_LANEWISE void run_groups(const Step* step, const uint64_t* cells, uint64_t& offset,
+SINTER_LANEWISE void run_groups(const Command* command, const uint64_t* cells, uint64_t& offset,
                                 uint64_t end) {
   using V = math::Pack<T, kVectorBytes / sizeof(T)>;
   using Bytes = char[kVectorBytes];
   const auto lanes_at = [&](uint64_t address) {
     return reinterpret_cast<Bytes*>(address + offset);
   };
-  const Step* last = step + step->detail;
+  const Command* last = command + command->detail;
   for (; offset + kVectors * kVectorBytes <= end; offset += kVectors * kVectorBytes) {
     V t[kVectors];
-    const Bytes* first = lanes_at(cells[step->in[0]]);
+    const Bytes* first = lanes_at(cells[command->in[0]]);
     SINTER_EACH_VECTOR(t[i] = V::load(first + i));
-    for (const Step* link = step; link++ != last;) {
+    for (const Command* link = command; link++ != last;) {
       const uint64_t cell = cells[link->in[0]];
       switch (link->detail) {
         SINTER_BINARY_LINK(Add);
@@ -78,6 +82,10 @@ SINTER_LANEWISE void run_groups(const Step* step, const uint64_t* cells, uint64_
         SINTER_BINARY_LINK(MinAfter);
         SINTER_BINARY_LINK(Max);
         SINTER_BINARY_LINK(MaxAfter);
+        SINTER_BINARY_LINK(MinOrNan);
+        SINTER_BINARY_LINK(MinOrNanAfter);
+        SINTER_BINARY_LINK(MaxOrNan);
+        SINTER_BINARY_LINK(MaxOrNanAfter);
         SINTER_BINARY_LINK(Least);
         SINTER_BINARY_LINK(Greatest);
         SINTER_UNARY_LINK(Square, t[i] * t[i]);
@@ -88,25 +96,25 @@ SINTER_LANEWISE void run_groups(const Step* step, const uint64_t* cells, uint64_
         default: __builtin_unreachable();
       }
     }
-    Bytes* out = lanes_at(cells[step->out]);
+    Bytes* out = lanes_at(cells[command->out]);
     SINTER_EACH_VECTOR(t[i].store(out + i));
   }
 }
 
 template <class T>
-[[gnu::flatten]] const Step* chain(const Step* step, Frame& frame) {
+[[gnu::flatten]] const Command* chain(const Command* command, Frame& frame) {
   const uint64_t end = padded_count<T>(frame) * sizeof(T);
   uint64_t offset = 0;
-  run_groups<T, kMostVectors>(step, frame.cells, offset, end);
-  if constexpr (kMostVectors > 8) run_groups<T, 8>(step, frame.cells, offset, end);
-  run_groups<T, 4>(step, frame.cells, offset, end);
-  run_groups<T, 1>(step, frame.cells, offset, end);
-  return step + 1 + step->detail;
+  run_groups<T, kMostVectors>(command, frame.cells, offset, end);
+  if constexpr (kMostVectors > 8) run_groups<T, 8>(command, frame.cells, offset, end);
+  run_groups<T, 4>(command, frame.cells, offset, end);
+  run_groups<T, 1>(command, frame.cells, offset, end);
+  return command + 1 + command->detail;
 }
 
 }  // namespace
 
-StepFunction chain_step(Type type) {
+Handler chain_handler(Type type) {
   return with_float(type, []<class T>(T) { return chain<T>; });
 }
 

@@ -36,31 +36,32 @@ template <class Op, class V, int... kIndex>
 
 // The loops are large, so one serves every form.
 template <class T>
-[[gnu::noinline]] const Step* run_in_form(Loop loop, int arity, const Step* step, Frame& frame) {
+[[gnu::noinline]] const Command* run_in_form(Loop loop, int arity, const Command* command,
+                                             Frame& frame) {
   constexpr int kLanes = kVectorBytes / sizeof(T);
   alignas(kVectorBytes) T copies[3][kLanes];
   Stream in[3];
   for (int i = 0; i < arity; ++i) {
-    if (step->detail >> i & 1) {
-      in[i] = {lanes_in<char>(frame, step->in[i]), ~uint64_t{0}};
+    if (command->detail >> i & 1) {
+      in[i] = {lanes_in<char>(frame, command->in[i]), ~uint64_t{0}};
     } else {
-      Pack<T>(value_in<T>(frame, step->in[i])).store(copies[i]);
+      Pack<T>(value_in<T>(frame, command->in[i])).store(copies[i]);
       in[i] = {reinterpret_cast<const char*>(copies[i]), 0};
     }
   }
-  if (step->detail != 0) {
-    loop(lanes_in<void>(frame, step->out), in, frame.count);
+  if (command->detail != 0) {
+    loop(lanes_in<void>(frame, command->out), in, frame.count);
   } else {
     loop(copies[0], in, 1);
-    __builtin_memcpy(&frame.cells[step->out], copies[0], sizeof(uint64_t));
+    __builtin_memcpy(&frame.cells[command->out], copies[0], sizeof(uint64_t));
   }
-  return step + 1;
+  return command + 1;
 }
 
 template <class Op, class V, int... kIndex>
-const Step* run(const Step* step, Frame& frame) {
+const Command* run(const Command* command, Frame& frame) {
   return run_in_form<Bits<typename V::Element>>(each_pack<Op, V, kIndex...>, sizeof...(kIndex),
-                                                step, frame);
+                                                command, frame);
 }
 
 template <Function kFunction>
@@ -112,7 +113,7 @@ struct ToHalf {
 };
 
 template <Function kFunction, int kArity, class T>
-StepFunction call_step() {
+Handler call_handler() {
   if constexpr (kArity == 1)
     return run<Apply<kFunction>, Pack<T>, 0>;
   else
@@ -123,9 +124,9 @@ StepFunction call_step() {
 template <class Single, class Other = Single>
 struct Elements {
   template <Function kFunction, int kArity>
-  static StepFunction step(Type type) {
-    return type == Type::F32 ? call_step<kFunction, kArity, Single>()
-                             : call_step<kFunction, kArity, Other>();
+  static Handler handler(Type type) {
+    return type == Type::F32 ? call_handler<kFunction, kArity, Single>()
+                             : call_handler<kFunction, kArity, Other>();
   }
 };
 using OnFloats = Elements<float, double>;
@@ -135,14 +136,14 @@ using OnU64 = Elements<uint64_t>;
 
 }  // namespace
 
-StepFunction function_step(const kernel::Instruction& instruction) {
+Handler function_handler(const kernel::Instruction& instruction) {
   if (instruction.prim == Prim::FromHalf) return run<FromHalf, Halves, 0>;
   if (instruction.prim == Prim::ToHalf) return run<ToHalf, Floats, 0>;
   if (instruction.prim == Prim::Fma)
     return with_float(instruction.type, []<class T>(T) { return run<Fma, Pack<T>, 0, 1, 2>; });
   switch (static_cast<Function>(instruction.immediate)) {
 #define SINTER_FUNCTION(name, arity, types, cost) \
-  case Function::name: return On##types::step<Function::name, arity>(instruction.type);
+  case Function::name: return On##types::handler<Function::name, arity>(instruction.type);
 #include "kernel/functions.def"
   }
   return nullptr;

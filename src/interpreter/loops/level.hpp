@@ -33,14 +33,14 @@ inline constexpr int kVectorBytes = 32;
 inline constexpr int kVectorBytes = 16;
 #endif
 
-StepFunction arithmetic_step(Prim prim, Type result, Type operand, Form form);
-StepFunction function_step(const kernel::Instruction& instruction);
-StepFunction chain_step(Type type);
-StepFunction extreme_step(Combine combine, Type type, Form form);
-StepFunction reduce_step(Reduce reduce, Combine combine, Type type);
-StepFunction move_step(Move move, int element_size);
-StepFunction channels_step(bool store, int count, int element_size);
-const Step* ramp(const Step* step, Frame& frame);
+Handler arithmetic_handler(Prim prim, Type result, Type operand, Form form);
+Handler function_handler(const kernel::Instruction& instruction);
+Handler chain_handler(Type type);
+Handler extreme_handler(Combine combine, Type type, Form form);
+Handler reduce_handler(Reduce reduce, Combine combine, Type type);
+Handler move_handler(Move move, int element_size);
+Handler channels_handler(bool store, int count, int element_size);
+const Command* ramp(const Command* command, Frame& frame);
 void transpose(int element_size, const void* from, int64_t from_stride, void* to, int64_t to_stride,
                int64_t rows, int64_t columns);
 
@@ -86,7 +86,7 @@ uint64_t padded_count(const Frame& frame) {
 
 /// Calls `pick` with a value of the C++ type for `type`.
 template <class Pick>
-StepFunction with_type(Type type, Pick pick) {
+Handler with_type(Type type, Pick pick) {
   switch (type) {
     case Type::I8: return pick(int8_t{});
     case Type::I16: return pick(int16_t{});
@@ -104,7 +104,7 @@ StepFunction with_type(Type type, Pick pick) {
 }
 
 template <class Pick>
-StepFunction with_float(Type type, Pick pick) {
+Handler with_float(Type type, Pick pick) {
   return type == Type::F32 ? pick(float{}) : pick(double{});
 }
 

@@ -1,4 +1,4 @@
-// Makes steps from an operation on one lane. The compiler vectorizes them.
+// Makes handlers from an operation on one lane. The compiler vectorizes them.
 #pragma once
 
 #include <utility>
@@ -15,26 +15,26 @@ struct Repeated {
 };
 
 template <class T, Form kForm, size_t kIndex>
-auto source(const Step& step, const Frame& frame) {
+auto source(const Command& command, const Frame& frame) {
   if constexpr ((kForm >> kIndex) % 2 == 1)
-    return lanes_in<const T>(frame, step.in[kIndex]);
+    return lanes_in<const T>(frame, command.in[kIndex]);
   else
-    return Repeated<T>{value_in<T>(frame, step.in[kIndex])};
+    return Repeated<T>{value_in<T>(frame, command.in[kIndex])};
 }
 
-/// The steps that apply `Op` to operands of the types `In`.
+/// The handlers that apply `Op` to operands of the types `In`.
 template <class Op, class... In>
 class Map {
  public:
-  /// The step for `form`, if all operands vary, or none, or it is among `kMixed`; else null.
+  /// The handler for `form`, if all operands vary, or none, or it is among `kMixed`; else null.
   template <Form... kMixed>
-  static StepFunction step(Form form) {
+  static Handler handler(Form form) {
     return only<0, (1u << sizeof...(In)) - 1, kMixed...>(form);
   }
 
   template <Form... kForms>
-  static StepFunction only(Form form) {
-    StepFunction found = nullptr;
+  static Handler only(Form form) {
+    Handler found = nullptr;
     ((found = form == kForms ? run<kForms> : found), ...);
     return found;
   }
@@ -43,18 +43,18 @@ class Map {
   using Out = decltype(Op::apply(In{}...));
 
   template <Form kForm>
-  [[gnu::flatten]] static const Step* run(const Step* step, Frame& frame) {
-    apply<kForm>(*step, frame, std::index_sequence_for<In...>{});
-    return step + 1;
+  [[gnu::flatten]] static const Command* run(const Command* command, Frame& frame) {
+    apply<kForm>(*command, frame, std::index_sequence_for<In...>{});
+    return command + 1;
   }
 
   template <Form kForm, size_t... kIndex>
-  static void apply(const Step& step, Frame& frame, std::index_sequence<kIndex...>) {
+  static void apply(const Command& command, Frame& frame, std::index_sequence<kIndex...>) {
     if constexpr (kForm == 0)
-      frame.cells[step.out] = bits_of(Op::apply(value_in<In>(frame, step.in[kIndex])...));
+      frame.cells[command.out] = bits_of(Op::apply(value_in<In>(frame, command.in[kIndex])...));
     else
-      each_lane(lanes_in<Out>(frame, step.out), padded_count<Out, In...>(frame),
-                source<In, kForm, kIndex>(step, frame)...);
+      each_lane(lanes_in<Out>(frame, command.out), padded_count<Out, In...>(frame),
+                source<In, kForm, kIndex>(command, frame)...);
   }
 
   template <class... Source>

@@ -30,12 +30,12 @@ void copy_bytes(void* to, const void* from, uint64_t count) {
 }
 
 template <class T>
-const Step* splat(const Step* step, Frame& frame) {
-  T* out = lanes_in<T>(frame, step->out);
-  const T value = value_in<T>(frame, step->in[0]);
+const Command* splat(const Command* command, Frame& frame) {
+  T* out = lanes_in<T>(frame, command->out);
+  const T value = value_in<T>(frame, command->in[0]);
   const uint64_t count = padded_count<T>(frame);
   for (uint64_t i = 0; i < count; ++i) out[i] = value;
-  return step + 1;
+  return command + 1;
 }
 
 // A load's register, with zeros after the last lane: what was left there could be subnormal, and
@@ -56,18 +56,18 @@ T element(uint64_t address, uint64_t index) {
 }
 
 template <class T>
-const Step* load_one(const Step* step, Frame& frame) {
-  const bool wanted = value_in<Bool>(frame, step->in[2]);
-  frame.cells[step->out] = wanted ? *lanes_in<T>(frame, step->in[0]) : T{0};
-  return step + 1;
+const Command* load_one(const Command* command, Frame& frame) {
+  const bool wanted = value_in<Bool>(frame, command->in[2]);
+  frame.cells[command->out] = wanted ? *lanes_in<T>(frame, command->in[0]) : T{0};
+  return command + 1;
 }
 
 template <class T>
-const Step* load(const Step* step, Frame& frame) {
-  T* __restrict out = cleared<T>(frame, step->out);
-  const T* from = lanes_in<T>(frame, step->in[0]);
-  const int64_t count = frame.count, stride = value_in<int64_t>(frame, step->in[1]);
-  if (!value_in<Bool>(frame, step->in[2])) {
+const Command* load(const Command* command, Frame& frame) {
+  T* __restrict out = cleared<T>(frame, command->out);
+  const T* from = lanes_in<T>(frame, command->in[0]);
+  const int64_t count = frame.count, stride = value_in<int64_t>(frame, command->in[1]);
+  if (!value_in<Bool>(frame, command->in[2])) {
     __builtin_memset(out, 0, count * sizeof(T));
   } else if (stride == 1) {
     copy_bytes<true>(out, from, count * sizeof(T));
@@ -78,15 +78,15 @@ const Step* load(const Step* step, Frame& frame) {
     SINTER_INDEPENDENT
     for (int64_t i = 0; i < count; ++i) out[i] = from[i * stride];
   }
-  return step + 1;
+  return command + 1;
 }
 
 // Padding and concatenation make long runs of one predicate, which are copied or cleared whole.
 template <class T>
-const Step* masked_load(const Step* step, Frame& frame) {
-  T* out = cleared<T>(frame, step->out);
-  const uint64_t address = frame.cells[step->in[0]], stride = frame.cells[step->in[1]];
-  const Bool* wanted = lanes_in<Bool>(frame, step->in[2]);
+const Command* masked_load(const Command* command, Frame& frame) {
+  T* out = cleared<T>(frame, command->out);
+  const uint64_t address = frame.cells[command->in[0]], stride = frame.cells[command->in[1]];
+  const Bool* wanted = lanes_in<Bool>(frame, command->in[2]);
   const auto count = static_cast<uint64_t>(frame.count);
   for (uint64_t i = 0, end = 0; i < count; i = end) {
     const auto* change =
@@ -100,46 +100,46 @@ const Step* masked_load(const Step* step, Frame& frame) {
     else
       for (; i < end; ++i) out[i] = element<T>(address, i * stride);
   }
-  return step + 1;
+  return command + 1;
 }
 
 template <class T, bool kMasked>
-const Step* gather(const Step* step, Frame& frame) {
-  T* out = cleared<T>(frame, step->out);
-  const uint64_t address = frame.cells[step->in[0]], stride = frame.cells[step->in[1]];
-  const Bool* wanted = lanes_in<Bool>(frame, step->in[2]);
-  const uint64_t* offsets = lanes_in<uint64_t>(frame, step->in[3]);
+const Command* gather(const Command* command, Frame& frame) {
+  T* out = cleared<T>(frame, command->out);
+  const uint64_t address = frame.cells[command->in[0]], stride = frame.cells[command->in[1]];
+  const Bool* wanted = lanes_in<Bool>(frame, command->in[2]);
+  const uint64_t* offsets = lanes_in<uint64_t>(frame, command->in[3]);
   const auto count = static_cast<uint64_t>(frame.count);
   for (uint64_t i = 0; i < count; ++i)
     out[i] = !kMasked || wanted[i] ? element<T>(address, i * stride + offsets[i]) : T{0};
-  return step + 1;
+  return command + 1;
 }
 
 template <class T>
-const Step* store_one(const Step* step, Frame& frame) {
-  *lanes_in<T>(frame, step->in[0]) = value_in<T>(frame, step->in[2]);
-  return step + 1;
+const Command* store_one(const Command* command, Frame& frame) {
+  *lanes_in<T>(frame, command->in[0]) = value_in<T>(frame, command->in[2]);
+  return command + 1;
 }
 
 template <class T>
-const Step* store(const Step* step, Frame& frame) {
-  T* to = lanes_in<T>(frame, step->in[0]);
-  const T* values = lanes_in<T>(frame, step->in[2]);
-  const int64_t count = frame.count, stride = value_in<int64_t>(frame, step->in[1]);
+const Command* store(const Command* command, Frame& frame) {
+  T* to = lanes_in<T>(frame, command->in[0]);
+  const T* values = lanes_in<T>(frame, command->in[2]);
+  const int64_t count = frame.count, stride = value_in<int64_t>(frame, command->in[1]);
   if (stride == 1)
     copy_bytes<false>(to, values, count * sizeof(T));
   else
     for (int64_t i = 0; i < count; ++i) to[i * stride] = values[i];
-  return step + 1;
+  return command + 1;
 }
 
 template <class T, int kChannels, bool kStore>
-const Step* channels(const Step* step, Frame& frame) {
-  T* memory = lanes_in<T>(frame, step->out);
+const Command* channels(const Command* command, Frame& frame) {
+  T* memory = lanes_in<T>(frame, command->out);
   T* lanes[kChannels];
 #pragma GCC unroll 4
   for (int c = 0; c < kChannels; ++c)
-    lanes[c] = kStore ? lanes_in<T>(frame, step->in[c]) : cleared<T>(frame, step->in[c]);
+    lanes[c] = kStore ? lanes_in<T>(frame, command->in[c]) : cleared<T>(frame, command->in[c]);
   const int64_t count = frame.count;
   SINTER_INDEPENDENT
   for (int64_t i = 0; i < count; ++i) {
@@ -151,19 +151,19 @@ const Step* channels(const Step* step, Frame& frame) {
         lanes[c][i] = memory[i * kChannels + c];
     }
   }
-  return step + 1;
+  return command + 1;
 }
 
 template <class Pick>
-StepFunction with_size(int size, Pick pick) {
+Handler with_size(int size, Pick pick) {
   if (size <= 2) return size == 1 ? pick(uint8_t{}) : pick(uint16_t{});
   return size == 4 ? pick(uint32_t{}) : pick(uint64_t{});
 }
 
 }  // namespace
 
-StepFunction move_step(Move move, int element_size) {
-  return with_size(element_size, [move]<class T>(T) -> StepFunction {
+Handler move_handler(Move move, int element_size) {
+  return with_size(element_size, [move]<class T>(T) -> Handler {
     switch (move) {
       case Move::Splat: return splat<T>;
       case Move::LoadOne: return load_one<T>;
@@ -178,20 +178,20 @@ StepFunction move_step(Move move, int element_size) {
   });
 }
 
-StepFunction channels_step(bool store, int count, int element_size) {
-  return with_size(element_size, [=]<class T>(T) -> StepFunction {
+Handler channels_handler(bool store, int count, int element_size) {
+  return with_size(element_size, [=]<class T>(T) -> Handler {
     if (count == 2) return store ? channels<T, 2, true> : channels<T, 2, false>;
     if (count == 3) return store ? channels<T, 3, true> : channels<T, 3, false>;
     return store ? channels<T, 4, true> : channels<T, 4, false>;
   });
 }
 
-const Step* ramp(const Step* step, Frame& frame) {
-  uint64_t* out = lanes_in<uint64_t>(frame, step->out);
-  const uint64_t count = padded_count<uint64_t>(frame), stride = frame.cells[step->in[1]];
-  uint64_t value = frame.cells[step->in[0]];
+const Command* ramp(const Command* command, Frame& frame) {
+  uint64_t* out = lanes_in<uint64_t>(frame, command->out);
+  const uint64_t count = padded_count<uint64_t>(frame), stride = frame.cells[command->in[1]];
+  uint64_t value = frame.cells[command->in[0]];
   for (uint64_t i = 0; i < count; ++i, value += stride) out[i] = value;
-  return step + 1;
+  return command + 1;
 }
 
 }  // namespace sinter::interpreter::SINTER_LEVEL

@@ -29,6 +29,10 @@ SINTER_OPERATION(Mul, T, (T a, T b), wrapping(a) * b)
 SINTER_OPERATION(Neg, T, (T a), -wrapping(a))
 SINTER_OPERATION(Min, T, (T a, T b), a < b ? a : b)
 SINTER_OPERATION(Max, T, (T a, T b), a > b ? a : b)
+SINTER_OPERATION(MinOrNan, T, (T a, T b), __builtin_isnan(a) ? a : Min::apply(a, b))
+SINTER_OPERATION(MaxOrNan, T, (T a, T b), __builtin_isnan(a) ? a : Max::apply(a, b))
+SINTER_OPERATION(UnpackBFloat16, uint32_t, (T a), uint32_t{a} << 16)
+SINTER_OPERATION(PackBFloat16, uint16_t, (T a), a >> 16)
 SINTER_OPERATION(And, T, (T a, T b), (a & b))
 SINTER_OPERATION(Or, T, (T a, T b), a | b)
 SINTER_OPERATION(Xor, T, (T a, T b), a ^ b)
@@ -66,19 +70,43 @@ struct Abs {
   }
 };
 
+// No CPU divides vectors of integers, but a float twice as wide rounds to the right quotient.
+template <bool kFloors, class T>
+T divide_as_floats(T a, T b) {
+  using Real = std::conditional_t<sizeof(T) <= 2, float, double>;
+  using Whole = std::conditional_t<sizeof(T) <= 2, int32_t, T>;
+  // 0 and -1 become 1 by arithmetic, since GCC would branch on a choice that a scalar makes.
+  const T two_if_negating = 2 * (std::is_signed_v<T> && b == static_cast<T>(-1));
+  const auto divisor = static_cast<T>(b + (b == 0) + two_if_negating);
+  const Real quotient = static_cast<Real>(a) / static_cast<Real>(divisor);
+  auto whole = static_cast<Whole>(quotient);
+  if constexpr (kFloors) whole -= static_cast<Real>(whole) > quotient;
+  return Mul::apply(static_cast<T>(whole), static_cast<T>(1 - two_if_negating));
+}
+
 struct Div {
   template <class T>
   static T apply(T a, T b) {
-    if constexpr (std::is_floating_point_v<T>) {
+    if constexpr (std::is_floating_point_v<T>)
       return a / b;
+    else if constexpr (sizeof(T) < 8)
+      return divide_as_floats<false>(a, b);
+    else if (std::is_signed_v<T> && b == static_cast<T>(-1))
+      return Neg::apply(a);
+    else
+      return b == 0 ? a : a / b;
+  }
+};
+
+struct FloorDiv {
+  template <class T>
+  static T apply(T a, T b) {
+    if constexpr (sizeof(T) < 8) {
+      return divide_as_floats<true>(a, b);
     } else {
-      // No CPU divides vectors of integers, but a float twice as wide truncates to the quotient.
-      using Exact =
-          std::conditional_t<sizeof(T) <= 2, float, std::conditional_t<sizeof(T) == 4, double, T>>;
-      const bool negates = std::is_signed_v<T> && b == static_cast<T>(-1);
-      const T divisor = ((b == 0) | negates) ? T{1} : b;
-      const auto quotient = static_cast<T>(static_cast<Exact>(a) / static_cast<Exact>(divisor));
-      return Mul::apply(quotient, negates ? b : T{1});
+      if (b == 0 || b == -1) return Div::apply(a, b);
+      // A quotient that was truncated upward leaves a remainder of the other sign than b's.
+      return a / b - ((a % b != 0) & ((a % b ^ b) < 0));
     }
   }
 };

@@ -7,20 +7,20 @@ namespace {
 using kernel::kAccumulators;
 
 template <class T>
-const Step* reset(const Step* step, Frame& frame) {
-  T* totals = lanes_in<T>(frame, step->out);
-  const T identity = value_in<T>(frame, step->in[1]);
+const Command* reset(const Command* command, Frame& frame) {
+  T* totals = lanes_in<T>(frame, command->out);
+  const T identity = value_in<T>(frame, command->in[1]);
   for (int k = 0; k < kAccumulators; ++k) totals[k] = identity;
-  return step + 1;
+  return command + 1;
 }
 
 // Every block but the last holds a multiple of kAccumulators lanes. Past its count the last one is
 // read, as its register allows, but the identity stands in.
 template <class Op, class T>
-[[gnu::flatten]] const Step* accumulate(const Step* step, Frame& frame) {
-  const T* terms = lanes_in<T>(frame, step->in[0]);
-  const T identity = value_in<T>(frame, step->in[1]);
-  T* kept = lanes_in<T>(frame, step->out);
+[[gnu::flatten]] const Command* accumulate(const Command* command, Frame& frame) {
+  const T* terms = lanes_in<T>(frame, command->in[0]);
+  const T identity = value_in<T>(frame, command->in[1]);
+  T* kept = lanes_in<T>(frame, command->out);
   T totals[kAccumulators];
   SINTER_INDEPENDENT
   for (int k = 0; k < kAccumulators; ++k) totals[k] = kept[k];
@@ -35,7 +35,7 @@ template <class Op, class T>
   }
   SINTER_INDEPENDENT
   for (int k = 0; k < kAccumulators; ++k) kept[k] = totals[k];
-  return step + 1;
+  return command + 1;
 }
 
 template <class Op, int kCount, class T>
@@ -52,29 +52,31 @@ T folded(const T* totals) {
 }
 
 template <class Op, class T>
-[[gnu::flatten]] const Step* fold(const Step* step, Frame& frame) {
-  frame.cells[step->out] = bits_of(folded<Op, kAccumulators>(lanes_in<T>(frame, step->in[0])));
-  return step + 1;
+[[gnu::flatten]] const Command* fold(const Command* command, Frame& frame) {
+  frame.cells[command->out] =
+      bits_of(folded<Op, kAccumulators>(lanes_in<T>(frame, command->in[0])));
+  return command + 1;
 }
 
 template <class Op, class T>
-StepFunction step_of(Reduce reduce) {
+Handler handler_of(Reduce reduce) {
   if (reduce == Reduce::Reset) return reset<Bits<T>>;
   return reduce == Reduce::Accumulate ? accumulate<Op, T> : fold<Op, T>;
 }
 
 }  // namespace
 
-StepFunction reduce_step(Reduce reduce, Combine combine, Type type) {
+Handler reduce_handler(Reduce reduce, Combine combine, Type type) {
   return with_type(type, [=]<class T>(T) {
     constexpr bool kFloat = std::is_floating_point_v<T>;
     switch (combine) {
-      case Combine::Sum: return step_of<op::Add, Signless<T>>(reduce);
-      case Combine::Product: return step_of<op::Mul, Signless<T>>(reduce);
-      case Combine::Min: return step_of<std::conditional_t<kFloat, op::Least, op::Min>, T>(reduce);
+      case Combine::Sum: return handler_of<op::Add, Signless<T>>(reduce);
+      case Combine::Product: return handler_of<op::Mul, Signless<T>>(reduce);
+      case Combine::Min:
+        return handler_of<std::conditional_t<kFloat, op::Least, op::Min>, T>(reduce);
       case Combine::Max: break;
     }
-    return step_of<std::conditional_t<kFloat, op::Greatest, op::Max>, T>(reduce);
+    return handler_of<std::conditional_t<kFloat, op::Greatest, op::Max>, T>(reduce);
   });
 }
 

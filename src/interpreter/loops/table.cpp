@@ -2,13 +2,13 @@
 
 namespace sinter::interpreter::SINTER_LEVEL {
 
-extern constinit const Loops kLoops = {.arithmetic = arithmetic_step,
-                                       .function = function_step,
-                                       .chain = chain_step,
-                                       .extreme = extreme_step,
-                                       .reduce = reduce_step,
-                                       .move = move_step,
-                                       .channels = channels_step,
+extern constinit const Loops kLoops = {.arithmetic = arithmetic_handler,
+                                       .function = function_handler,
+                                       .chain = chain_handler,
+                                       .extreme = extreme_handler,
+                                       .reduce = reduce_handler,
+                                       .move = move_handler,
+                                       .channels = channels_handler,
                                        .ramp = ramp,
                                        .transpose = transpose};
 

@@ -2,13 +2,13 @@
 #include <utility>
 
 #include "interpreter/loops/level.hpp"
+#include "support/tuning_code.hpp"
 
 namespace sinter::interpreter::SINTER_LEVEL {
 namespace {
 
 // x86 shuffles are cheap inside 16-byte parts of a register, or when they move whole parts.
 constexpr int kPartBytes = 16;
-constexpr int kMostRows = 16;
 
 template <class T, int kSide>
 class Tile {
@@ -95,8 +95,10 @@ struct Wide {
 template <class T>
 void transpose_elements(const T* from, int64_t from_stride, T* to, int64_t to_stride, int64_t rows,
                         int64_t columns) {
-  for (int64_t first = 0; first < columns; first += kMostRows) {
-    const int64_t end = first + kMostRows < columns ? first + kMostRows : columns;
+  for (int64_t first = 0; first < columns; first += tuning::kMaxTransposeTileRows) {
+    const int64_t end = first + tuning::kMaxTransposeTileRows < columns
+                            ? first + tuning::kMaxTransposeTileRows
+                            : columns;
     for (int64_t r = 0; r < rows; ++r)
       for (int64_t c = first; c < end; ++c) to[r * to_stride + c] = from[c * from_stride + r];
   }
@@ -110,7 +112,7 @@ void transpose_tiles(const T* from, int64_t from_stride, T* to, int64_t to_strid
   if constexpr (kSide * sizeof(T) < kPartBytes) {
     transpose_elements(from, from_stride, to, to_stride, rows, columns);
   } else {
-    if constexpr (kSide <= kMostRows) {
+    if constexpr (kSide <= tuning::kMaxTransposeTileRows) {
       if (rows >= kSide && columns >= kSide) {
         for (int64_t column = 0; column < columns; column += kSide) {
           const int64_t c = column + kSide < columns ? column : columns - kSide;

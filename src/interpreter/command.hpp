@@ -1,4 +1,4 @@
-// What the interpreter executes: a list of steps, each a precompiled function and its operands.
+// What the interpreter executes: a list of commands, each a precompiled handler and its operands.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +10,7 @@ namespace sinter::interpreter {
 using Cell = uint32_t;
 
 struct Code;
-struct Step;
+struct Command;
 
 /// The state of one run.
 struct Frame {
@@ -22,11 +22,11 @@ struct Frame {
   int64_t* fault_values;
 };
 
-/// Returns the step to take next.
-using StepFunction = const Step* (*)(const Step*, Frame&);
+/// Carries a command out, and returns the next.
+using Handler = const Command* (*)(const Command*, Frame&);
 
-struct Step {
-  StepFunction run = nullptr;
+struct Command {
+  Handler run = nullptr;
   Cell out = 0;
   Cell in[4] = {};
   uint32_t detail = 0;
