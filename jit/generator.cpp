@@ -6,17 +6,17 @@
 #include <optional>
 
 #include "jit/llvm/operators.hpp"
+#include "jit/loops/chunk_shape.hpp"
 #include "jit/loops/chunks.hpp"
-#include "jit/loops/loop_plan.hpp"
-#include "jit/loops/pipeline.hpp"
+#include "jit/loops/software_pipeline.hpp"
 #include "jit/loops/store_policy.hpp"
 #include "jit/memory/accesses.hpp"
 #include "jit/memory/prefetcher.hpp"
-#include "jit/passes/nest.hpp"
-#include "jit/rules/shortcuts.hpp"
+#include "jit/rules/rules.hpp"
 #include "jit/vector/accumulator.hpp"
 #include "jit/vector/functions.hpp"
 #include "jit/vector/primitives.hpp"
+#include "kernel/passes/optimize.hpp"
 
 namespace sinter::jit {
 namespace {
@@ -25,17 +25,17 @@ using kernel::Call;
 
 class Generator {
  public:
-  Generator(const StagedProgram& staged, Target target, llvm::Module& module)
-      : program_(staged.program),
+  Generator(const kernel::OptimizedProgram& optimized, Target target, llvm::Module& module)
+      : program_(optimized.program),
         emitter_(module, target),
         values_(program_.code.size()),
-        operands_(emitter_, staged),
+        operands_(emitter_, program_, optimized.local_lengths),
         accesses_(emitter_, program_, operands_, values_),
         prefetcher_(emitter_, program_, operands_),
         faults_(emitter_.variable(integer(emitter_, 0))) {}
 
   void run() {
-    emit_range(0, static_cast<Id>(program_.code.size()));
+    emit_range(0, program_.size());
     if (needs_fence_)
       when(call_hints(emitter_, kernel::kStreaming) != 0, Odds::Rare,
            [&] { emitter_.fence_streams(); });
@@ -56,7 +56,7 @@ class Generator {
           emit_loop(id);
         else
           emit_vector_loop(id);
-        id = end_of(program_, id);
+        id = program_.end_of(id);
       } else if (!values_[id]) {
         values_[id] = emit(id);
       }
@@ -65,7 +65,7 @@ class Generator {
 
   Value emit(Id id) {
     const Instruction& in = at(id);
-    if (const Value shortcut = shortcuts_ ? shortcuts_->take(id) : Value{}) return shortcut;
+    if (const Value replaced = replacements_.emit(emitter_, id)) return replaced;
     const auto index = static_cast<int64_t>(in.immediate);
     switch (in.prim) {
       case Prim::Constant: return emitter_.constant(in.type, in.immediate);
@@ -129,43 +129,44 @@ class Generator {
   }
 
   void emit_trip(Id loop, const Value& index, Id first, Id end) {
-    operands_.enter_loop(at(loop), index);
+    operands_.enter_loop(loop, index);
     emit_body(loop, index, first, end);
     operands_.leave_loop();
   }
 
   void emit_loop(Id loop) {
     const Instruction& in = at(loop);
-    if (const Pipeline pipeline(program_, loop); pipeline.is_possible())
-      return pipeline.emit(emitter_, values_, std::bind_front(&Generator::emit_trip, this, loop));
-    for (const Id id : held_by(program_, loop, Prim::Accumulate)) {
+    if (const std::optional<kernel::Stages> stages = find_stages(program_, loop))
+      return emit_software_pipeline(program_, loop, *stages, values_,
+                                    std::bind_front(&Generator::emit_trip, this, loop));
+    for (const Id id : program_.held_by(loop, Prim::Accumulate)) {
       const Shape shape = at(id).varying ? emitter_.chunk.shape : Shape{};
       accumulators_.insert_or_assign(id, Accumulator::per_lane(emitter_, at(id), shape));
     }
     // A retry would throw away all of the loop's iterations, and might repeat its stores.
     emitter_.chunk.retry = nullptr;
-    const Id end = end_of(program_, loop);
-    if (end + 1 == std::ssize(program_.code) && in.c == kNone)
+    const Id end = program_.end_of(loop);
+    if (program_.holder_of(loop) == kNone && in.c == kNone)
       return operands_.for_each_row(value(in.b),
                                     [&](const Value& row) { emit_body(loop, row, loop + 1, end); });
-    const Value step = in.c == kNone ? integer(emitter_, 1) : value(in.c);
-    count_up(value(in.a), value(in.b), step,
+    const Value increment = in.c == kNone ? integer(emitter_, 1) : value(in.c);
+    count_up(value(in.a), value(in.b), increment,
              [&](const Value& index) { emit_trip(loop, index, loop + 1, end); });
   }
 
   // Leaves the chunk's stores waiting.
   void emit_chunk(Id loop, const Value& first_lane) {
-    const Id end = end_of(program_, loop);
+    const Id end = program_.end_of(loop);
     const auto uses_counter = [&](const Instruction& in) { return uses(in, loop); };
     if (std::any_of(&at(loop + 1), &at(end), uses_counter))
       values_[loop] = lane_numbers(emitter_, Type::I64, emitter_.chunk.shape) + first_lane;
     emit_range(loop + 1, end);
-    for (const Id id : held_by(program_, loop, Prim::Accumulate))
+    for (const Id id : program_.held_by(loop, Prim::Accumulate))
       accumulators_.at(id).add(value(at(id).a));
   }
 
   void emit_main_chunk(Id loop, const Value& first_lane, StorePolicy& stores) {
-    operands_.enter_loop(at(loop), first_lane);
+    operands_.enter_loop(loop, first_lane);
     prefetcher_.prefetch(loop, values_);
     emit_chunk(loop, first_lane);
     const auto through_cache = [&] {
@@ -185,7 +186,7 @@ class Generator {
   }
 
   void emit_narrow_chunk(Id loop, const Value& first_lane) {
-    operands_.enter_loop(at(loop), first_lane);
+    operands_.enter_loop(loop, first_lane);
     prefetcher_.prefetch_narrowly(loop, values_);
     emit_chunk(loop, first_lane);
     accesses_.flush();
@@ -193,23 +194,23 @@ class Generator {
   }
 
   void emit_vector_loop(Id loop) {
-    const LoopPlan plan = plan_loop(program_, loop, emitter_.target);
-    for (const Id id : held_by(program_, loop, Prim::Accumulate))
-      accumulators_.insert_or_assign(id, Accumulator::across_lanes(emitter_, at(id), plan.shape));
-    StorePolicy stores(emitter_, program_, loop, plan.shape, operands_, values_);
-    shortcuts_.emplace(emitter_, program_, loop, plan, operands_, values_);
+    const Shape shape = choose_chunk_shape(program_, loop, emitter_.target);
+    for (const Id id : program_.held_by(loop, Prim::Accumulate))
+      accumulators_.insert_or_assign(id, Accumulator::across_lanes(emitter_, at(id), shape));
+    StorePolicy stores(emitter_, program_, loop, shape, operands_, values_);
+    replacements_ = apply_rules({emitter_, program_, loop, operands_, values_});
     const Value begin = value(at(loop).a), end = value(at(loop).b);
     const auto prepare = [&] {
       const Value aligned = begin + stores.prepare(begin, end - begin);
-      return select(shortcuts_->hold(), aligned, end);
+      return select(replacements_.emit_assumptions(emitter_), aligned, end);
     };
-    emit_chunks({plan.shape, begin, end, prepare,
+    emit_chunks({shape, begin, end, prepare,
                  [&](const Value& first_lane) { emit_main_chunk(loop, first_lane, stores); },
                  [&](const Value& first_lane) { emit_narrow_chunk(loop, first_lane); }});
-    shortcuts_.reset();
+    replacements_ = {};
   }
 
-  const Program& program_;
+  const IndexedProgram program_;
   Emitter emitter_;
   std::vector<Value> values_;
   Operands operands_;
@@ -217,14 +218,14 @@ class Generator {
   Prefetcher prefetcher_;
   std::map<Id, Accumulator> accumulators_;
   Variable faults_;
-  std::optional<Shortcuts> shortcuts_;  // in a VectorLoop
+  Replacements replacements_;  // of the VectorLoop that is being written
   bool needs_fence_ = false;
 };
 
 }  // namespace
 
 void generate(const Program& program, Target target, llvm::Module& module) {
-  Generator(cut_into_passes(program), target, module).run();
+  Generator(kernel::optimize(program), target, module).run();
 }
 
 }  // namespace sinter::jit

@@ -38,6 +38,13 @@ Value choose(const Value& condition, Odds odds, const Computation& then,
   return emitter.merge(a, from_a, b, from_b);
 }
 
+Value hoisted(const Value& source, const Computation& derive) {
+  if (source.varying()) return derive();
+  Value derived;
+  source.emitter->beside(source, [&] { derived = derive(); });
+  return derived;
+}
+
 void retry_if(const Value& condition) {
   Emitter& emitter = *condition.emitter;
   Block onward = emitter.new_block("usual");
@@ -53,7 +60,7 @@ Value rarely(const Value& mask, const Computation& usual, const Computation& car
   return usual();
 }
 
-void count_up(const Value& begin, const Value& end, const Value& step,
+void count_up(const Value& begin, const Value& end, const Value& increment,
               const std::function<void(const Value&)>& body, const Statements& between) {
   Emitter& emitter = *begin.emitter;
   const Variable counter = emitter.variable(begin);
@@ -62,7 +69,7 @@ void count_up(const Value& begin, const Value& end, const Value& step,
   emitter.enter(top);
   const Value index = emitter.read(counter);
   body(index);
-  const Value next = index + step;
+  const Value next = index + increment;
   emitter.write(counter, next);
   Block again = between ? emitter.new_block("between") : top;
   emitter.branch(next < end, again, after, Odds::Usual);

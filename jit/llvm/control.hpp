@@ -16,6 +16,10 @@ void when(const Value& condition, Odds odds, const Statements& then,
 Value choose(const Value& condition, Odds odds, const Computation& then,
              const Computation& otherwise);
 
+/// What `derive`, which must not branch, makes of `source`. For a scalar it is written where that
+/// is defined, and so outside loops.
+Value hoisted(const Value& source, const Computation& derive);
+
 /// Leaves the chunk, which can be retried, if the scalar `condition` holds.
 void retry_if(const Value& condition);
 
@@ -25,7 +29,7 @@ Value rarely(const Value& mask, const Computation& usual, const Computation& car
 
 /// Runs `body` on a counter from `begin` up to `end`, and at least once. `between` runs between
 /// two trips.
-void count_up(const Value& begin, const Value& end, const Value& step,
+void count_up(const Value& begin, const Value& end, const Value& increment,
               const std::function<void(const Value&)>& body, const Statements& between = {});
 
 /// These take a lane's number and its scalars of the inputs.
@@ -38,7 +42,7 @@ void for_each_lane(Emitter& emitter, std::initializer_list<Value> inputs, const 
 Value lane_by_lane(Emitter& emitter, std::initializer_list<Value> inputs, Type result_type,
                    const LaneBody& body);
 
-/// Bools as they are in memory, and back. Other types pass through.
+/// Bools as they are in memory, and back. Other types are unchanged.
 Value to_stored(const Value& value);
 Value from_stored(const Value& value, Type type);
 inline Type stored_type(Type type) { return type == Type::Bool ? Type::U8 : type; }

@@ -98,7 +98,8 @@ class Emitter {
   /// Calls the function at `address`, which takes integers or addresses and returns nothing.
   void call(const Value& address, std::span<const Value> arguments);
 
-  /// A scalar in every lane, spread where it is defined and so outside loops. Vectors pass through.
+  /// A scalar in every lane, spread where it is defined and so outside loops. A vector is
+  /// unchanged.
   Value broadcast(const Value& value, Shape shape);
   /// The same elements in vectors of `lanes` lanes.
   Value regroup(const Value& value, int lanes);

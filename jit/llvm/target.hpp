@@ -1,13 +1,14 @@
 // What the generator needs to know of an instruction set.
 #pragma once
 
-#include "kernel/program.hpp"
+#include "kernel/analysis/loops.hpp"
 #include "support/isa.hpp"
 
 namespace sinter::jit {
 
 using kernel::Combine;
 using kernel::Id;
+using kernel::IndexedProgram;
 using kernel::Instruction;
 using kernel::kNone;
 using kernel::Operand;
@@ -35,8 +36,7 @@ struct Target {
   /// Whether a load or a store can leave out lanes of this type.
   bool masks(Type type) const { return is_avx512() || (isa == Isa::X86V3 && size_of(type) >= 4); }
   /// Whether there are masked gathers and scatters. Without a mask, many CPUs gather more slowly
-  /// than
-  /// they load each lane.
+  /// than they load each lane.
   bool gathers(Type type) const { return is_avx512() && size_of(type) >= 4; }
   /// ARM cores notice a stream of stores by themselves.
   bool bypasses_cache() const { return is_x86(); }

@@ -3,22 +3,12 @@
 #include <algorithm>
 
 #include "jit/llvm/operators.hpp"
-#include "jit/passes/nest.hpp"
 #include "jit/vector/accumulator.hpp"
+#include "support/tuning_code.hpp"
 
 namespace sinter::jit {
-namespace {
 
-// In shorter runs too many lines are shared with ordinary stores, which is far slower than either.
-constexpr int kMinBypassBytes = 1024;
-constexpr int kSmallestBypassingStore = 16;
-constexpr int kStorePrefetchBytes = 512;
-// From this many vectors on, split stores cost more than the extra partial vector.
-constexpr int kMinAlignedVectors = 12;
-
-}  // namespace
-
-StorePolicy::StorePolicy(Emitter& emitter, const Program& program, Id loop, Shape shape,
+StorePolicy::StorePolicy(Emitter& emitter, const IndexedProgram& program, Id loop, Shape shape,
                          Operands& operands, const std::vector<Value>& values)
     : emitter_(emitter),
       program_(program),
@@ -38,7 +28,7 @@ bool StorePolicy::is_worth_bypassing(const Stream& stream) const {
   };
   const int size = size_of(program_.operands[stream.slot].type);
   const int lanes = stream.lane_bytes == size ? shape_.elements() : shape_.lanes;
-  return emitter_.target.bypasses_cache() && lanes * size >= kSmallestBypassingStore &&
+  return emitter_.target.bypasses_cache() && lanes * size >= tuning::kMinBypassingStoreBytes &&
          std::ranges::none_of(program_.code, reads_it);
 }
 
@@ -49,19 +39,20 @@ bool StorePolicy::can_bypass(const Instruction& in) const {
 // Float sums assign lanes to accumulators by their distance from the loop's start.
 Value StorePolicy::lanes_to_alignment(const Value& count) {
   const Value none = integer(emitter_, 0);
-  for (const Id id : held_by(program_, loop_, Prim::Accumulate))
+  for (const Id id : program_.held_by(loop_, Prim::Accumulate))
     if (is_ordered(program_.code[id])) return none;
   if (stores_.empty() || !std::has_single_bit(static_cast<unsigned>(stores_[0].lane_bytes)))
     return none;
   const Stream& first = stores_[0];
   const int shift = std::countr_zero(static_cast<unsigned>(first.lane_bytes));
   const Value lanes = (-first.address(operands_, values_) & (kCacheLine - 1)) >> shift;
-  const int vectors = kMinAlignedVectors * (emitter_.target.is_avx512() ? 1 : 4);
+  const int vectors = emitter_.target.is_avx512() ? tuning::kMinLineWideVectorsToAlign
+                                                  : tuning::kMinNarrowVectorsToAlign;
   return select(count >= std::max(vectors * shape_.lanes, kCacheLine), lanes, none);
 }
 
 Value StorePolicy::prepare(const Value& begin, const Value& count) {
-  operands_.enter_loop(program_.code[loop_], begin);
+  operands_.enter_loop(loop_, begin);
   const Value head = lanes_to_alignment(count);
   if (can_bypass()) {
     Value misaligned = integer(emitter_, 0);
@@ -73,7 +64,7 @@ Value StorePolicy::prepare(const Value& begin, const Value& count) {
         (head | (count & (shape_.elements() - 1)) | (bytes & (kCacheLine - 1))) == 0;
     emitter_.write(bypasses_, (hints == kernel::kStreaming) &
                                   ((misaligned & (kCacheLine - 1)) == 0) &
-                                  ((bytes >= kMinBypassBytes) | shares_no_line));
+                                  ((bytes >= tuning::kMinBypassingRunBytes) | shares_no_line));
   }
   operands_.leave_loop();
   return head;
@@ -85,7 +76,7 @@ void StorePolicy::prefetch() {
   for (const Stream& stream : stores_) {
     const Value address = stream.address(operands_, values_);
     for (int offset = 0; offset < shape_.elements() * stream.lane_bytes; offset += kCacheLine)
-      emitter_.prefetch(address + (kStorePrefetchBytes + offset));
+      emitter_.prefetch(address + (tuning::kStorePrefetchBytes + offset));
   }
 }
 

@@ -10,8 +10,8 @@ namespace sinter::jit {
 class StorePolicy {
  public:
   /// `values` holds those of the instructions before `loop`.
-  StorePolicy(Emitter& emitter, const Program& program, Id loop, Shape shape, Operands& operands,
-              const std::vector<Value>& values);
+  StorePolicy(Emitter& emitter, const IndexedProgram& program, Id loop, Shape shape,
+              Operands& operands, const std::vector<Value>& values);
 
   /// Before a loop from `begin` over `count` lanes, which are enough for its main part: decides on
   /// bypassing, and returns how many lanes to do first so that the stores are aligned.
@@ -31,7 +31,7 @@ class StorePolicy {
   Value lanes_to_alignment(const Value& count);
 
   Emitter& emitter_;
-  const Program& program_;
+  const IndexedProgram& program_;
   Id loop_;
   Shape shape_;
   Operands& operands_;

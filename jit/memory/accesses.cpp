@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "jit/passes/nest.hpp"
+#include "kernel/analysis/strides.hpp"
 
 namespace sinter::jit {
 
@@ -32,7 +32,8 @@ void Accesses::load(Id id) {
   const Instruction& in = at(id);
   if (could_see_stores(in)) flush();
   const Value offset = value(in.a);
-  if (channel_count(operands_.lane_stride(in.slot)) > 1 && in.b == kNone && !offset.varying())
+  if (kernel::channel_count(operands_.lane_stride(in.slot)) > 1 && in.b == kNone &&
+      !offset.varying())
     return load_group(id);
   const Place place = operands_.place(in.slot, static_cast<int64_t>(in.immediate),
                                       offset.varying() ? Value{} : offset);
@@ -57,7 +58,7 @@ void Accesses::store(Id id) {
   auto group = std::ranges::find_if(
       waiting_, [&](const Group& other) { return in_same_group(in, at(other.first)); });
   if (group == waiting_.end()) {
-    const int channels = channel_count(operands_.lane_stride(in.slot));
+    const int channels = kernel::channel_count(operands_.lane_stride(in.slot));
     group = waiting_.insert(group, {id, std::vector<Value>(channels)});
   }
   group->channels[channel_in_group(in)] = value(in.b);

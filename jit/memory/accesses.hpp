@@ -11,7 +11,8 @@ namespace sinter::jit {
 class Accesses {
  public:
   /// `values` has one for each instruction, and is where Loads put theirs.
-  Accesses(Emitter& emitter, const Program& program, Operands& operands, std::vector<Value>& values)
+  Accesses(Emitter& emitter, const IndexedProgram& program, Operands& operands,
+           std::vector<Value>& values)
       : emitter_(emitter), program_(program), operands_(operands), values_(values) {}
 
   /// Also loads the group's other channels that come before the next Store or loop boundary.
@@ -41,7 +42,7 @@ class Accesses {
   void load_group(Id first);
 
   Emitter& emitter_;
-  const Program& program_;
+  const IndexedProgram& program_;
   Operands& operands_;
   std::vector<Value>& values_;
   std::vector<Group> waiting_;

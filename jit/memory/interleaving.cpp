@@ -10,7 +10,7 @@ Emitter& emitter_of(const Place& place) { return *place.address.emitter; }
 bool wants_all(const Place& place, unsigned wanted) { return wanted == (1U << place.stride) - 1; }
 
 Value part_address(const Place& place, int part) {
-  return place.address + place.step * (part * emitter_of(place).chunk.shape.lanes);
+  return place.address + place.byte_stride * (part * emitter_of(place).chunk.shape.lanes);
 }
 
 template <class Source>

@@ -5,12 +5,10 @@
 #include "jit/llvm/control.hpp"
 #include "jit/llvm/operators.hpp"
 #include "jit/memory/interleaving.hpp"
+#include "support/tuning_code.hpp"
 
 namespace sinter::jit {
 namespace {
-
-// Up to this many lanes, an instruction for each is better than a loop over them.
-constexpr int kMaxUnrolledLanes = 64;
 
 Emitter& emitter_of(const Place& place) { return *place.address.emitter; }
 
@@ -21,13 +19,13 @@ Value all_lanes(Emitter& emitter, Shape shape) {
 // The place of the same elements' stored form, `channel` elements on.
 Place stored(const Place& place, int channel = 0) {
   return {stored_type(place.type), place.address + channel * size_of(place.type), place.stride,
-          place.step};
+          place.byte_stride};
 }
 
 // Each lane's distance from lane 0, in bytes.
 Value distances(const Place& place) {
   Emitter& emitter = emitter_of(place);
-  return lane_numbers(emitter, Type::I64, emitter.chunk.shape) * place.step;
+  return lane_numbers(emitter, Type::I64, emitter.chunk.shape) * place.byte_stride;
 }
 
 Value reversed(const Value& value) {
@@ -42,7 +40,7 @@ Value reversed(const Value& value) {
 // For a stride of 1 or -1, the lowest address of the chunk and the order of its lanes there.
 Value lowest_address(const Place& place) {
   if (place.stride > 0) return place.address;
-  return place.address + place.step * (emitter_of(place).chunk.shape.elements() - 1);
+  return place.address + place.byte_stride * (emitter_of(place).chunk.shape.elements() - 1);
 }
 
 Value in_memory_order(const Place& place, const Value& value) {
@@ -73,13 +71,13 @@ Value load_scattered(const Place& place, const Value& offsets, const Value& pred
   const Value bytes = offsets ? offsets * size_of(place.type) : integer(emitter, 0);
   if (mask && emitter.target.gathers(place.type))
     return emitter.gather(place.type, distances(place) + bytes + place.address, mask);
-  if (!mask && chunk.shape.elements() <= kMaxUnrolledLanes)
+  if (!mask && chunk.shape.elements() <= tuning::kMaxUnrolledLanes)
     return load_unrolled(place.type, chunk.shape, [&](int lane) {
-      return place.address + emitter.extract(bytes, lane) + place.step * lane;
+      return place.address + emitter.extract(bytes, lane) + place.byte_stride * lane;
     });
   return lane_by_lane(
       emitter, {bytes, predicate}, place.type, [&](const Value& lane, std::span<const Value> x) {
-        return load_scalar(place.type, place.address + lane * place.step + x[0], x[1]);
+        return load_scalar(place.type, place.address + lane * place.byte_stride + x[0], x[1]);
       });
 }
 
@@ -121,12 +119,12 @@ void store_scattered(const Place& place, const Value& value) {
   if (emitter.target.gathers(place.type))
     return emitter.scatter(value, distances(place) + place.address,
                            chunk.active ? chunk.active : all_lanes(emitter, chunk.shape));
-  if (chunk.active || chunk.shape.elements() > kMaxUnrolledLanes)
+  if (chunk.active || chunk.shape.elements() > tuning::kMaxUnrolledLanes)
     return for_each_lane(emitter, {value}, [&](const Value& lane, std::span<const Value> x) {
-      emitter.store(x[0], place.address + lane * place.step);
+      emitter.store(x[0], place.address + lane * place.byte_stride);
     });
   for (int lane = 0; lane < chunk.shape.elements(); ++lane)
-    emitter.store(emitter.extract(value, lane), place.address + place.step * lane);
+    emitter.store(emitter.extract(value, lane), place.address + place.byte_stride * lane);
 }
 
 void store_consecutive(const Place& place, const Value& value, bool past_cache) {

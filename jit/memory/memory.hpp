@@ -10,7 +10,7 @@ struct Place {
   Type type;
   Value address;          ///< lane 0's
   kernel::Stride stride;  ///< from lane to lane, as far as the program knows it
-  Value step;             ///< the same in bytes
+  Value byte_stride;      ///< the same in bytes
 };
 
 /// Each lane reads `offsets` elements further on, and only if `predicate` holds. Both are optional.

@@ -5,6 +5,7 @@
 
 #include "jit/llvm/control.hpp"
 #include "jit/llvm/operators.hpp"
+#include "kernel/analysis/strides.hpp"
 
 namespace sinter::jit {
 
@@ -18,18 +19,20 @@ Value call_entry(Emitter& emitter, size_t field, int64_t index) {
   return emitter.load(Type::I64, {}, call_field(emitter, field) + integer(emitter, 8 * index));
 }
 
-Operands::Operands(Emitter& emitter, const StagedProgram& staged)
-    : emitter_(emitter), program_(staged.program), stack_lanes_(staged.stack_lanes) {
+Operands::Operands(Emitter& emitter, const IndexedProgram& program,
+                   const std::vector<int>& local_lengths)
+    : emitter_(emitter), program_(program), local_lengths_(local_lengths) {
   for (int slot = 0; slot < std::ssize(program_.operands); ++slot) {
     const Operand& operand = program_.operands[slot];
-    bases_.push_back(is_on_stack(slot) ? emitter.stack(stack_lanes_[slot] * size_of(operand.type))
+    bases_.push_back(is_on_stack(slot) ? emitter.stack(local_lengths_[slot] * size_of(operand.type))
                                        : call_entry(emitter, offsetof(Call, bases), slot));
-    std::vector<Value>& steps = steps_.emplace_back();
-    for (int axis = 0; axis < program_.axis_count; ++axis) steps.push_back(read_step(slot, axis));
+    std::vector<Value>& byte_strides = byte_strides_.emplace_back();
+    for (int axis = 0; axis < program_.axis_count; ++axis)
+      byte_strides.push_back(read_byte_stride(slot, axis));
   }
 }
 
-Value Operands::read_step(int slot, int axis) const {
+Value Operands::read_byte_stride(int slot, int axis) const {
   const auto& [role, type, strides] = program_.operands[slot];
   const int64_t index = int64_t{slot} * program_.axis_count + axis;
   const Value elements = strides[axis] == kernel::kAnyStride
@@ -43,7 +46,7 @@ void Operands::for_each_row(const Value& rows, const std::function<void(const Va
   for (int slot = 0; slot < std::ssize(bases_); ++slot)
     if (program_.operands[slot].strides[0] != 0) positions[slot] = emitter_.variable(bases_[slot]);
   const auto trip = [&](const Value& row) {
-    loops_.push_back({0, false, row, {}});
+    loops_.push_back({0, kernel::kNoAxis, row, {}});
     for (const auto& [slot, position] : positions)
       loops_.back().advanced[{slot, bases_[slot].parts[0]}] = emitter_.read(position);
     body(row);
@@ -51,22 +54,13 @@ void Operands::for_each_row(const Value& rows, const std::function<void(const Va
   };
   const auto advance = [&] {
     for (const auto& [slot, position] : positions)
-      emitter_.write(position, emitter_.read(position) + read_step(slot, 0));
+      emitter_.write(position, emitter_.read(position) + read_byte_stride(slot, 0));
   };
   count_up(integer(emitter_, 0), rows, integer(emitter_, 1), trip, advance);
 }
 
-void Operands::enter_loop(const Instruction& loop, const Value& index) {
-  loops_.push_back({loop.slot, loop.prim == Prim::VectorLoop, index, {}});
-}
-
-// A Loop on the vector axis inside the VectorLoop takes the axis over, for all lanes alike.
-int Operands::lane_axis() const {
-  const auto vector = std::ranges::find(loops_, true, &OpenLoop::has_lanes);
-  if (vector == loops_.end() ||
-      std::ranges::count(vector, loops_.end(), vector->axis, &OpenLoop::axis) > 1)
-    return kernel::kNoAxis;
-  return vector->axis;
+void Operands::enter_loop(Id loop, const Value& index) {
+  loops_.push_back({program_.code[loop].slot, lane_axis_in(program_, loop), index, {}});
 }
 
 kernel::Stride Operands::lane_stride(int slot) const {
@@ -82,7 +76,7 @@ Value Operands::first_lane(int slot) {
     if (loop->axis == kernel::kNoAxis || program_.operands[slot].strides[loop->axis] == 0 ||
         std::ranges::count(loop, loops_.end(), loop->axis, &OpenLoop::axis) > 1)
       continue;
-    const auto advance = [&] { return position + loop->index * step(slot, loop->axis); };
+    const auto advance = [&] { return position + loop->index * byte_stride(slot, loop->axis); };
     Value& advanced = loop->advanced[{slot, position.parts[0]}];
     if (!advanced && loop + 1 == loops_.end()) return advance();
     if (!advanced) emitter_.beside(loop->index, [&] { advanced = advance(); });
@@ -97,13 +91,13 @@ Place Operands::place(int slot, int64_t elements, const Value& offset) {
   Value address = first_lane(slot);
   if (offset) address = address + offset * size_of(type);
   if (elements) address = address + integer(emitter_, elements * size_of(type));
-  return {type, address, stride, stride ? step(slot, lane_axis()) : integer(emitter_, 0)};
+  return {type, address, stride, stride ? byte_stride(slot, lane_axis()) : integer(emitter_, 0)};
 }
 
 Value Operands::position(int slot) {
   if (lane_stride(slot) == 0) return first_lane(slot);
   const Value lanes = lane_numbers(emitter_, Type::I64, emitter_.chunk.shape);
-  return lanes * step(slot, lane_axis()) + first_lane(slot);
+  return lanes * byte_stride(slot, lane_axis()) + first_lane(slot);
 }
 
 }  // namespace sinter::jit

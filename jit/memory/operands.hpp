@@ -4,7 +4,6 @@
 #include <map>
 
 #include "jit/memory/memory.hpp"
-#include "jit/passes/passes.hpp"
 #include "kernel/call.hpp"
 
 namespace sinter::jit {
@@ -14,15 +13,16 @@ Value call_field(Emitter& emitter, size_t field);
 /// An entry of the array that such a member points to.
 Value call_entry(Emitter& emitter, size_t field, int64_t index);
 
-/// Follows the operands' positions through the loop nest.
+/// Follows the operands' positions through the loops.
 class Operands {
  public:
-  Operands(Emitter& emitter, const StagedProgram& staged);
+  /// The operands with a length in `local_lengths` are put on the stack.
+  Operands(Emitter& emitter, const IndexedProgram& program, const std::vector<int>& local_lengths);
 
-  bool is_on_stack(int slot) const { return stack_lanes_[slot] != 0; }
+  bool is_on_stack(int slot) const { return local_lengths_[slot] != 0; }
 
   /// `index` is the loop's counter; for a VectorLoop, that of the chunk's first lane.
-  void enter_loop(const Instruction& loop, const Value& index);
+  void enter_loop(Id loop, const Value& index);
   void leave_loop() { loops_.pop_back(); }
   /// Takes the outermost loop's place. The operands move on from row to row, so a call with one row
   /// does not even read their strides.
@@ -36,24 +36,24 @@ class Operands {
   /// The operand's stride along the VectorLoop that is open, or else 0.
   kernel::Stride lane_stride(int slot) const;
   /// In bytes, or for a Position in units.
-  const Value& step(int slot, int axis) const { return steps_[slot][axis]; }
+  const Value& byte_stride(int slot, int axis) const { return byte_strides_[slot][axis]; }
 
  private:
   struct OpenLoop {
     int axis;
-    bool has_lanes;
+    int lane_axis;
     Value index;
     std::map<std::pair<int, llvm::Value*>, Value> advanced;  // by slot and outer position
   };
 
-  int lane_axis() const;
-  Value read_step(int slot, int axis) const;
+  int lane_axis() const { return loops_.empty() ? kernel::kNoAxis : loops_.back().lane_axis; }
+  Value read_byte_stride(int slot, int axis) const;
 
   Emitter& emitter_;
-  const Program& program_;
-  const std::vector<int>& stack_lanes_;
+  const IndexedProgram& program_;
+  const std::vector<int>& local_lengths_;
   std::vector<Value> bases_;
-  std::vector<std::vector<Value>> steps_;
+  std::vector<std::vector<Value>> byte_strides_;
   std::vector<OpenLoop> loops_;
 };
 

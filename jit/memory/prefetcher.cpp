@@ -5,36 +5,26 @@
 
 #include "jit/llvm/control.hpp"
 #include "jit/llvm/operators.hpp"
-#include "jit/passes/nest.hpp"
+#include "support/tuning_code.hpp"
 
 namespace sinter::jit {
 namespace {
 
 constexpr int kPageBytes = 4096;
-// How many pages are fetched at once: of one input, and of all.
-constexpr int kMaxPages = 8;
-constexpr int kMaxPagesInAll = 16;
-// From this length on, what is fetched past the end of a run hardly counts.
-constexpr int kLongRunBytes = 262144;
-// A row with a gap after it is fetched during the row before, if it is at most this long.
-constexpr int kMaxRowBytes = 16384;
-constexpr int kUsualDistance = 2048;
-constexpr int kShortRow = 128;  // in lanes
 // No distance is odd.
 constexpr int kSeveralPages = 1;
 
-int cost_of_loop(const Program& program, Id loop) {
+int cost_of_loop(const IndexedProgram& program, Id loop) {
   int cost = 0;
-  for (const Id id : held_by(program, loop)) cost += cost_of(program.code[id]);
+  for (const Id id : program.held_by(loop)) cost += cost_of(program.code[id]);
   return cost;
 }
 
 // The axis of the innermost Loop around `loop` that moves the operand to another row.
-int row_axis(const Program& program, Id loop, int slot) {
-  for (Id id = loop; id-- > 0;) {
+int row_axis(const IndexedProgram& program, Id loop, int slot) {
+  for (Id id = program.holder_of(loop); id != kNone; id = program.holder_of(id)) {
     const Instruction& in = program.code[id];
-    if (in.prim == Prim::End) id = in.a;
-    if (in.prim == Prim::Loop && in.slot != kernel::kNoAxis && in.slot != program.code[loop].slot &&
+    if (in.slot != kernel::kNoAxis && in.slot != program.code[loop].slot &&
         program.operands[slot].strides[in.slot] != 0)
       return in.slot;
   }
@@ -43,10 +33,10 @@ int row_axis(const Program& program, Id loop, int slot) {
 
 }  // namespace
 
-// Where several loops pass over one input, the slowest fetches it, so that memory works meanwhile.
-Prefetcher::Prefetcher(Emitter& emitter, const Program& program, Operands& operands)
+// Where several loops go over one input, the slowest fetches it, so that memory works meanwhile.
+Prefetcher::Prefetcher(Emitter& emitter, const IndexedProgram& program, Operands& operands)
     : emitter_(emitter), program_(program), operands_(operands) {
-  for (Id loop = 0; loop < std::ssize(program.code); ++loop) {
+  for (Id loop = 0; loop < program.size(); ++loop) {
     if (program.code[loop].prim != Prim::VectorLoop) continue;
     for (const Stream& stream : find_streams(program, loop, Prim::Load)) {
       const auto known = std::ranges::find(fetches_, stream.slot,
@@ -73,9 +63,11 @@ Value Prefetcher::choose_distance(const Fetch& fetch) {
   const int slot = fetch.stream.slot, axis = program_.code[fetch.loop].slot;
   const Value run =
       call_entry(emitter_, offsetof(kernel::Call, extents), axis) * fetch.stream.lane_bytes;
-  const Value& pitch = operands_.step(slot, row_axis(program_, fetch.loop, slot));
-  const Value goes_on = (run >= kLongRunBytes) | ((pitch > 0) & (pitch <= run + (run >> 2)));
-  const Value distance = select(run <= kMaxRowBytes, pitch & ~kSeveralPages, kUsualDistance);
+  const Value& pitch = operands_.byte_stride(slot, row_axis(program_, fetch.loop, slot));
+  const Value nearly_dense = (pitch > 0) & (pitch <= run + (run >> tuning::kNegligibleGapShift));
+  const Value goes_on = (run >= tuning::kLongPrefetchRunBytes) | nearly_dense;
+  const Value distance = select(run <= tuning::kMaxPrefetchedRowBytes, pitch & ~kSeveralPages,
+                                tuning::kLoadPrefetchBytes);
   return select(goes_on, integer(emitter_, kSeveralPages), distance);
 }
 
@@ -83,7 +75,8 @@ Value Prefetcher::choose_distance(const Fetch& fetch) {
 // more to a core that reads several pages at once. While the kernel goes through one group of pages
 // in order, this goes through the next group, taking a piece from each page in turn.
 Value Prefetcher::in_a_later_page(const Value& address, int piece) const {
-  const int share = std::clamp(kMaxPagesInAll / static_cast<int>(fetches_.size()), 1, kMaxPages);
+  const int share = std::clamp(tuning::kPrefetchedPagesInAll / static_cast<int>(fetches_.size()), 1,
+                               tuning::kPrefetchedPagesPerInput);
   const auto pages = std::bit_floor(static_cast<unsigned>(share));
   const int group = static_cast<int>(pages) * kPageBytes;
   const int pieces = kPageBytes / piece;
@@ -100,7 +93,8 @@ void Prefetcher::prefetch_narrowly(Id loop, const std::vector<Value>& values) {
   if (streams.empty()) return;
   when(call_hints(emitter_, kernel::kStreaming) != 0, Odds::Rare, [&] {
     const int axis = program_.code[loop].slot;
-    when(call_entry(emitter_, offsetof(kernel::Call, extents), axis) < kShortRow, Odds::Even, [&] {
+    const Value lanes = call_entry(emitter_, offsetof(kernel::Call, extents), axis);
+    when(lanes < tuning::kNarrowPrefetchRowLanes, Odds::Even, [&] {
       for (const Stream& stream : streams)
         emitter_.prefetch(stream.address(operands_, values) + kPageBytes);
     });

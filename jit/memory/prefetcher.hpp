@@ -10,7 +10,7 @@ namespace sinter::jit {
 class Prefetcher {
  public:
   /// At the kernel's start, works out how far ahead to fetch each input.
-  Prefetcher(Emitter& emitter, const Program& program, Operands& operands);
+  Prefetcher(Emitter& emitter, const IndexedProgram& program, Operands& operands);
 
   /// At the start of a chunk in the main part of the VectorLoop `loop`.
   void prefetch(Id loop, const std::vector<Value>& values);
@@ -29,7 +29,7 @@ class Prefetcher {
   Value in_a_later_page(const Value& address, int piece) const;
 
   Emitter& emitter_;
-  const Program& program_;
+  const IndexedProgram& program_;
   Operands& operands_;
   std::vector<Fetch> fetches_;
   Value distances_;  // on the stack, so that they take no registers

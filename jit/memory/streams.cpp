@@ -4,7 +4,7 @@
 #include <cstddef>
 
 #include "jit/llvm/operators.hpp"
-#include "jit/passes/nest.hpp"
+#include "kernel/analysis/strides.hpp"
 
 namespace sinter::jit {
 
@@ -12,18 +12,18 @@ Value Stream::address(Operands& operands, const std::vector<Value>& values) cons
   return operands.place(slot, channel, offset == kNone ? Value{} : values[offset]).address;
 }
 
-Stream stream_of(const Program& program, const Instruction& access, Id loop) {
+Stream stream_of(const IndexedProgram& program, const Instruction& access, Id loop) {
   const kernel::Stride stride = stride_along(program, access, loop);
   return {access.slot, access.a, first_channel(access, stride), stride * size_of(access.type)};
 }
 
-std::vector<Stream> find_streams(const Program& program, Id loop, Prim prim) {
+std::vector<Stream> find_streams(const IndexedProgram& program, Id loop, Prim prim) {
   const auto role = prim == Prim::Load ? Operand::Role::Input : Operand::Role::Output;
   std::vector<Stream> streams;
-  for (const Id id : held_by(program, loop, prim)) {
+  for (const Id id : program.held_by(loop, prim)) {
     const Instruction& in = program.code[id];
     if (in.a >= loop || program.operands[in.slot].role != role ||
-        !is_dense(stride_along(program, in, loop)))
+        !kernel::is_dense(stride_along(program, in, loop)))
       continue;
     const Stream stream = stream_of(program, in, loop);
     if (std::ranges::find(streams, stream) == streams.end()) streams.push_back(stream);

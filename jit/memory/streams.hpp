@@ -1,4 +1,4 @@
-// The accesses with which a VectorLoop passes through memory.
+// The accesses with which a VectorLoop goes through memory.
 #pragma once
 
 #include <vector>
@@ -19,11 +19,11 @@ struct Stream {
   bool operator==(const Stream&) const = default;
 };
 
-Stream stream_of(const Program& program, const Instruction& access, Id loop);
+Stream stream_of(const IndexedProgram& program, const Instruction& access, Id loop);
 
 /// The Loads of inputs or the Stores to outputs that `loop` holds directly, at addresses that are
 /// known before it.
-std::vector<Stream> find_streams(const Program& program, Id loop, Prim prim);
+std::vector<Stream> find_streams(const IndexedProgram& program, Id loop, Prim prim);
 
 /// The call's hints, as far as they are among `wanted`.
 Value call_hints(Emitter& emitter, uint64_t wanted);

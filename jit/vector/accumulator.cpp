@@ -5,22 +5,17 @@
 
 #include "jit/llvm/operators.hpp"
 #include "jit/vector/avx512.hpp"
+#include "support/tuning_code.hpp"
 
 namespace sinter::jit {
-namespace {
-
-// Enough independent chains to hide an instruction's latency.
-constexpr int kUnorderedChains = 4;
-
-}  // namespace
 
 bool is_ordered(const Instruction& accumulate) {
-  return is_float(accumulate.type) && static_cast<Combine>(accumulate.immediate) < Combine::Min;
+  return is_float(accumulate.type) && combine_of(accumulate) < Combine::Min;
 }
 
 Accumulator::Accumulator(Emitter& emitter, const Instruction& accumulate, Shape shape, bool across)
     : emitter_(&emitter),
-      combine_(static_cast<Combine>(accumulate.immediate)),
+      combine_(combine_of(accumulate)),
       across_(across),
       rotates_(across && is_ordered(accumulate)),
       identity_(emitter.constant(accumulate.type, identity_of(combine_, accumulate.type))) {
@@ -38,7 +33,7 @@ Accumulator Accumulator::per_lane(Emitter& emitter, const Instruction& accumulat
 Accumulator Accumulator::across_lanes(Emitter& emitter, const Instruction& accumulate,
                                       Shape shape) {
   shape.parts = is_ordered(accumulate) ? kernel::kAccumulators / shape.lanes
-                                       : std::min(shape.parts, kUnorderedChains);
+                                       : std::min(shape.parts, tuning::kUnorderedAccumulatorChains);
   return {emitter, accumulate, shape, true};
 }
 

@@ -7,7 +7,7 @@ namespace sinter::jit::avx512 {
 
 enum class Range : uint8_t { MinSize = 2, Min = 4, Max = 5 };
 
-/// Orders -0 below +0, but passes over a NaN. MinSize keeps the sign of `a`.
+/// Orders -0 below +0, but ignores a NaN. MinSize keeps the sign of `a`.
 Value range(Range which, const Value& a, const Value& b);
 /// a * 2^n, rounded once, for a whole, infinite or NaN `n`.
 Value scale(const Value& a, const Value& n);

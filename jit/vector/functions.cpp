@@ -11,7 +11,7 @@ namespace {
 
 using kernel::Function;
 
-// The same steps as math::exp. Scaling by any power of two at once takes care of overflow and
+// The same arithmetic as math::exp. Scaling by any power of two at once takes care of overflow and
 // underflow, as long as the factor stays positive however large x is.
 template <class T>
 Value exp_by_scaling(const Lanes<T>& x) {

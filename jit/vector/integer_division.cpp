@@ -9,14 +9,6 @@ namespace {
 // Float64 and Float32 divide integers below these exactly, also by the enlarged reciprocal.
 constexpr double kExactLimit = 0x1p48, kExactLimitOfSingle = 0x1p19;
 
-// What `derive` makes of a divisor; for a scalar, outside the loop.
-Value from_divisor(const Value& b, const Computation& derive) {
-  if (b.varying()) return derive();
-  Value derived;
-  b.emitter->beside(b, [&] { derived = derive(); });
-  return derived;
-}
-
 // A 64-bit integer is below kExactLimit and not negative. In the low bits of 2^52, it converts
 // without the instruction.
 Value to_real(const Value& x, Type real) {
@@ -38,12 +30,14 @@ Value truncate(const Value& real, Type type) {
 // one is not missed.
 Value divide_as(Type real, const Value& a, const Value& b) {
   const auto size = [&] { return max(abs(to_real(b, real)), 1); };
-  if (b.varying()) return truncate(to_real(a, real) / size(), a.type);
-  const Value reciprocal = from_divisor(b, [&] {
+  // A dividend that suits Float32 fits I32, which takes fewer instructions to convert than U32.
+  const Value dividend = to_real(real == Type::F32 ? cast(a, Type::I32) : a, real);
+  if (b.varying()) return truncate(dividend / size(), a.type);
+  const Value reciprocal = hoisted(b, [&] {
     const Value divisor = size();
     return constant_like(divisor, real == Type::F32 ? 1 + 0x1p-20 : 1 + 0x1p-50) / divisor;
   });
-  return truncate(to_real(a, real) * reciprocal, a.type);
+  return truncate(dividend * reciprocal, a.type);
 }
 
 // Arithmetic on pixels has 32 bits, but seldom uses them.
@@ -69,13 +63,34 @@ Value negated_where_negative(const Value& x, const Value& model) {
   return is_signed(x.type) ? select(model < 0, -x, x) : x;
 }
 
+// For b > 0 and a < 0, the floored quotient is ~(~a / b). For b < 0 it is the complement of that of
+// a - 1 and -b. So an unsigned division between two conditional complements serves all signs.
+Value floor_by_complements(const Value& a, const Value& b) {
+  const Value flip = hoisted(b, [&] { return b >> (8 * size_of(b.type) - 1); });
+  const Value least = hoisted(flip, [&] { return -flip; });
+  const Value negative = select(a < least, constant_like(a, -1), 0);
+  const Value divisor = hoisted(b, [&] { return bits_of(abs(b)); });
+  const Value quotient = divide_integers(bits_of((a + flip) ^ negative), divisor);
+  return bitcast(quotient, a.type) ^ negative ^ flip;
+}
+
 }  // namespace
 
 Value divide_integers(const Value& a, const Value& b) {
   if (size_of(a.type) < 8 && (a.varying() || b.varying()))
     return negated_where_negative(divide_short(a, b), b);
-  const Value divisor = from_divisor(b, [&] { return bits_of(abs(b)); });
+  const Value divisor = hoisted(b, [&] { return bits_of(abs(b)); });
   return negated_where_negative(bitcast(divide_unsigned(bits_of(abs(a)), divisor), a.type), a ^ b);
+}
+
+// Dividends are often all positive, and testing a chunk for that costs less than the complements.
+Value divide_and_floor(const Value& a, const Value& b) {
+  const auto for_any_sign = [&] { return floor_by_complements(a, b); };
+  if (!a.varying() || b.varying()) return for_any_sign();
+  return choose(a.emitter->any(a < 0) | (b < 0), Odds::Even, for_any_sign, [&] {
+    return size_of(a.type) < 8 ? divide_short(a, b)
+                               : bitcast(divide_unsigned(bits_of(a), bits_of(b)), a.type);
+  });
 }
 
 }  // namespace sinter::jit

@@ -7,5 +7,7 @@ namespace sinter::jit {
 
 /// Prim::Div on integers, for which no target has vector instructions.
 Value divide_integers(const Value& a, const Value& b);
+/// Prim::FloorDiv.
+Value divide_and_floor(const Value& a, const Value& b);
 
 }  // namespace sinter::jit

@@ -4,6 +4,7 @@
 
 #include "jit/llvm/control.hpp"
 #include "jit/llvm/operators.hpp"
+#include "jit/vector/bfloats.hpp"
 #include "jit/vector/functions.hpp"
 #include "jit/vector/integer_division.hpp"
 
@@ -34,7 +35,7 @@ Value long_to_single(const Value& x) {
 
 Value convert(const Value& x, Type type);
 
-// Whether `x` is the same after passing through I32 on its way to `type`.
+// Whether `x` is the same after going through I32 on its way to `type`.
 Value fits_32_bits(const Value& x, Type type) {
   if (is_signed(x.type)) return bits_of(x + 0x1p31) < 0x1p32;
   if (is_unsigned(x.type)) return x < 0x1p31;
@@ -68,6 +69,11 @@ Value convert(const Value& x, Type type) {
   return cast(x, type);
 }
 
+// `usual`, but `x` where that is NaN. A scalar is tested where it is made, and so outside loops.
+Value unless_nan(const Value& x, const Value& usual) {
+  return select(hoisted(x, [&] { return ~is_not_nan(x); }), x, usual);
+}
+
 }  // namespace
 
 Value compute(Prim prim, Type type, const Value& a, const Value& b, const Value& c) {
@@ -88,6 +94,11 @@ Value compute(Prim prim, Type type, const Value& a, const Value& b, const Value&
     case Prim::ToHalf:
       if (!emitter.target.converts_halves()) return emulate_to_half(a);
       break;
+    case Prim::UnpackBFloat16: return unpack_bfloat16(a);
+    case Prim::PackBFloat16: return pack_bfloat16(a);
+    case Prim::FloorDiv: return divide_and_floor(a, b);
+    case Prim::MinOrNan: return unless_nan(a, min(a, b));
+    case Prim::MaxOrNan: return unless_nan(a, max(a, b));
     default: break;
   }
   return emitter.apply(prim, type, a, b, c);

@@ -5,7 +5,7 @@
 
 namespace sinter::jit {
 
-/// Any primitive from Add to ToHalf.
+/// Any primitive from Add on, but Call.
 Value compute(Prim prim, Type type, const Value& a, const Value& b = {}, const Value& c = {});
 
 }  // namespace sinter::jit

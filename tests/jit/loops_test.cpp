@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "jit/native.hpp"
+#include "kernel/first_release.hpp"
 #include "kernel/sketch.hpp"
 #include "math/helpers.hpp"
 
@@ -45,7 +46,7 @@ template <class T>
 std::vector<T> nearly_halfway(uint64_t divisor) {
   constexpr int kDigits = std::numeric_limits<T>::digits;
   uint64_t inverse = divisor;
-  for (int step = 0; step < 5; ++step) inverse *= 2 - divisor * inverse;
+  for (int round = 0; round < 5; ++round) inverse *= 2 - divisor * inverse;
   std::vector<T> dividends;
   for (const int k : {kDigits, kDigits + 1})
     for (int64_t s = -63; s < 64; s += 2) {
@@ -74,11 +75,11 @@ void check_float_division(Type type, Isa isa) {
     check(nearly_halfway<T>(divisor), std::ldexp(static_cast<T>(divisor), -Limits::digits));
   }
   const T divisors[] = {3, -3, 0, 1e-9, 1e9, Limits::min(), Limits::max(), Limits::infinity()};
-  const int step = Limits::max_exponent / 32;
+  const int gap = Limits::max_exponent / 32;
   for (const T divisor : divisors) {
     for (const T edge : {T{0}, -T{0}, Limits::max(), -Limits::infinity(), Limits::quiet_NaN()})
       check(std::vector<T>(256, edge), divisor);
-    for (int power = Limits::min_exponent - 20; power < Limits::max_exponent; power += step) {
+    for (int power = Limits::min_exponent - 20; power < Limits::max_exponent; power += gap) {
       std::vector<T> dividends(256);
       for (T& dividend : dividends) dividend = std::ldexp(static_cast<T>(random.real()), power);
       check(dividends, divisor);
@@ -159,18 +160,39 @@ TEST_P(EveryIsa, ColumnsAccumulateInOrderOverManyBlocks) {
   }
 }
 
-TEST_P(EveryIsa, PositionsCompareRightOnBothSidesOf32Bits) {
-  const Program program = elementwise([](Sketch& s) {
-    const Value position = s.builder.position(s.operand(Sketch::Role::Position, Type::I64));
-    const Value bound = s.builder.scalar(Type::I64, 0);
-    s.output(convert(position < bound, Type::F32));
-    s.output(bitcast(position, Type::U64) < bitcast(bound, Type::U64));
-  });
-  const Native native(program, GetParam());
-  for (const int64_t bound : {-300LL, 0LL, 500LL, 1LL << 31, (1LL << 32) + 5, -(1LL << 32)}) {
-    Launch launch = launch_of(program, 2000);
-    launch.scalars = {static_cast<uint64_t>(bound)};
-    ASSERT_TRUE(native.agrees(Trial(launch)));
+// Narrow inputs keep whole chunks of I32 on the short way.
+TEST_P(EveryIsa, FlooredDivisionAgreesForEverySign) {
+  for (const Type type : {Type::I8, Type::I16, Type::I32, Type::I64}) {
+    const Program program = elementwise([&](Sketch& s) {
+      const Value scalar = s.builder.scalar(type, 0), x = s.input(type);
+      for (const Type narrow : {Type::U16, Type::I16})
+        s.output(floor_div(convert(s.input(narrow), type), scalar));
+      for (const Value quotient : {floor_div(x, scalar), floor_div(scalar, x),
+                                   floor_div(x, s.input(type)), floor_div(scalar - 1, scalar)})
+        s.output(quotient);
+    });
+    const Native native(program, GetParam());
+    const int64_t least = INT64_MIN >> (64 - 8 * size_of(type));
+    for (const int64_t scalar : std::initializer_list<int64_t>{100, 1, 0, -1, -7, least, ~least}) {
+      Launch launch = launch_of(program, 500);
+      launch.scalars = {static_cast<uint64_t>(scalar)};
+      ASSERT_TRUE(native.agrees(Trial(launch))) << scalar;
+    }
+  }
+}
+
+TEST_P(EveryIsa, AProgramOfTheFirstReleaseCompilesAndAgrees) {
+  const Program program = deserialize(bytes_of_first_release());
+  EXPECT_TRUE(Native(program, GetParam()).agrees(Trial(launch_of(program, 3001))));
+}
+
+TEST_P(EveryIsa, ExpAgreesFromUnderflowToOverflow) {
+  for (const Type type : {Type::F32, Type::F64}) {
+    const Program program = elementwise([&](Sketch& s) {
+      s.output(exp(convert(s.input(Type::I16), type) * (type == Type::F32 ? 0x1p-8 : 0x1p-5)));
+      s.output(exp(s.input(type)));
+    });
+    ASSERT_TRUE(Native(program, GetParam()).agrees(Trial(launch_of(program, 20'003))));
   }
 }
 

@@ -16,6 +16,12 @@ inline std::string assembly_of(const kernel::Program& program, Isa isa) {
   return native::compile_to_text(kernel::serialize(program), isa, kernel::Artifact::Assembly);
 }
 
+inline int occurrences(const std::string& text, const std::string& word) {
+  int count = 0;
+  for (size_t at = text.find(word); at != text.npos; at = text.find(word, at + 1)) ++count;
+  return count;
+}
+
 /// Code that this machine cannot run is only compiled. The test is then reported as skipped, but
 /// goes on, so that it still fails if a later program does not compile.
 class Native {

@@ -25,12 +25,6 @@ std::vector<uint8_t> image_of(const Program& program) {
   return native::compile(serialize(program), Isa::X86V3).image;
 }
 
-int occurrences(const std::string& text, const std::string& word) {
-  int count = 0;
-  for (size_t at = text.find(word); at != text.npos; at = text.find(word, at + 1)) ++count;
-  return count;
-}
-
 // The lines of `assembly` that hold `word`.
 std::string lines_with(const std::string& assembly, const std::string& word) {
   std::string found;

@@ -75,7 +75,7 @@ class Generator {
     const size_t outer_values = values_.size();
     scopes_.push_back({axis});
     values_.push_back(counter);
-    if (scopes_.size() == 1 && random_.percent(70)) nest();
+    if (scopes_.size() == 1 && random_.percent(70)) inner_loop();
     for (int left = random_.between(1, vector_axis_ == axis ? 14 : 6); left > 0; --left)
       statement();
     for (int left = random_.between(axis == 0, 2); left > 0; --left) store(recent());
@@ -94,7 +94,7 @@ class Generator {
     return std::ranges::any_of(scopes_, [&](const Scope& scope) { return scope.axis == axis; });
   }
 
-  void nest() {
+  void inner_loop() {
     if (scopes_.size() > 3 || ++loops_ > 6) return;
     const int axis = !is_open(kLongAxis) && random_.percent(70) ? kLongAxis : random_.between(2, 3);
     const size_t outer_values = values_.size();
@@ -136,7 +136,7 @@ class Generator {
 
   void statement() {
     const int kind = random_.below(100);
-    if (kind < 8) return nest();
+    if (kind < 8) return inner_loop();
     if (kind < 14) return store(recent());
     if (kind < 18) return accumulate();
     if (kind < 20) return fault();
@@ -214,7 +214,7 @@ class Generator {
 
   Value compute() {
     const auto prim = static_cast<Prim>(
-        random_.between(static_cast<int>(Prim::Add), static_cast<int>(Prim::Call) + 4));
+        random_.between(static_cast<int>(Prim::Add), static_cast<int>(kLastPrim) + 4));
     const Type type = any_type();
     switch (prim) {
       case Prim::Select: return operate(prim, type, pick(Type::Bool), type, 3);
@@ -223,9 +223,12 @@ class Generator {
         return convert(from, static_cast<Type>(random_.below(kTypeCount)));
       }
       case Prim::Bitcast: return reinterpret(pick(type));
-      case Prim::FromHalf: return builder_.compute(prim, Type::F32, pick(Type::U16));
-      case Prim::ToHalf: return builder_.compute(prim, Type::U16, with_one_nan(pick(Type::F32)));
-      default: return prim >= Prim::Call ? call() : arithmetic(prim, type);
+      case Prim::FromHalf:
+      case Prim::UnpackBFloat16: return builder_.compute(prim, Type::F32, pick(Type::U16));
+      case Prim::ToHalf:
+      case Prim::PackBFloat16:
+        return builder_.compute(prim, Type::U16, with_one_nan(pick(Type::F32)));
+      default: return prim == Prim::Call || prim > kLastPrim ? call() : arithmetic(prim, type);
     }
   }
 
@@ -234,16 +237,21 @@ class Generator {
     return builder_.compute(prim, result, a, b, c);
   }
 
+  static bool exists_for(Prim prim, Type type) {
+    if (prim == Prim::FloorDiv) return is_signed(type);
+    if (prim >= Prim::MinOrNan || (prim >= Prim::Fma && prim <= Prim::Round)) return is_float(type);
+    if (prim >= Prim::And && prim <= Prim::Xor) return !is_float(type);
+    if (prim == Prim::Shl || prim == Prim::Shr) return is_signed(type) || is_unsigned(type);
+    return type != Type::Bool || prim == Prim::Eq || prim == Prim::Ne;
+  }
+
   Value arithmetic(Prim prim, Type type) {
-    const bool floats_only = prim >= Prim::Fma && prim <= Prim::Round;
-    const bool bitwise = prim >= Prim::And && prim <= Prim::Shr;
-    const bool takes_bool = (bitwise && prim < Prim::Shl) || prim == Prim::Eq || prim == Prim::Ne;
-    if (floats_only ? !is_float(type)
-                    : (bitwise && is_float(type)) || (type == Type::Bool && !takes_bool))
-      return arithmetic(prim, static_cast<Type>(random_.below(kTypeCount)));
-    const bool unary = prim == Prim::Neg || prim == Prim::Abs || (floats_only && prim != Prim::Fma);
+    while (!exists_for(prim, type)) type = static_cast<Type>(random_.below(kTypeCount));
+    const bool unary =
+        prim == Prim::Neg || prim == Prim::Abs || (prim >= Prim::Sqrt && prim <= Prim::Round);
+    const bool compares = prim >= Prim::Eq && prim <= Prim::Le;
     const int arity = prim == Prim::Fma ? 3 : unary ? 1 : 2;
-    return operate(prim, prim >= Prim::Eq ? Type::Bool : type, pick(type), type, arity);
+    return operate(prim, compares ? Type::Bool : type, pick(type), type, arity);
   }
 
   Value reinterpret(Value value) {

@@ -1,0 +1,11 @@
+// How a VectorLoop maps onto registers.
+#pragma once
+
+#include "jit/llvm/emitter.hpp"
+
+namespace sinter::jit {
+
+/// The chunk of the main loop. Its number of parts is a power of two.
+Shape choose_chunk_shape(const IndexedProgram& program, Id loop, Target target);
+
+}  // namespace sinter::jit
