@@ -42,7 +42,9 @@ bool needs_no_rounding(Value x, const StepCode& code, Operands operands) {
     case Prim::Trunc:
     case Prim::Round: return exact(in.a);
     case Prim::Min:
-    case Prim::Max: return exact(in.a) && exact(in.b);
+    case Prim::Max:
+    case Prim::MinOrNan:
+    case Prim::MaxOrNan: return exact(in.a) && exact(in.b);
     case Prim::Select: return exact(in.b) && exact(in.c);
     default: return false;
   }
@@ -88,20 +90,18 @@ Type computed_type(DType dtype) {
 
 Value decode(Value stored, DType dtype) {
   if (dtype == DType::Float16) return stored.builder->compute(Prim::FromHalf, Type::F32, stored);
-  if (dtype == DType::BFloat16) return bitcast(convert(stored, Type::U32) << 16, Type::F32);
+  if (dtype == DType::BFloat16) return unpack_bfloat16(stored);
   return stored;
 }
 
 Value encode(Value computed, DType dtype) {
   if (!rules::is_half(dtype)) return computed;
-  // What was only just decoded needs no work. `decode` takes at most three steps.
-  Value source = computed;
-  for (int step = 0; step < 3 && (*source.builder)[source].prim >= Prim::Add; ++step) {
-    source.id = (*source.builder)[source].a;
-    if (source.type() == Type::U16 && decode(source, dtype).id == computed.id) return source;
-  }
-  if (dtype == DType::Float16) return to_half(computed);
-  return convert(bitcast(computed, Type::U32) >> 16, Type::U16);
+  const bool is_bfloat = dtype == DType::BFloat16;
+  // What was only just decoded needs no work.
+  const kernel::Instruction source = (*computed.builder)[computed];
+  if (source.prim == (is_bfloat ? Prim::UnpackBFloat16 : Prim::FromHalf))
+    return {computed.builder, source.a};
+  return is_bfloat ? pack_bfloat16(computed) : to_half(computed);
 }
 
 // As in PyTorch, a wider value reaches a half type by way of Float32.

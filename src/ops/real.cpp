@@ -18,9 +18,8 @@ Value as_unsigned(Value a) {
 
 int width_of(Value a) { return 8 * size_of(a.type()); }
 
-// Whether a truncated remainder has the wrong sign for a floored one.
+// Whether a truncated float remainder has the wrong sign for a floored one.
 Value opposes(Value remainder, Value divisor) {
-  if (!is_float(remainder)) return (remainder != 0) & ((remainder ^ divisor) < 0);
   return (remainder != 0) & ((remainder < 0) ^ (divisor < 0));
 }
 
@@ -69,15 +68,11 @@ Value unless_nan(Value tested, Value usual, Value otherwise) {
   return is_float(tested) ? select(isnan(tested), otherwise, usual) : usual;
 }
 
-// Min and Max pass on a NaN in their second operand. The one that needs a test is `b`, which is
-// more often a number, so that the test leaves the loop.
-Value minimum(Value a, Value b) { return unless_nan(b, smaller(b, a), b); }
-Value maximum(Value a, Value b) { return unless_nan(b, larger(b, a), b); }
-
-Value clamp(Value a, Value lo, Value hi) {
-  const Value clamped = smaller(hi, larger(lo, a));
-  return is_float(a) ? select(isnan(lo) | isnan(hi), NAN, clamped) : clamped;
-}
+// Only the first operand of MinOrNan and MaxOrNan costs a test for NaN. So that is `b`, which is
+// more often a number, and is then tested outside the loop.
+Value minimum(Value a, Value b) { return is_float(a) ? min_or_nan(b, a) : smaller(b, a); }
+Value maximum(Value a, Value b) { return is_float(a) ? max_or_nan(b, a) : larger(b, a); }
+Value clamp(Value a, Value lo, Value hi) { return minimum(maximum(a, lo), hi); }
 
 Value nan_to_num(Value a, Value nan, Value posinf, Value neginf) {
   if (!is_float(a)) return a;
@@ -89,20 +84,19 @@ Value truncated_remainder(Value a, Value b) { return is_float(a) ? fmod(a, b) : 
 
 Value floored_quotient(Value a, Value b) {
   if (is_float(a)) return floored_float_quotient(a, b);
-  if (is_unsigned(a.type())) return a / b;
-  return select(opposes(truncated_remainder(a, b), b), a / b - 1, a / b);
+  return is_signed(a.type()) ? floor_div(a, b) : a / b;
 }
 
 Value floored_remainder(Value a, Value b) {
-  const Value remainder = truncated_remainder(a, b);
-  if (is_unsigned(a.type())) return remainder;
+  if (!is_float(a)) return a - floored_quotient(a, b) * b;
+  const Value remainder = fmod(a, b);
   return select(opposes(remainder, b), remainder + b, remainder);
 }
 
 Value power(Value a, Value b) {
   if (is_float(a)) return pow(a, b);
   if (is_bool(a)) return a | ~b;
-  // Modulo 2^64, powers from the 64th on repeat every 2^62 steps.
+  // Modulo 2^64, powers from the 64th on repeat with a period of 2^62.
   if (b.type() == Type::U64) b = min(b, ((b << 2) >> 2) | 0x1p62);
   return convert(integer_pow(convert(a, Type::I64), convert(b, Type::I64)), a.type());
 }

@@ -97,10 +97,11 @@ TEST_F(Bundles, ServeReductionsAtOtherSizes) {
     EXPECT_EQ(probe(format("bundle app.bundle matrix {}", sizes))["interpreted"], 0) << sizes;
 }
 
-TEST_F(Bundles, FromTheFirstReleaseLackNoKernel) {
+// The survey's floor_divide has a primitive that 0.1 lacked. The first run leaves it in the cache.
+TEST_F(Bundles, FromTheFirstReleaseLackOnlyTheKernelThatChanged) {
   ASSERT_EQ(sinter("bundle '" FIXTURES "/v1_survey.kernels' -q -o app.bundle").status, 0);
   const Outcome run = probe("jit survey", "SINTER_BUNDLE=app.bundle");
-  EXPECT_EQ(run["compiled"], 0);
+  EXPECT_EQ(run["compiled"], 1);
   EXPECT_EQ(probe("survey reset bundle app.bundle survey")["interpreted"], 0);
 }
 

@@ -108,6 +108,16 @@ TEST(Primitives, AreFewForTheCommonOps) {
   EXPECT_THAT(work_of(Op::floor, DType::Int32), ElementsAre());
 }
 
+TEST(Primitives, SayWhatTheOpMeans) {
+  EXPECT_THAT(work_of(Op::floor_divide, DType::Int32), ElementsAre(Prim::FloorDiv));
+  EXPECT_THAT(work_of(Op::floor_divide, DType::UInt8), ElementsAre(Prim::Div));
+  EXPECT_THAT(work_of(Op::remainder, DType::Int64),
+              ElementsAre(Prim::FloorDiv, Prim::Mul, Prim::Sub));
+  EXPECT_THAT(work_of(Op::clamp, DType::Float32), ElementsAre(Prim::MaxOrNan, Prim::MinOrNan));
+  EXPECT_THAT(work_of(Op::neg, DType::BFloat16),
+              ElementsAre(Prim::UnpackBFloat16, Prim::Neg, Prim::PackBFloat16));
+}
+
 TEST(Primitives, ReplaceThePowersThatPyTorchReplaces) {
   EXPECT_THAT(work_of(Op::pow, DType::Float32, 1, 2), ElementsAre(Prim::Mul));
   EXPECT_THAT(work_of(Op::pow, DType::Int16, 1, 3), ElementsAre(Prim::Mul, Prim::Mul));
