@@ -1,5 +1,6 @@
 # Each folder depends only on folders that come before it.
-foreach(folder support kernel math interpreter native runtime rules ops plan graph tensor io)
+foreach(folder support kernel math interpreter native runtime rules ops problem loops fuse graph
+        tensor io)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

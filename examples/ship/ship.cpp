@@ -61,7 +61,7 @@ int main(int argc, char** argv) try {
   std::printf("launches: %" PRIu64 " native, %" PRIu64 " interpreted; %" PRIu64 " compiled\n",
               ran.jit_launches, ran.interpreter_launches, ran.kernels_compiled);
   for (const BundleMiss& miss : bundle_misses())
-    std::printf("not in the bundle: %s\n", miss.kernel.c_str());
+    std::printf("not in the bundle: %s\n", miss.reason.c_str());
 } catch (const std::exception& error) {
   std::fprintf(stderr, "example_ship: %s\n", error.what());
   return 1;

@@ -5,7 +5,7 @@
 #include "jit/vector/accumulator.hpp"
 #include "kernel/analysis/strides.hpp"
 #include "kernel/analysis/uses.hpp"
-#include "support/tuning_code.hpp"
+#include "support/tuning.hpp"
 
 namespace sinter::jit {
 namespace {

@@ -6,7 +6,7 @@
 #include "jit/llvm/control.hpp"
 #include "jit/llvm/operators.hpp"
 #include "jit/memory/operands.hpp"
-#include "support/tuning_code.hpp"
+#include "support/tuning.hpp"
 
 namespace sinter::jit {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "jit/llvm/operators.hpp"
 #include "jit/vector/accumulator.hpp"
-#include "support/tuning_code.hpp"
+#include "support/tuning.hpp"
 
 namespace sinter::jit {
 

@@ -5,7 +5,7 @@
 #include "jit/llvm/control.hpp"
 #include "jit/llvm/operators.hpp"
 #include "jit/memory/interleaving.hpp"
-#include "support/tuning_code.hpp"
+#include "support/tuning.hpp"
 
 namespace sinter::jit {
 namespace {

@@ -11,7 +11,7 @@
 
 #include "jit/llvm/operators.hpp"
 #include "jit/rules/rules.hpp"
-#include "support/tuning_code.hpp"
+#include "support/tuning.hpp"
 
 namespace sinter::jit {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "jit/llvm/operators.hpp"
 #include "jit/vector/avx512.hpp"
-#include "support/tuning_code.hpp"
+#include "support/tuning.hpp"
 
 namespace sinter::jit {
 

@@ -2,7 +2,7 @@
 #include <cstring>
 
 #include "interpreter/code.hpp"
-#include "support/tuning_code.hpp"
+#include "support/tuning.hpp"
 
 namespace sinter::interpreter {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "interpreter/code.hpp"
 #include "support/per_thread.hpp"
-#include "support/tuning_code.hpp"
+#include "support/tuning.hpp"
 
 namespace sinter::interpreter {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "support/tuning_code.hpp"
+#include "support/tuning.hpp"
 
 namespace sinter::interpreter {
 

@@ -4,7 +4,7 @@
 
 #include "kernel/analysis/strides.hpp"
 #include "kernel/analysis/uses.hpp"
-#include "support/tuning_code.hpp"
+#include "support/tuning.hpp"
 
 namespace sinter::interpreter {
 namespace {

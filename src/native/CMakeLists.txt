@@ -16,7 +16,7 @@ set_property(SOURCE compiler.cpp PROPERTY COMPILE_DEFINITIONS
 # another one left, whether or not kGeneratorVersion was raised in between.
 file(GLOB_RECURSE generator_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/jit/*pp
      ${PROJECT_SOURCE_DIR}/src/math/*pp ${PROJECT_SOURCE_DIR}/src/kernel/*pp
-     ${PROJECT_SOURCE_DIR}/src/kernel/*.def ${PROJECT_SOURCE_DIR}/src/support/tuning*.hpp)
+     ${PROJECT_SOURCE_DIR}/src/kernel/*.def ${PROJECT_SOURCE_DIR}/src/support/tuning.hpp)
 set(script ${CMAKE_CURRENT_SOURCE_DIR}/BuildId.cmake)
 add_custom_command(OUTPUT build_id.cpp DEPENDS ${generator_sources} ${script} VERBATIM
                    COMMAND ${CMAKE_COMMAND} "-DSOURCES=${generator_sources}"

@@ -5,7 +5,6 @@
 #include <sinter/bundles.hpp>
 
 #include "kernel/call.hpp"
-#include "kernel/serialize.hpp"
 #include "native/build_id.hpp"
 #include "native/disk.hpp"
 #include "native/policy.hpp"
@@ -16,32 +15,45 @@ namespace sinter {
 namespace native {
 namespace {
 
-constexpr size_t kMaxMisses = 1000;
-
 struct Loaded {
-  std::map<Key, Bytes> files;                 // by their hash, so that loading again costs nothing
-  std::multimap<Key, CodeView> code;          // points into `files`
-  std::vector<std::pair<Key, Bytes>> misses;  // with their programs, oldest first
-  // A bundle from another release, whose code is valid but whose programs may no longer be the
-  // ones that the planner asks for. It is warned of at the first miss.
-  std::string doubtful;
+  std::map<Key, Bytes> files;         // by their hash, so that loading again costs nothing
+  std::multimap<Key, CodeView> code;  // this and `problems` point into `files`
+  std::vector<ByteSpan> problems;
+  std::vector<std::string> warnings;  // for the next miss
+  std::atomic<bool> has_outdated{false};
   std::atomic<bool> tried_environment{false};
 };
 
 std::atomic<int> loaded_count{0};
 
-std::optional<CodeView> best_variant(const Loaded& loaded, const Key& key, Isa machine) {
-  std::optional<CodeView> best;
-  for (auto [it, end] = loaded.code.equal_range(key); it != end; ++it) {
-    const CodeView& code = it->second;
-    if (runs_on(code.isa, machine) && (!best || code.isa > best->isa)) best = code;
-  }
-  return best;
+bool runs_here(const Bundle& bundle) {
+  const auto runs = [](const CodeView& code) { return runs_on(code.isa, hardware_isa()); };
+  return bundle.generator_version == kernel::kGeneratorVersion &&
+         (bundle.kernels.empty() || std::ranges::any_of(bundle.kernels.front().variants, runs));
 }
 
-bool has_code_for(const BundledKernel& kernel, Isa machine) {
-  return std::ranges::any_of(kernel.variants,
-                             [&](const CodeView& code) { return runs_on(code.isa, machine); });
+bool can_be_planned_again(const Bundle& bundle) {
+  return std::ranges::all_of(bundle.kernels, &BundledKernel::planned);
+}
+
+const char* way_to_renew(const Bundle& bundle) {
+  return can_be_planned_again(bundle)
+             ? "rebuild it with `sinter bundle OLD.bundle -o NEW.bundle`"
+             : "record the program again with SINTER_RECORD=NEW.kernels, and rebuild it with "
+               "`sinter bundle NEW.kernels -o NEW.bundle`";
+}
+
+bool is_outdated(const Bundle& bundle) {
+  return bundle.release != kRelease || !can_be_planned_again(bundle);
+}
+
+std::string warning_of_misses(const Bundle& bundle, const std::string& name) {
+  return format(
+      "the bundle {} {} and lacks kernels that {} needs, which will be compiled or interpreted; {}",
+      name,
+      bundle.release == kRelease ? "was recorded with sinter 0.1"
+                                 : format("is from sinter {}", bundle.release),
+      kRelease, way_to_renew(bundle));
 }
 
 // Returns false if these bytes were loaded before. Moving them keeps `bundle` valid.
@@ -51,27 +63,27 @@ bool keep(Bytes bytes, const Bundle& bundle, const std::string& name) {
   const Lock lock = lock_state();
   if (!loaded.files.try_emplace(hash, std::move(bytes)).second) return false;
   ++loaded_count;
-  if (bundle.generator_version != kernel::kGeneratorVersion) return true;
-  if (bundle.release != kRelease)
-    loaded.doubtful = format("{} is from sinter {}", name, bundle.release);
-  for (const auto& [program, variants] : bundle.kernels)
-    for (const CodeView& code : variants) loaded.code.emplace(key_of(program), code);
+  if (is_outdated(bundle)) loaded.has_outdated = true;
+  if (!runs_here(bundle)) return true;
+  if (is_outdated(bundle)) loaded.warnings.push_back(warning_of_misses(bundle, name));
+  for (const BundledKernel& kernel : bundle.kernels)
+    for (const CodeView& code : kernel.variants) loaded.code.emplace(key_of(kernel.program), code);
+  loaded.problems.insert(loaded.problems.end(), bundle.problems.begin(), bundle.problems.end());
   return true;
 }
 
 void warn_if_useless(const Bundle& bundle, const std::string& name) {
-  const Isa machine = hardware_isa();
   if (bundle.generator_version != kernel::kGeneratorVersion)
     warn(
         "the bundle {} is from sinter {} (code generator {}), and this is {} (code generator {}), "
-        "so its kernels will be compiled or interpreted; rebuild it with `sinter bundle "
-        "OLD.bundle -o NEW.bundle`",
-        name, bundle.release, bundle.generator_version, kRelease, kernel::kGeneratorVersion);
-  else if (!bundle.kernels.empty() && !has_code_for(bundle.kernels.front(), machine))
+        "so its kernels will be compiled or interpreted; {}",
+        name, bundle.release, bundle.generator_version, kRelease, kernel::kGeneratorVersion,
+        way_to_renew(bundle));
+  else if (!runs_here(bundle))
     warn(
         "the bundle {} has no code for this CPU, so its kernels will be compiled or interpreted; "
         "rebuild it with `sinter bundle OLD.bundle --cpu {} -o NEW.bundle`",
-        name, isa_name(machine));
+        name, isa_name(hardware_isa()));
 }
 
 void load(Bytes bytes, const std::string& name, const char* caller) {
@@ -116,30 +128,32 @@ void load_environment_bundle() {
 
 int bundle_count() { return loaded_count; }
 
-bool is_bundled(ByteSpan program, Isa machine) {
+std::optional<CodeView> bundled_code(ByteSpan program, Isa machine) {
   const Key key = key_of(program);
   const Loaded& loaded = the<Loaded>();
   const Lock lock = lock_state();
-  return best_variant(loaded, key, machine).has_value();
+  std::optional<CodeView> best;
+  for (auto [it, end] = loaded.code.equal_range(key); it != end; ++it) {
+    const CodeView& code = it->second;
+    if (runs_on(code.isa, machine) && (!best || code.isa > best->isa)) best = code;
+  }
+  return best;
 }
 
-std::optional<CodeView> bundled_code(ByteSpan program, Isa machine) {
-  const Key key = key_of(program);
+std::vector<ByteSpan> bundled_problems() {
+  const Loaded& loaded = the<Loaded>();
+  const Lock lock = lock_state();
+  return loaded.problems;
+}
+
+bool has_outdated_bundle() { return the<Loaded>().has_outdated; }
+
+void warn_of_outdated_bundles() {
   Loaded& loaded = the<Loaded>();
   Lock lock = lock_state();
-  if (const std::optional<CodeView> best = best_variant(loaded, key, machine)) return best;
-  if (loaded.misses.size() < kMaxMisses &&
-      std::ranges::none_of(loaded.misses, [&](const auto& miss) { return miss.first == key; }))
-    loaded.misses.emplace_back(key, Bytes(program.begin(), program.end()));
-  const std::string doubtful = std::exchange(loaded.doubtful, "");
+  const std::vector<std::string> warnings = std::exchange(loaded.warnings, {});
   lock.unlock();
-  if (!doubtful.empty())
-    warn(
-        "the bundle {} and lacks kernels that {} needs, which will be compiled or interpreted; "
-        "run the program with SINTER_RECORD=NEW.kernels, and rebuild it with `sinter bundle "
-        "NEW.kernels -o NEW.bundle`",
-        doubtful, kRelease);
-  return std::nullopt;
+  for (const std::string& warning : warnings) warn("{}", warning);
 }
 
 }  // namespace native
@@ -150,17 +164,6 @@ void load_bundle(const void* data, size_t size) {
   SINTER_CHECK(data || size == 0, ValueError, "load_bundle: the pointer to {} bytes is null", size);
   const auto* first = static_cast<const uint8_t*>(data);
   native::load(Bytes(first, first + size), "in memory", "load_bundle");
-}
-
-std::vector<BundleMiss> bundle_misses() {
-  const Isa machine = active_isa();
-  const auto& loaded = native::the<native::Loaded>();
-  const native::Lock lock = native::lock_state();
-  std::vector<BundleMiss> misses;
-  for (const auto& [key, program] : loaded.misses)
-    if (!native::best_variant(loaded, key, machine))
-      misses.push_back({to_text(key), to_text(kernel::deserialize(program))});
-  return misses;
 }
 
 void set_cache_dir(const Path& path) {

@@ -29,18 +29,20 @@ Frame read_frame(const Format& format, ByteSpan bytes) {
 }
 
 void check_version(const Format& format, const Frame& frame) {
-  SINTER_CHECK(frame.version == format.version, ValueError,
-               "it has {} format {}, and this release of sinter reads only format {}", format.name,
-               frame.version, format.version);
+  SINTER_CHECK(frame.version >= 1 && frame.version <= format.version, ValueError,
+               "it has {} format {}, and the latest that this release of sinter reads is {}",
+               format.name, frame.version, format.version);
 }
 
-// A reader of the payload, for a file that is one frame.
-ByteReader open_only_frame(const Format& format, ByteSpan bytes) {
+// For a file that is one frame.
+Frame read_only_frame(const Format& format, ByteSpan bytes) {
   const Frame frame = read_frame(format, bytes);
   ByteReader(bytes.subspan(frame.size), "it").expect_end();
   check_version(format, frame);
-  return {frame.payload, "its payload"};
+  return frame;
 }
+
+ByteReader open(const Frame& frame) { return {frame.payload, "its payload"}; }
 
 void write_code(ByteWriter& out, const CodeView& code) {
   out.fixed(code.isa);
@@ -82,7 +84,7 @@ Bytes encode(const CacheEntry& entry) {
 }
 
 CacheEntry parse_cache_entry(ByteSpan bytes) {
-  ByteReader reader = open_only_frame(kEntryFormat, bytes);
+  ByteReader reader = open(read_only_frame(kEntryFormat, bytes));
   const CacheEntry entry{as_text(reader.sized()), reader.sized(), read_code(reader)};
   reader.expect_end();
   SINTER_CHECK(is_known(entry.code.isa), ValueError, "it is for an unknown instruction set");
@@ -96,7 +98,7 @@ Bytes encode_heat_note(uint64_t nanoseconds) {
 }
 
 uint64_t parse_heat_note(ByteSpan bytes) {
-  ByteReader reader = open_only_frame(kHeatFormat, bytes);
+  ByteReader reader = open(read_only_frame(kHeatFormat, bytes));
   const uint64_t nanoseconds = reader.varint();
   reader.expect_end();
   return nanoseconds;
@@ -119,7 +121,7 @@ Recording parse_recording(ByteSpan bytes) {
       continue;
     }
     check_version(kRecordFormat, record);
-    recording.programs.push_back(record.payload);
+    (record.version == 1 ? recording.programs : recording.problems).push_back(record.payload);
     bytes = bytes.subspan(record.size);
   }
   return recording;
@@ -130,23 +132,31 @@ Bytes encode(const Bundle& bundle) {
   out.varint(bundle.generator_version);
   out.sized(as_bytes(bundle.release));
   out.varint(bundle.kernels.size());
-  for (const auto& [program, variants] : bundle.kernels) {
+  for (const auto& [program, variants, planned] : bundle.kernels) {
     out.sized(program);
+    out.varint(planned);
     out.varint(variants.size());
     for (const CodeView& code : variants) write_code(out, code);
   }
+  out.varint(bundle.problems.size());
+  for (const ByteSpan problem : bundle.problems) out.sized(problem);
   return frame(kBundleFormat, out.bytes);
 }
 
 Bundle parse_bundle(ByteSpan bytes) {
-  ByteReader reader = open_only_frame(kBundleFormat, bytes);
+  const Frame whole = read_only_frame(kBundleFormat, bytes);
+  const bool has_problems = whole.version >= 2;
+  ByteReader reader = open(whole);
   Bundle bundle{reader.varint<uint32_t>(), as_text(reader.sized()), {}};
   bundle.kernels.resize(reader.count(2));
-  for (auto& [program, variants] : bundle.kernels) {
+  for (auto& [program, variants, planned] : bundle.kernels) {
     program = reader.sized();
+    planned = has_problems && reader.varint<bool>();
     for (size_t left = reader.count(4); left > 0; --left)
       if (const CodeView code = read_code(reader); is_known(code.isa)) variants.push_back(code);
   }
+  bundle.problems.resize(has_problems ? reader.count(1) : 0);
+  for (ByteSpan& problem : bundle.problems) problem = reader.sized();
   reader.expect_end();
   return bundle;
 }

@@ -15,14 +15,14 @@ namespace sinter::native {
 /// the payload, and a 64-bit checksum of all that.
 struct Format {
   std::string_view signature;
-  uint32_t version;
+  uint32_t version;  ///< the one that is written; all earlier ones are read too
   std::string_view name;
 };
 
 inline constexpr Format kEntryFormat{"sinterKE", 1, "cache entry"};
 inline constexpr Format kHeatFormat{"sinterKH", 1, "heat note"};
-inline constexpr Format kRecordFormat{"sinterKR", 1, "recording"};
-inline constexpr Format kBundleFormat{"sinterKB", 1, "bundle"};
+inline constexpr Format kRecordFormat{"sinterKR", 2, "recording"};
+inline constexpr Format kBundleFormat{"sinterKB", 2, "bundle"};
 
 Bytes frame(const Format& format, ByteSpan payload);
 /// Whether `bytes` begin as a frame of `format` does, as far as they go.
@@ -48,11 +48,12 @@ CacheEntry parse_cache_entry(ByteSpan bytes);
 Bytes encode_heat_note(uint64_t nanoseconds);
 uint64_t parse_heat_note(ByteSpan bytes);
 
-/// A recording is one frame for each serialized program and has no header, so that any number of
-/// processes can append to one, and two can be joined with `cat`.
+/// A recording is a row of frames with no header, so that any number of processes can append to
+/// one, and two can be joined with `cat`. Each frame has its own version.
 struct Recording {
-  std::vector<ByteSpan> programs;
-  size_t damaged_records = 0;  ///< which were skipped
+  std::vector<ByteSpan> programs;  ///< one from each frame of format 1
+  std::vector<ByteSpan> problems;  ///< one from each frame of format 2
+  size_t damaged_records = 0;      ///< which were skipped
 };
 
 Recording parse_recording(ByteSpan bytes);
@@ -60,12 +61,15 @@ Recording parse_recording(ByteSpan bytes);
 struct BundledKernel {
   ByteSpan program;
   std::vector<CodeView> variants;
+  /// Whether it was planned from the bundle's problems. If not, it comes from a file of format 1.
+  bool planned = false;
 };
 
 struct Bundle {
   uint32_t generator_version = 0;
   std::string_view release;
   std::vector<BundledKernel> kernels;
+  std::vector<ByteSpan> problems{};  ///< as they were recorded
 };
 
 Bytes encode(const Bundle& bundle);

@@ -10,14 +10,15 @@
 #include "native/process.hpp"
 #include "support/counters.hpp"
 #include "support/log.hpp"
+#include "support/tuning.hpp"
 
 namespace sinter::native {
 namespace {
 
 uint64_t estimate_compile_cost(const kernel::Program& program) {
-  constexpr uint64_t kPerKernel = 5'000'000, kPerVectorInstruction = 40'000;
-  uint64_t cost = kPerKernel;
-  for (const kernel::Instruction& in : program.code) cost += kPerVectorInstruction * cost_of(in);
+  uint64_t cost = tuning::kCompileTime;
+  for (const kernel::Instruction& in : program.code)
+    cost += tuning::kCompileTimePerInstruction * cost_of(in);
   return cost;
 }
 
@@ -39,6 +40,7 @@ Kernel::Kernel(kernel::Program program, std::vector<uint8_t> bytes)
 Kernel::~Kernel() {
   delete routine_.load();
   delete code_.load();
+  delete explainer_.load();
 }
 
 std::string Kernel::name() const { return to_text(key_of(bytes_)); }
@@ -50,7 +52,11 @@ uint64_t Kernel::interpret(const kernel::Call& call) const {
   return fill_once(routine_, make).run(call);
 }
 
-bool Kernel::is_bundled() const { return native::is_bundled(bytes_, active_isa()); }
+bool Kernel::is_bundled() const { return bundled_code(bytes_, active_isa()).has_value(); }
+
+void Kernel::set_explainer(Explainer explainer) {
+  fill_once(explainer_, [&] { return std::make_unique<const Explainer>(std::move(explainer)); });
+}
 
 // Returns false if another thread was first.
 bool Kernel::install(const CodeView& code) {
@@ -69,7 +75,7 @@ bool Kernel::find_in_bundles() {
   const Stopwatch stopwatch;
   const std::optional<CodeView> code = bundled_code(bytes_, active_isa());
   if (!code) {
-    log_event("kernel {}: bundle miss for {}", name(), isa_name(active_isa()));
+    note_miss(bytes_, explainer_.load());
   } else if (install(*code)) {
     count(Counter::BundleHits);
     log_event("kernel {}: bundle hit for {} in {}", name(), isa_name(code->isa), stopwatch);

@@ -9,6 +9,7 @@
 
 #include "kernel/call.hpp"
 #include "kernel/program.hpp"
+#include "native/misses.hpp"
 #include "native/policy.hpp"
 
 namespace sinter::interpreter {
@@ -30,14 +31,19 @@ class Kernel : public std::enable_shared_from_this<Kernel> {
   ~Kernel();
 
   const kernel::Program& program() const { return program_; }
+  /// The serialized program.
+  const std::vector<uint8_t>& bytes() const { return bytes_; }
   /// What SINTER_LOG, `perf` and the `sinter` command call it.
   std::string name() const;
   bool is_bundled() const;
 
+  bool has_explainer() const { return explainer_.load(std::memory_order_relaxed) != nullptr; }
+  /// For when the bundles lack it. Only the first call counts.
+  void set_explainer(Explainer explainer);
+
   /// Call before a launch that would take the interpreter about `nanoseconds`. It applies the
-  /// backend's policy (look in bundles and on disk, compile now, or queue a compile) and records
-  /// the kernel. Returns native code, or null to interpret. With native code at hand it costs a
-  /// few loads.
+  /// backend's policy (look in bundles and on disk, compile now, or queue a compile). Returns
+  /// native code, or null to interpret. With native code at hand it costs a few loads.
   kernel::Entry prepare(double nanoseconds) {
     const Policy policy = current_policy.load(std::memory_order_relaxed);
     const kernel::Entry entry = entry_.load(std::memory_order_acquire);
@@ -78,6 +84,7 @@ class Kernel : public std::enable_shared_from_this<Kernel> {
   std::atomic<uint32_t> reviewed_{0};  // the revision of the policy that was last applied
   mutable std::atomic<const interpreter::Routine*> routine_{nullptr};
   std::atomic<const Executable*> code_{nullptr};
+  std::atomic<const Explainer*> explainer_{nullptr};
 
   const kernel::Program program_;
   const std::vector<uint8_t> bytes_;
@@ -88,10 +95,5 @@ class Kernel : public std::enable_shared_from_this<Kernel> {
 
 /// Where a test has set it, this runs programs in the interpreter's place.
 inline uint64_t (*interpreter_substitute)(const kernel::Program&, const kernel::Call&) = nullptr;
-
-/// Whether SINTER_RECORD is set.
-bool is_recording();
-/// Adds a program that this run does not need, but that other sizes would.
-void record(const kernel::Program& program);
 
 }  // namespace sinter::native

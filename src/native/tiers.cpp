@@ -10,23 +10,21 @@
 #include "native/compiler.hpp"
 #include "native/disk.hpp"
 #include "native/kernel.hpp"
-#include "native/recorder.hpp"
 #include "native/registry.hpp"
 #include "support/log.hpp"
+#include "support/tuning.hpp"
 
 namespace sinter::native {
 namespace {
 
-// No launch is cheaper than the first, and sums of the second cannot overflow.
-constexpr double kLeastHeat = 30, kMostHeat = 1e12;
+// Sums of this cannot overflow.
+constexpr double kMostHeat = 1e12;
 
-// A thread adds up its launches by itself, and gives the sum to whichever kernel takes it past
-// kHeatQuantum. On average each kernel gets its due, and threads seldom write to a shared one.
-constexpr double kHeatQuantum = 50'000;
+// What this thread has not given to a kernel yet; see tuning::kHeatQuantum.
 [[gnu::tls_model("initial-exec")]] thread_local double unassigned_heat = 0;
 
 // The heat from which a kernel is remembered between processes.
-uint64_t lukewarm(uint64_t compile_cost) { return compile_cost / 16; }
+uint64_t lukewarm(uint64_t compile_cost) { return compile_cost / tuning::kRunsWorthANote; }
 
 uint64_t heat_from_earlier_runs(const Key& key) {
   try {
@@ -60,18 +58,17 @@ kernel::Entry Kernel::prepare_without_code(double nanoseconds) {
     if (const kernel::Entry entry = native()) return entry;
   }
   if (policy.backend == Backend::Auto) {
-    unassigned_heat += std::max(kLeastHeat, nanoseconds);
-    if (unassigned_heat >= kHeatQuantum) add_heat(std::exchange(unassigned_heat, 0));
+    unassigned_heat += std::max(tuning::kLeastHeat, nanoseconds);
+    if (unassigned_heat >= tuning::kHeatQuantum) add_heat(std::exchange(unassigned_heat, 0));
   }
   return native();
 }
 
-// Under Jit this either gets code or throws, and then runs again at the next launch.
+// If this throws, as it can under Jit, it runs again at the next launch.
 Policy Kernel::review() {
   load_environment_bundle();
   const Policy policy = settled_policy();
   active_isa();  // A bad SINTER_CPU throws here, and not in the middle of a launch.
-  record(bytes_);
   requested_ = false;
   if (policy.backend == Backend::Jit) {
     require_code();
@@ -88,6 +85,9 @@ void Kernel::require_code() {
   try {
     if (!entry_.load() && !find_in_bundles()) compile_now();
   } catch (const Error& error) {
+    // A program that shipped with a bundle and no compiler must survive an upgrade of sinter.
+    if (has_outdated_bundle())
+      return log_event("kernel {}: interpreted, as {}", name(), error.what());
     fail<Error>(
         "Backend::Jit: there is no native code for kernel {}: {}; Backend::Auto would "
         "interpret it",

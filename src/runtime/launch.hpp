@@ -18,8 +18,21 @@ struct Binding {
   int64_t addend = 0;
 };
 
+/// An operand that the program sees as a tile in scratch, contiguous along its axis `lanes`. An
+/// input is copied there before each call, and an output from there after it.
+struct StagedOperand {
+  size_t operand;
+  kernel::Operand::Role role;  ///< of the memory; Scratch if there is none
+  int lanes;
+  int across;  ///< the axis of the tile's rows, along which the memory is contiguous; or -1
+  bool whole;  ///< it has room for all of `lanes`; else that is axis 1, which is cut to fit
+  // Set by `seal`.
+  size_t offset = 0;
+  int64_t pitch = 0;  ///< in elements
+};
+
 /// One program over one iteration space.
-struct Pass {
+struct Sweep {
   std::shared_ptr<native::Kernel> kernel;
   std::vector<Binding> bindings;  ///< each operand's base, then each scalar
   size_t operand_count = 0;
@@ -31,23 +44,10 @@ struct Pass {
   std::vector<int64_t> outer_extents, outer_strides;
   bool splits_columns = false;  ///< whether axis 1 can be cut, as the rows can
 
-  /// An operand that the program sees as a tile in scratch, contiguous along its axis `lanes`. An
-  /// input is copied there before each call, and an output from there after it.
-  struct Staged {
-    size_t operand;
-    kernel::Operand::Role role;  ///< of the memory; Scratch if there is none
-    int lanes;
-    int across;  ///< the axis of the tile's rows, along which the memory is contiguous; or -1
-    bool whole;  ///< it has room for all of `lanes`; else that is axis 1, which is cut to fit
-    // Set by `seal`.
-    size_t offset = 0;
-    int64_t pitch = 0;  ///< in elements
-  };
-  std::vector<Staged> staged;
+  std::vector<StagedOperand> staged;
   size_t scratch_bytes = 0;        ///< what each thread needs
   std::vector<size_t> in_scratch;  ///< the operands whose bases are offsets into that
 
-  double bytes = 0;        ///< read and written
   double nanoseconds = 0;  ///< an estimate for native code on one thread
   uint64_t hints = 0;
 
@@ -58,13 +58,13 @@ struct Pass {
 };
 
 /// Call once the other fields are set.
-void seal(Pass& pass);
+void seal(Sweep& sweep);
 
-/// The passes of one kernel, which hand partial results on through shared scratch.
+/// The sweeps of one kernel, which hand partial results on through shared scratch.
 struct Launch {
-  std::vector<Pass> passes;
-  /// The passes from this one on write the user's memory, and do not run after a fault.
-  size_t first_writing_pass = SIZE_MAX;
+  std::vector<Sweep> sweeps;
+  /// The sweeps from this one on write the user's memory, and do not run after a fault.
+  size_t first_writing_sweep = SIZE_MAX;
   size_t scratch_bytes = 0;
   int scratch_argument = 0;  ///< where `run` puts the scratch's address
   double nanoseconds = 0;
@@ -83,39 +83,39 @@ inline uint64_t enter(kernel::Entry native, const kernel::Call* call) {
   return native(call);
 }
 
-inline void bind(const Pass& pass, const uint64_t* arguments, uint64_t* words) {
-  for (const Binding& binding : pass.bindings)
+inline void bind(const Sweep& sweep, const uint64_t* arguments, uint64_t* words) {
+  for (const Binding& binding : sweep.bindings)
     *words++ = arguments[binding.argument] + static_cast<uint64_t>(binding.addend);
 }
 
 inline constexpr size_t kMaxWordsOfOneCall = 128;
 
 template <class Code>
-[[gnu::always_inline]] inline void call_once(const Pass& pass, const uint64_t* arguments,
+[[gnu::always_inline]] inline void call_once(const Sweep& sweep, const uint64_t* arguments,
                                              uint64_t hints, Faults& faults, Code code) {
   uint64_t words[kMaxWordsOfOneCall];
-  bind(pass, arguments, words);
+  bind(sweep, arguments, words);
   const kernel::Call call{words,
-                          words + pass.operand_count,
-                          pass.extents.data(),
-                          pass.strides.data(),
-                          pass.helpers,
+                          words + sweep.operand_count,
+                          sweep.extents.data(),
+                          sweep.strides.data(),
+                          sweep.helpers,
                           faults.values,
-                          hints | pass.hints};
+                          hints | sweep.hints};
   const StandardFloatMode mode;
   faults.bits |= code(&call);
 }
 
-void run_passes(const Launch& launch, uint64_t* arguments, uint64_t hints, Faults& faults);
+void run_sweeps(const Launch& launch, uint64_t* arguments, uint64_t hints, Faults& faults);
 
 /// Inline for a small native kernel, which takes no longer than a few calls do.
 [[gnu::always_inline]] inline void run(const Launch& launch, uint64_t* arguments, uint64_t hints,
                                        Faults& faults) {
-  const Pass& first = launch.passes.front();
+  const Sweep& first = launch.sweeps.front();
   const kernel::Entry native =
-      first.is_one_call && &first == &launch.passes.back() ? first.kernel->native() : nullptr;
+      first.is_one_call && &first == &launch.sweeps.back() ? first.kernel->native() : nullptr;
   if (!native) [[unlikely]]
-    return run_passes(launch, arguments, hints, faults);
+    return run_sweeps(launch, arguments, hints, faults);
   call_once(first, arguments, hints, faults,
             [&](const kernel::Call* call) { return enter(native, call); });
   count(Counter::JitLaunches);

@@ -7,16 +7,16 @@
 
 namespace sinter::runtime {
 
-/// Inputs and outputs of one pass.
+/// Inputs and outputs of one sweep.
 inline constexpr size_t kMaxStaged = 16;
 
-/// Chooses the size of the pass's tiles, and gives each staged operand its place in scratch.
-void lay_out_tiles(Pass& pass);
+/// Chooses the size of the sweep's tiles, and gives each staged operand its place in scratch.
+void lay_out_tiles(Sweep& sweep);
 
 /// One thread's tiles.
 class Staging {
  public:
-  Staging(const Pass& pass, char* scratch) : pass_(pass), scratch_(scratch) {}
+  Staging(const Sweep& sweep, char* scratch) : sweep_(sweep), scratch_(scratch) {}
 
   /// Before a call. Takes its arrays as they are for the memory, and points them at the tiles.
   void copy_in(uint64_t* bases, const int64_t* extents, int64_t* strides);
@@ -29,7 +29,7 @@ class Staging {
     bool operator==(const Window&) const = default;
   };
 
-  const Pass& pass_;
+  const Sweep& sweep_;
   char* scratch_;
   std::array<Window, kMaxStaged> windows_{};  // what each tile shows now
 };

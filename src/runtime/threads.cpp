@@ -16,6 +16,7 @@
 #include "support/check.hpp"
 #include "support/counted.hpp"
 #include "support/per_thread.hpp"
+#include "support/tuning.hpp"
 
 #ifdef SINTER_HAVE_TBB
 #include <oneapi/tbb/parallel_for.h>
@@ -29,14 +30,11 @@ namespace sinter {
 namespace {
 
 constexpr int kMaxThreads = 1024;
-// Starting the pool takes about this long, so it waits until as much could have been shared.
-constexpr int64_t kPoolStartNanoseconds = 1'000'000;
 
 #ifdef SINTER_HAVE_TBB
-constexpr double kLeastToShare = runtime::kParallelNanoseconds;
+constexpr double kLeastToShare = tuning::kParallelTime;
 #else
-constexpr double kLeastToShare =
-    10 * runtime::kParallelNanoseconds;  // each launch starts its threads
+constexpr double kLeastToShare = tuning::kParallelTimeWithoutPool;
 #endif
 
 std::atomic<int> chosen_count{0};
@@ -98,10 +96,10 @@ int runtime::threads_for(double nanoseconds) {
   if (nanoseconds < kLeastToShare || pool_is_lost) return 1;
   const int count =
       static_cast<int>(std::min<double>(num_threads(), 2 * nanoseconds / kLeastToShare));
-  if (count == 1 || unshared_nanoseconds >= kPoolStartNanoseconds) return count;
+  if (count == 1 || unshared_nanoseconds >= tuning::kPoolStartTime) return count;
   unshared_nanoseconds +=
-      static_cast<int64_t>(std::min<double>(nanoseconds, kPoolStartNanoseconds));
-  return unshared_nanoseconds >= kPoolStartNanoseconds ? count : 1;
+      static_cast<int64_t>(std::min<double>(nanoseconds, tuning::kPoolStartTime));
+  return unshared_nanoseconds >= tuning::kPoolStartTime ? count : 1;
 }
 
 #ifdef SINTER_HAVE_TBB

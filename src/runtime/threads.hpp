@@ -2,9 +2,6 @@
 
 namespace sinter::runtime {
 
-/// Work that takes less than this on one thread never gains from a second.
-inline constexpr double kParallelNanoseconds = 24'000;
-
 /// How many threads are worth using for work that would take one thread about this long.
 int threads_for(double nanoseconds);
 

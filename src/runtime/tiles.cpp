@@ -10,16 +10,12 @@
 #include "runtime/staging.hpp"
 #include "runtime/threads.hpp"
 #include "support/integers.hpp"
+#include "support/tuning.hpp"
 
 namespace sinter::runtime {
 namespace {
 
 using kernel::Operand;
-
-constexpr int64_t kTilesPerThread = 8;
-constexpr double kChangeOverNanoseconds = 500'000;
-// Whole cache lines and whole vectors of any type.
-constexpr int64_t kColumnGrain = 256, kStagedRowGrain = 64;
 
 // What one element adds to an operand's base.
 int64_t unit_of(const Operand& operand) {
@@ -28,20 +24,22 @@ int64_t unit_of(const Operand& operand) {
 
 struct Tiling {
   int64_t rows, columns;  // of one tile
-  int64_t down, across;   // tiles in the rows and columns of the pass
+  int64_t down, across;   // tiles in the rows and columns of the sweep
   int64_t count;
 };
 
-Tiling choose_tiling(const Pass& pass, int64_t wanted) {
-  const int64_t all_rows = pass.extents[0], all_columns = pass.splits_columns ? pass.extents[1] : 1;
+Tiling choose_tiling(const Sweep& sweep, int64_t wanted) {
+  const int64_t all_rows = sweep.extents[0],
+                all_columns = sweep.splits_columns ? sweep.extents[1] : 1;
   int64_t outer = 1;
-  for (const int64_t extent : pass.outer_extents) outer *= extent;
+  for (const int64_t extent : sweep.outer_extents) outer *= extent;
   const int64_t pieces = ceil_div(wanted, outer);
   const int64_t rows = std::min(
-      pass.most_rows,
-      round_up(ceil_div(all_rows, pieces), pass.most_rows < INT64_MAX ? kStagedRowGrain : 1));
-  const int64_t columns = std::min(
-      pass.most_columns, round_up(ceil_div(all_columns, ceil_div(pieces, all_rows)), kColumnGrain));
+      sweep.most_rows, round_up(ceil_div(all_rows, pieces),
+                                sweep.most_rows < INT64_MAX ? tuning::kStagedRowGrain : 1));
+  const int64_t columns =
+      std::min(sweep.most_columns,
+               round_up(ceil_div(all_columns, ceil_div(pieces, all_rows)), tuning::kColumnGrain));
   const int64_t down = ceil_div(all_rows, rows), across = ceil_div(all_columns, columns);
   return {rows, columns, down, across, outer * down * across};
 }
@@ -54,7 +52,7 @@ struct alignas(64) Share {
 };
 
 struct Job {
-  const Pass& pass;
+  const Sweep& sweep;
   const uint64_t* arguments;
   uint64_t hints;
   kernel::Entry native;
@@ -68,26 +66,26 @@ struct Job {
 
 class Worker {
  public:
-  static size_t bytes_needed(const Pass& pass) {
+  static size_t bytes_needed(const Sweep& sweep) {
     const size_t words =
-        pass.bindings.size() + pass.operand_count + pass.extents.size() + pass.strides.size();
-    return round_up(pass.scratch_bytes, 64) + round_up(8 * words, 64);
+        sweep.bindings.size() + sweep.operand_count + sweep.extents.size() + sweep.strides.size();
+    return round_up(sweep.scratch_bytes, 64) + round_up(8 * words, 64);
   }
 
   Worker(Job& job, int index)
       : job_(job),
-        pass_(job.pass),
-        operands_(pass_.kernel->program().operands),
+        sweep_(job.sweep),
+        operands_(sweep_.kernel->program().operands),
         native_(job.native),
-        scratch_(job.memory + index * bytes_needed(pass_)),
-        staging_(pass_, scratch_) {
-    words_ = reinterpret_cast<uint64_t*>(scratch_ + round_up(pass_.scratch_bytes, 64));
-    bases_ = words_ + pass_.bindings.size();
-    extents_ = reinterpret_cast<int64_t*>(bases_ + pass_.operand_count);
-    strides_ = std::copy(pass_.extents.begin(), pass_.extents.end(), extents_);
-    std::copy(pass_.strides.begin(), pass_.strides.end(), strides_);
-    bind(pass_, job.arguments, words_);
-    for (const size_t operand : pass_.in_scratch)
+        scratch_(job.memory + index * bytes_needed(sweep_)),
+        staging_(sweep_, scratch_) {
+    words_ = reinterpret_cast<uint64_t*>(scratch_ + round_up(sweep_.scratch_bytes, 64));
+    bases_ = words_ + sweep_.bindings.size();
+    extents_ = reinterpret_cast<int64_t*>(bases_ + sweep_.operand_count);
+    strides_ = std::copy(sweep_.extents.begin(), sweep_.extents.end(), extents_);
+    std::copy(sweep_.strides.begin(), sweep_.strides.end(), strides_);
+    bind(sweep_, job.arguments, words_);
+    for (const size_t operand : sweep_.in_scratch)
       words_[operand] += reinterpret_cast<uintptr_t>(scratch_);
   }
 
@@ -95,15 +93,16 @@ class Worker {
     const Tiling& tiling = job_.tiling;
     const int64_t column = tile % tiling.across * tiling.columns;
     const int64_t row = tile / tiling.across % tiling.down * tiling.rows;
-    extents_[0] = std::min(tiling.rows, pass_.extents[0] - row);
-    if (pass_.splits_columns) extents_[1] = std::min(tiling.columns, pass_.extents[1] - column);
+    extents_[0] = std::min(tiling.rows, sweep_.extents[0] - row);
+    if (sweep_.splits_columns) extents_[1] = std::min(tiling.columns, sweep_.extents[1] - column);
     move_to(tile / tiling.across / tiling.down, row, column);
     staging_.copy_in(bases_, extents_, strides_);
-    const kernel::Call call{
-        bases_,    words_ + pass_.operand_count, extents_, strides_, pass_.helpers, faults_.values,
-        job_.hints};
-    if (!native_) native_ = pass_.kernel->native();
-    faults_.bits |= native_ ? enter(native_, &call) : pass_.kernel->interpret(call);
+    const kernel::Call call{bases_,         words_ + sweep_.operand_count,
+                            extents_,       strides_,
+                            sweep_.helpers, faults_.values,
+                            job_.hints};
+    if (!native_) native_ = sweep_.kernel->native();
+    faults_.bits |= native_ ? enter(native_, &call) : sweep_.kernel->interpret(call);
     staging_.copy_out();
   }
 
@@ -117,20 +116,20 @@ class Worker {
 
  private:
   void move_to(int64_t outer, int64_t row, int64_t column) {
-    const size_t axes = pass_.extents.size(), loops = pass_.outer_extents.size();
+    const size_t axes = sweep_.extents.size(), loops = sweep_.outer_extents.size();
     const auto advance = [&](const int64_t* strides, size_t pitch, int64_t steps) {
       for (size_t i = 0; i < operands_.size(); ++i)
         bases_[i] += static_cast<uint64_t>(steps * strides[i * pitch] * unit_of(operands_[i]));
     };
     std::copy_n(words_, operands_.size(), bases_);
-    if (row) advance(&pass_.strides[0], axes, row);
-    if (column) advance(&pass_.strides[1], axes, column);
-    for (size_t loop = loops; loop-- > 0; outer /= pass_.outer_extents[loop])
-      advance(&pass_.outer_strides[loop], loops, outer % pass_.outer_extents[loop]);
+    if (row) advance(&sweep_.strides[0], axes, row);
+    if (column) advance(&sweep_.strides[1], axes, column);
+    for (size_t loop = loops; loop-- > 0; outer /= sweep_.outer_extents[loop])
+      advance(&sweep_.outer_strides[loop], loops, outer % sweep_.outer_extents[loop]);
   }
 
   Job& job_;
-  const Pass& pass_;
+  const Sweep& sweep_;
   const std::vector<Operand>& operands_;
   kernel::Entry native_;
   char* scratch_;
@@ -154,30 +153,30 @@ void work(void* context, int index) {
 
 }  // namespace
 
-bool run_in_tiles(const Pass& pass, kernel::Entry native, const uint64_t* arguments, uint64_t hints,
-                  Faults& faults) {
-  const double nanoseconds = pass.nanoseconds * (native ? 1 : kInterpreterSlowdown);
+bool run_in_tiles(const Sweep& sweep, kernel::Entry native, const uint64_t* arguments,
+                  uint64_t hints, Faults& faults) {
+  const double nanoseconds = sweep.nanoseconds * (native ? 1 : tuning::kInterpreterSlowdown);
   const int threads = threads_for(nanoseconds);
-  int64_t wanted = threads == 1 ? 1 : threads * kTilesPerThread;
+  int64_t wanted = threads == 1 ? 1 : threads * tuning::kTilesPerThread;
   if (!native)
-    wanted =
-        std::max(wanted, static_cast<int64_t>(std::min(nanoseconds / kChangeOverNanoseconds, 1e9)));
-  const Tiling tiling = choose_tiling(pass, wanted);
+    wanted = std::max(wanted,
+                      static_cast<int64_t>(std::min(nanoseconds / tuning::kChangeOverTime, 1e9)));
+  const Tiling tiling = choose_tiling(sweep, wanted);
   const int workers = static_cast<int>(std::min<int64_t>(threads, tiling.count));
 
-  const Buffer memory(workers * (sizeof(Share) + Worker::bytes_needed(pass)));
+  const Buffer memory(workers * (sizeof(Share) + Worker::bytes_needed(sweep)));
   auto* shares = reinterpret_cast<Share*>(memory.data());
   const int64_t each = ceil_div(tiling.count, workers);
   for (int i = 0; i < workers; ++i)
     new (shares + i) Share{{i * each}, std::min((i + 1) * each, tiling.count)};
-  Job job{pass,   arguments, hints,  native,
+  Job job{sweep,  arguments, hints,  native,
           tiling, workers,   shares, memory.data() + workers * sizeof(Share),
           faults};
   if (workers == 1)
     work(&job, 0);
   else
     run_workers(workers, work, &job);
-  return native || (tiling.count > 1 && pass.kernel->native());
+  return native || (tiling.count > 1 && sweep.kernel->native());
 }
 
 }  // namespace sinter::runtime

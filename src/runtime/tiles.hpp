@@ -1,4 +1,4 @@
-// Cuts a pass into tiles: for threads, for transposed inputs, and so that a long run can change
+// Cuts a sweep into tiles: for threads, for transposed inputs, and so that a long run can change
 // over to native code.
 #pragma once
 
@@ -6,10 +6,8 @@
 
 namespace sinter::runtime {
 
-inline constexpr double kInterpreterSlowdown = 2.5;
-
 /// Returns whether native code had taken over by the end.
-bool run_in_tiles(const Pass& pass, kernel::Entry native, const uint64_t* arguments, uint64_t hints,
-                  Faults& faults);
+bool run_in_tiles(const Sweep& sweep, kernel::Entry native, const uint64_t* arguments,
+                  uint64_t hints, Faults& faults);
 
 }  // namespace sinter::runtime

@@ -3,13 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "support/tuning.hpp"
 #include "tensor/compose.hpp"
 #include "tensor/sharing.hpp"
 
 namespace sinter::detail {
 namespace {
-
-constexpr double kNanosecondsPerFactor = 2;
 
 // std::complex would hand a NaN to the compiler's own library, whose answers differ.
 struct Number {
@@ -96,7 +95,8 @@ Tensor complex_products(const char* op, const Tensor& x, size_t dim, Products ke
   if (kept == Products::Last) sizes[dim] = 1;
 
   const void* source = factors.data<void>();
-  const int threads = runtime::threads_for(kNanosecondsPerFactor * static_cast<double>(x.numel()));
+  const int threads =
+      runtime::threads_for(tuning::kComplexProductTime * static_cast<double>(x.numel()));
   return graph::allocate(op, make_layout(op, sizes), x.dtype()).write<void>([&](void* results) {
     share_out(x.numel() / columns.length, threads, [&](int64_t first, int64_t end) {
       if (x.dtype() == DType::Complex64)

@@ -7,6 +7,7 @@
 #include "rules/broadcast.hpp"
 #include "rules/promotion.hpp"
 #include "support/check.hpp"
+#include "support/tuning.hpp"
 #include "tensor/blas/product.hpp"
 #include "tensor/compose.hpp"
 #include "tensor/sharing.hpp"
@@ -75,12 +76,12 @@ class Tasks {
 
   /// Roughly the time that one thread would take.
   double nanoseconds() const {
-    constexpr double kPerProduct = 50, kPerTerm = 0.02, kPerElement = 0.2;
     const auto m = static_cast<double>(product_.a.rows),
                k = static_cast<double>(product_.a.columns);
     const auto n = static_cast<double>(product_.b.columns);
     return static_cast<double>(products_) *
-           (kPerProduct + kPerTerm * m * n * k + kPerElement * (m * k + k * n + m * n));
+           (tuning::kMatmulTime + tuning::kMatmulTermTime * m * n * k +
+            tuning::kMatmulElementTime * (m * k + k * n + m * n));
   }
 
   /// Cuts each product into bands, unless there are enough products to share evenly.

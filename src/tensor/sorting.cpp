@@ -10,6 +10,7 @@
 #include "rules/formats.hpp"
 #include "rules/promotion.hpp"
 #include "runtime/allocator.hpp"
+#include "support/tuning.hpp"
 #include "tensor/compose.hpp"
 #include "tensor/elements.hpp"
 #include "tensor/lone.hpp"
@@ -17,9 +18,6 @@
 
 namespace sinter {
 namespace {
-
-// Roughly what it takes to find the place of one element, in a sort or a search.
-constexpr double kNanosecondsPerResult = 20;
 
 // From an element's bits to a key in the same order. The zeros are equal, and so are the NaNs,
 // which come after infinity.
@@ -70,7 +68,7 @@ class Ranker {
   template <class Bits>
   std::span<const Entry> rank(std::span<const Bits> row, Keys<Bits> key_of, size_t count) {
     // Once `count` entries are known, only a key below their last can displace one.
-    const size_t room = std::min(row.size(), 2 * count + kSlack);
+    const size_t room = std::min(row.size(), 2 * count + tuning::kTopKSlack);
     entries_.resize(room);
     for (size_t i = 0; i < room; ++i) entries_[i] = {key_of(row[i]), static_cast<int64_t>(i)};
     uint64_t limit = keep_first(count);
@@ -81,7 +79,7 @@ class Ranker {
       if (entries_.size() == room) limit = keep_first(count);
     }
     keep_first(count);
-    if (count == row.size() && count >= kRadixPaysPerByte * sizeof(Bits))
+    if (count == row.size() && count >= tuning::kRadixPaysPerByte * sizeof(Bits))
       radix_sort(sizeof(Bits));
     else
       std::sort(entries_.begin(), entries_.end());
@@ -89,8 +87,6 @@ class Ranker {
   }
 
  private:
-  static constexpr size_t kSlack = 64, kRadixPaysPerByte = 12;
-
   // Returns the key that an entry must be below to belong among them.
   uint64_t keep_first(size_t count) {
     if (entries_.size() == count) return UINT64_MAX;
@@ -136,7 +132,7 @@ ValuesAndIndices rank_rows(const char* op, const Tensor& x, int64_t count, bool 
 
   const void* source = x.data<void>();
   const int threads = runtime::threads_for(
-      static_cast<double>(x.numel()) + kNanosecondsPerResult * static_cast<double>(layout->numel));
+      static_cast<double>(x.numel()) + tuning::kRankingTime * static_cast<double>(layout->numel));
   const auto fill = [&]<class Bits>(Bits* values, int64_t* indices) {
     const Keys<Bits> keys(dtype, descending);
     detail::share_out(layout->numel / count, threads, [&](int64_t r, int64_t end) {
@@ -199,7 +195,7 @@ Tensor search_rows(const Tensor& sorted, const Tensor& values, Side side) {
   eval(sorted, values);
   const int64_t length = sorted.size(-1), count = values.numel();
   const int64_t per_row = sorted.dim() == 1 ? count : values.size(-1);
-  const int threads = runtime::threads_for(kNanosecondsPerResult * static_cast<double>(count));
+  const int threads = runtime::threads_for(tuning::kRankingTime * static_cast<double>(count));
   return empty(values.sizes(), DType::Int64).write<int64_t>([&](int64_t* places) {
     detail::with_bits(sorted.dtype(), [&]<class Bits>(Bits) {
       const Keys<Bits> keys(sorted.dtype());

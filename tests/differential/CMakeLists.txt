@@ -12,7 +12,3 @@ sinter_test(differential sinter_differential)
 add_executable(differential EXCLUDE_FROM_ALL main.cpp)
 sinter_compile_options(differential)
 target_link_libraries(differential PRIVATE sinter_differential CLI11::CLI11)
-
-if(TARGET sinter_jit)
-  add_dependencies(sinter_differential sinter_jit)
-endif()

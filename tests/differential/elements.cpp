@@ -5,6 +5,7 @@
 #include <cstring>
 #include <utility>
 
+#include "support/plain_sum.hpp"
 #include "support/trial.hpp"
 
 namespace sinter::test {
@@ -152,30 +153,18 @@ void copy_by_hand(const Tensor& to, const Tensor& from) {
 
 bool is_sum(const Tensor& total, const Tensor& t, const Ints& dims) {
   if (total.element_size() < 4 || is_complex(total.dtype())) return true;
+  if (is_floating_point(total.dtype()))
+    return elements_of(total) == elements_of(plain_sum(t, IntList(dims)));
   Ints places(t.dim());
   for (int64_t dim = t.dim(), next = 1; dim-- > 0;)
     if (!dims.empty() && std::ranges::count(dims, dim) == 0)
       places[dim] = std::exchange(next, next * t.size(dim));
-  const auto add_up = [&]<class Sum>(const std::vector<Sum>& terms, auto&& visit) {
-    size_t next = 0;
-    for_each_offset(ints(t.sizes()), places, 1,
-                    [&](int64_t place) { visit(place, terms[next++]); });
-  };
-  if (!is_floating_point(total.dtype())) {
-    std::vector<uint64_t> rests = total.to_vector<uint64_t>();
-    add_up(t.to_vector<uint64_t>(), [&](int64_t place, uint64_t term) { rests[place] -= term; });
-    return std::ranges::count(rests, 0) == total.numel();
-  }
-  std::vector<double> rests = total.to_vector<double>(), sizes(rests.size());
-  add_up(t.to_vector<double>(), [&](int64_t place, double term) {
-    rests[place] -= term;
-    sizes[place] += std::abs(term);
-  });
-  const double tolerance = total.dtype() == DType::Float32 ? 0x1p-18 : 0x1p-32;
-  for (size_t place = 0; place < rests.size(); ++place)
-    if (std::isfinite(rests[place]) && std::abs(rests[place]) > tolerance * sizes[place])
-      return false;
-  return true;
+  const std::vector<uint64_t> terms = t.to_vector<uint64_t>();
+  std::vector<uint64_t> totals(total.numel());
+  size_t next = 0;
+  for_each_offset(ints(t.sizes()), places, 1,
+                  [&](int64_t place) { totals[place] += terms[next++]; });
+  return totals == total.to_vector<uint64_t>();
 }
 
 bool are_distinct(const std::vector<Tensor>& tensors) {

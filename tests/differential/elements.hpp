@@ -28,7 +28,7 @@ Tensor packed(const Tensor& t, const IntList& sizes);
 /// Copies between tensors of one dtype and equal sizes, which do not overlap.
 void copy_by_hand(const Tensor& to, const Tensor& from);
 
-/// Whether `total` is the sum of `t` over `dims`, but for rounding. Half and complex types pass.
+/// Whether `total` is the sum of `t` over `dims`, bit for bit. Half and complex types pass.
 bool is_sum(const Tensor& total, const Tensor& t, const Ints& dims);
 
 /// Whether no two elements of the tensors share memory.

@@ -4,7 +4,6 @@
 #include <cstring>
 
 #include "native/kernel.hpp"
-#include "plan/plan_cache.hpp"
 #include "support/check.hpp"
 #include "support/reference.hpp"
 
@@ -71,7 +70,6 @@ std::string difference(const Outcome& expected, const Outcome& actual) {
 Machine::Machine(Way way, int64_t most_elements) : way_(way), most_elements_(most_elements) {
   set_backend(way == Way::Jit ? Backend::Jit : Backend::Interpreter);
   set_num_threads(kThreads);
-  plan::only_basic_forms = way == Way::OpByOp;
   if (way == Way::OpByOp)
     native::interpreter_substitute = [](const kernel::Program& program, const kernel::Call& call) {
       return run_reference(program, call);
@@ -82,7 +80,6 @@ Machine::~Machine() {
   variables_.clear();
   scope_.reset();
   native::interpreter_substitute = nullptr;
-  plan::only_basic_forms = false;
 }
 
 const TensorLike* Machine::find(int variable) const {
@@ -159,8 +156,9 @@ void Machine::check_size(const TensorLike& result) const {
 
 Held Machine::run_form(const Statement& s, const Tensor& out, const Tensor& out2,
                        const std::function<TensorOrScalar(int)>& operand) {
-  return s.form->run({out, out2, operand(2), operand(3), operand(4), operand(5), s.i, s.j, s.k, s.p,
-                      s.q, s.type, s.flag, scope_});
+  Arguments arguments{out, out2, operand(2), operand(3), operand(4), operand(5), s.i,
+                      s.j, s.k,  s.p,        s.q,        s.type,     s.flag,     scope_};
+  return s.form->run(arguments);
 }
 
 Tensor Machine::call_on(const Statement& statement, const Tensors& tensors) {

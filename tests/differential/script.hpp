@@ -75,7 +75,7 @@ struct Form {
 
   Kind kind;
   const char* code;
-  Held (*run)(const Arguments&);
+  Held (*run)(Arguments&);
 
   bool has_result() const { return kind <= Kind::Other; }
 };
@@ -88,9 +88,9 @@ inline Held hold(AnyExpression&& expression) {
 /// The Form of kind `kind` that is printed as `code`, and runs the statements that follow.
 #define SINTER_FORM_AS(kind, code, ...)                                                          \
   [] {                                                                                           \
-    static const Form form{Form::Kind::kind, code, [](const Arguments& arguments) -> Held {      \
-                             [[maybe_unused]] const auto& [out, out2, x, y, z, w, i, j, k, p, q, \
-                                                           type, flag, scope] = arguments;       \
+    static const Form form{Form::Kind::kind, code, [](Arguments& arguments) -> Held {            \
+                             [[maybe_unused]] auto& [out, out2, x, y, z, w, i, j, k, p, q, type, \
+                                                     flag, scope] = arguments;                   \
                              __VA_ARGS__;                                                        \
                            }};                                                                   \
     return &form;                                                                                \

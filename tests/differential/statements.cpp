@@ -15,9 +15,17 @@ struct ElementwiseForm {
 #define SINTER_OPERANDS_2 x, y
 #define SINTER_OPERANDS_3 x, y, z
 #define SINTER_OPERANDS_4 x, y, z, w
-#define SINTER_EXPANDED(...) SINTER_VALUE(Elementwise, __VA_ARGS__)
+#define SINTER_MOVED_1 std::move(x)
+#define SINTER_MOVED_2 SINTER_MOVED_1, std::move(y)
+#define SINTER_MOVED_3 SINTER_MOVED_2, std::move(z)
+#define SINTER_MOVED_4 SINTER_MOVED_3, std::move(w)
+#define SINTER_TEXT(...) #__VA_ARGS__
+// The call takes an operand over if the statement has passed it as a temporary.
+#define SINTER_TAKING(printed, ...) \
+  SINTER_FORM_AS(Elementwise, SINTER_TEXT(printed), return hold(__VA_ARGS__))
 #define SINTER_INNER_OP(...)
-#define SINTER_OP(name, arity, ...) {SINTER_EXPANDED(sinter::name(SINTER_OPERANDS_##arity)), arity},
+#define SINTER_OP(name, arity, ...) \
+  {SINTER_TAKING(sinter::name(SINTER_OPERANDS_##arity), sinter::name(SINTER_MOVED_##arity)), arity},
 const ElementwiseForm kElementwise[] = {
     {SINTER_VALUE(Elementwise, add(x, y, 3)), 2},
     {SINTER_VALUE(Elementwise, sub(x, y, 0.5)), 2},
@@ -26,10 +34,10 @@ const ElementwiseForm kElementwise[] = {
 };
 
 const ElementwiseForm kArithmetic[] = {
-    {SINTER_VALUE(Elementwise, x + y), 2},
-    {SINTER_VALUE(Elementwise, x - y), 2},
-    {SINTER_VALUE(Elementwise, (x * y)), 2},
-    {SINTER_VALUE(Elementwise, x / y), 2},
+    {SINTER_TAKING(x + y, std::move(x) + std::move(y)), 2},
+    {SINTER_TAKING(x - y, std::move(x) - std::move(y)), 2},
+    {SINTER_TAKING((x * y), std::move(x) * std::move(y)), 2},
+    {SINTER_TAKING(x / y, std::move(x) / std::move(y)), 2},
 };
 
 int64_t size_of(Draft& d, const Operand& x, int64_t dim) {

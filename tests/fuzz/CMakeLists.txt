@@ -6,8 +6,9 @@ if(NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   message(FATAL_ERROR "SINTER_BUILD_FUZZERS needs Clang; try `cmake --preset fuzz`")
 endif()
 
-# Only the parsers' coverage guides a fuzzer. The other objects stay those of the asan preset.
-foreach(component support kernel native io)
+# Only the coverage of the parsers and of the planner, which takes what they read, guides a fuzzer.
+# The other objects stay those of the asan preset.
+foreach(component support kernel native problem loops fuse io)
   target_compile_options(sinter_${component} PRIVATE -fsanitize=fuzzer-no-link)
 endforeach()
 
@@ -27,5 +28,7 @@ foreach(format npy safetensors)
   file(GLOB seeds ${PROJECT_SOURCE_DIR}/tests/io/fixtures/*.${format})
   file(COPY ${seeds} DESTINATION ${PROJECT_BINARY_DIR}/corpus/fuzz_${format})
 endforeach()
-file(COPY ../native/fixtures/v1.kernels DESTINATION ${PROJECT_BINARY_DIR}/corpus/fuzz_recording)
-file(COPY ../native/fixtures/v1.bundle DESTINATION ${PROJECT_BINARY_DIR}/corpus/fuzz_bundle)
+file(GLOB recordings ../native/fixtures/*.kernels)
+file(GLOB bundles ../native/fixtures/*.bundle)
+file(COPY ${recordings} DESTINATION ${PROJECT_BINARY_DIR}/corpus/fuzz_recording)
+file(COPY ${bundles} DESTINATION ${PROJECT_BINARY_DIR}/corpus/fuzz_bundle)

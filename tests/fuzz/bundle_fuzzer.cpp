@@ -9,6 +9,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* bytes, size_t size) {
     const Bytes written = encode(bundle);
     SINTER_ASSERT(encode(native::parse_bundle(written)) == written);
     for (const native::BundledKernel& kernel : bundle.kernels) test::check_program(kernel.program);
+    for (const ByteSpan problem : bundle.problems) test::check_problem(problem);
   });
   return 0;
 }

@@ -6,6 +6,7 @@
 #include "kernel/serialize.hpp"
 #include "native/compiler.hpp"
 #include "native/executable.hpp"
+#include "runtime/launch.hpp"
 #include "support/trial.hpp"
 
 namespace sinter::test {
@@ -35,7 +36,9 @@ class Native {
   }
 
   bool runs() const { return executable_.has_value(); }
-  uint64_t operator()(const kernel::Call& call) const { return executable_->entry()(&call); }
+  uint64_t operator()(const kernel::Call& call) const {
+    return runtime::enter(executable_->entry(), &call);
+  }
 
   testing::AssertionResult agrees(const Trial& trial) const {
     const std::string difference = runs() ? trial.disagreement(std::cref(*this)) : "";

@@ -5,7 +5,7 @@
 #include "kernel/checks.hpp"
 #include "kernel/samples.hpp"
 #include "support/random_program.hpp"
-#include "support/tuning_code.hpp"
+#include "support/tuning.hpp"
 
 namespace sinter::test {
 namespace {

@@ -1,17 +1,20 @@
 sinter_test(native sinter_test_support)
 target_compile_definitions(test_native PRIVATE FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures"
                            PROBE="$<TARGET_FILE:native_probe>"
+                           MODELS="$<TARGET_FILE:native_models>"
                            SANITIZERS="${SINTER_SANITIZE}"
                            FAKE_JIT="$<TARGET_FILE:native_fake_jit>")
 
-add_executable(native_probe programs/probe.cpp)
-sinter_compile_options(native_probe)
-target_link_libraries(native_probe PRIVATE sinter Threads::Threads ${CMAKE_DL_LIBS})
+foreach(program probe models)
+  add_executable(native_${program} programs/${program}.cpp)
+  sinter_compile_options(native_${program})
+  target_link_libraries(native_${program} PRIVATE sinter Threads::Threads ${CMAKE_DL_LIBS})
+endforeach()
 
 add_library(native_fake_jit MODULE programs/fake_jit.cpp)
 sinter_compile_options(native_fake_jit)
 target_include_directories(native_fake_jit PRIVATE ${PROJECT_SOURCE_DIR}/src)
-add_dependencies(test_native native_probe native_fake_jit)
+add_dependencies(test_native native_probe native_models native_fake_jit)
 
 if(TARGET sinter_cli)
   target_compile_definitions(test_native PRIVATE COMMAND="$<TARGET_FILE:sinter_cli>")

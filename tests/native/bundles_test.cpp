@@ -14,7 +14,7 @@ class Recordings : public Sandbox {
  protected:
   size_t recorded() const {
     const Bytes bytes = read("app.kernels");
-    return native::parse_recording(bytes).programs.size();
+    return native::parse_recording(bytes).problems.size();
   }
 };
 
@@ -24,6 +24,11 @@ TEST_F(Recordings, NeedNoCompilerAndDoNotGrowWhenRepeated) {
   EXPECT_GE(for_one, 1u);
   probe("interpreter small 1 small 2 small 2", kRecord);
   EXPECT_EQ(recorded(), 2 * for_one);
+}
+
+TEST_F(Recordings, DoNotGrowWithEachNewSize) {
+  probe("run 1 100 1 run 1 101 1 run 1 333 1 run 1 5000 1", kRecord);
+  EXPECT_EQ(recorded(), 1u);
 }
 
 TEST_F(Recordings, TakeAppendsFromSeveralProcesses) {
@@ -97,12 +102,17 @@ TEST_F(Bundles, ServeReductionsAtOtherSizes) {
     EXPECT_EQ(probe(format("bundle app.bundle matrix {}", sizes))["interpreted"], 0) << sizes;
 }
 
-// The survey's floor_divide has a primitive that 0.1 lacked. The first run leaves it in the cache.
-TEST_F(Bundles, FromTheFirstReleaseLackOnlyTheKernelThatChanged) {
-  ASSERT_EQ(sinter("bundle '" FIXTURES "/v1_survey.kernels' -q -o app.bundle").status, 0);
-  const Outcome run = probe("jit survey", "SINTER_BUNDLE=app.bundle");
-  EXPECT_EQ(run["compiled"], 1);
-  EXPECT_EQ(probe("survey reset bundle app.bundle survey")["interpreted"], 0);
+TEST_F(Bundles, ServeFormulasOfManyKinds) {
+  probe("survey", kRecord);
+  make("--recorded-sizes");
+  EXPECT_EQ(probe("bundle app.bundle precompiled survey")["interpreted"], 0);
+}
+
+TEST_F(Bundles, AreCompletedByAnotherRecording) {
+  make();
+  probe("small 2", "SINTER_BUNDLE=app.bundle SINTER_RECORD=more.kernels");
+  ASSERT_EQ(sinter("bundle app.bundle more.kernels -o app.bundle").status, 0);
+  EXPECT_EQ(probe("bundle app.bundle small 1 small 2")["bundled"], 2);
 }
 
 TEST_F(Bundles, RunTheBestVariantThatTheCpuHas) {
@@ -128,6 +138,7 @@ TEST_F(Bundles, NameTheKernelsThatTheyLack) {
   const Outcome run = probe("bundle app.bundle small 1 small 2 small 2 jit small 2 misses");
   EXPECT_EQ(run["compiled"], 1);
   EXPECT_EQ(run.count("missed "), 1);
+  EXPECT_THAT(run, Ends(0, "mul, sub on Float32 [100], giving Float32 [100]: no bundle holds"));
   EXPECT_THAT(run, Ends(0, "vector_loop"));
   EXPECT_THAT(sinter("show " + run.output.substr(7, 12)), Ends(0, "vector_loop"));
 }
@@ -156,6 +167,7 @@ TEST_F(Bundles, FromAnotherReleaseRunAndWarnOnceIfTheyLackKernels) {
   const Outcome run = probe("bundle old.bundle small 1 small 2 small 3");
   EXPECT_EQ(run["native"], 1);
   EXPECT_EQ(run.count("warning: the bundle old.bundle is from sinter 0.0.1 and lacks kernels"), 1);
+  EXPECT_THAT(run, Ends(0, "rebuild it with `sinter bundle OLD.bundle"));
 }
 
 TEST_F(Bundles, ThatAreDamagedAreAClearError) {
@@ -185,7 +197,9 @@ TEST_F(Command, BundleShowsProgressUnlessQuiet) {
 TEST_F(Command, BadArgumentsGetOneLineAndSpoilNothing) {
   const Bytes recording = read("app.kernels");
   write("notes.txt", as_bytes("my notes"));
+  write("odd.kernels", frame(native::kRecordFormat, Bytes{1, 3, 1, 0, 0}));
   const std::pair<std::string, std::string> cases[] = {
+      {"bundle odd.kernels -o out", "cannot use odd.kernels: a problem has 0 nodes"},
       {"bundle missing.kernels -o out", "cannot open missing.kernels"},
       {"bundle notes.txt -o out", "cannot use notes.txt: it is not a sinter recording"},
       {"bundle app.kernels --cpu z80 -o out", "cannot compile for 'z80'; use x86-64-v2"},
@@ -200,7 +214,7 @@ TEST_F(Command, BadArgumentsGetOneLineAndSpoilNothing) {
     EXPECT_EQ(run.count("\n"), 1) << run.output;
   }
   EXPECT_EQ(read("app.kernels"), recording);
-  EXPECT_THAT(files_in("."), SizeIs(2));
+  EXPECT_THAT(files_in("."), SizeIs(3));
 }
 
 TEST_F(Command, ShowPrintsTheProgramTheIrAndTheAssembly) {

@@ -131,7 +131,8 @@ TEST(Formats, NoticeEveryCutAndEveryFlippedByte) {
   const CodeView code{Isa::X86V3, 8, image};
   const std::pair<Bytes, void (*)(ByteSpan)> cases[] = {
       {encode(CacheEntry{"build", program, code}), [](ByteSpan b) { parse_cache_entry(b); }},
-      {encode(Bundle{1, "0.1.0", {{program, {code}}}}), [](ByteSpan b) { parse_bundle(b); }},
+      {encode(Bundle{1, "0.1.0", {{program, {code}}}, {image}}),
+       [](ByteSpan b) { parse_bundle(b); }},
       {encode_heat_note(1000), [](ByteSpan b) { parse_heat_note(b); }}};
   for (const auto& [whole, parse] : cases) {
     EXPECT_NO_THROW(parse(whole));
@@ -145,20 +146,20 @@ TEST(Formats, NoticeEveryCutAndEveryFlippedByte) {
 }
 
 TEST(Formats, ACutRecordLosesNothingElse) {
-  const Bytes record = frame(kRecordFormat, serialize(row_sums(1)));
+  const Bytes record = frame(kRecordFormat, Bytes(100, 7));
   for (size_t cut = 1; cut < record.size(); ++cut) {
     ByteWriter file{record};
     file.raw(ByteSpan(record).first(cut));
-    EXPECT_THAT(parse_recording(file.bytes).programs, SizeIs(1));
+    EXPECT_THAT(parse_recording(file.bytes).problems, SizeIs(1));
     file.raw(record);
-    EXPECT_THAT(parse_recording(file.bytes).programs, SizeIs(2));
+    EXPECT_THAT(parse_recording(file.bytes).problems, SizeIs(2));
     EXPECT_EQ(parse_recording(file.bytes).damaged_records, 1u);
   }
 }
 
 TEST(Formats, FromALaterReleaseSaySo) {
   EXPECT_ERROR(parse_bundle(frame({kBundleFormat.signature, 99, ""}, {})), ValueError,
-               "it has bundle format 99, and this release of sinter reads only format 1");
+               "it has bundle format 99, and the latest that this release of sinter reads is 2");
   EXPECT_ERROR(parse_recording(frame({kRecordFormat.signature, 99, ""}, {})), ValueError,
                "it has recording format 99");
 }

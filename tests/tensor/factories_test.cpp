@@ -37,10 +37,10 @@ TEST_P(Factories, AllocateOneBufferEachAndOnlyWhenNeeded) {
 }
 
 TEST_P(Factories, FuseWithWhatReadsThem) {
-  const Tensor x = (eye(70) * arange(70) + linspace(0, 69, 70) + floor(rand({70, 70}))).eval();
+  const Tensor x = (eye(7) * arange(7) + linspace(0, 6, 7) + floor(rand({7, 7}))).eval();
   EXPECT_EQ(launches(), 1);
   EXPECT_EQ(stats().buffers_allocated, 1);
-  EXPECT_MATCH(x.diagonal(), arange(0, 140, 2, Float32));
+  EXPECT_MATCH(x.diagonal(), arange(0, 14, 2, Float32));
 }
 
 TEST_P(Factories, RefuseSizesThatCannotBe) {

@@ -17,7 +17,8 @@ set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 # Not sinter_internal, whose run path would lead an installed command back to the build's plugin.
 add_library(sinter_cli_support STATIC)
-target_link_libraries(sinter_cli_support PUBLIC sinter_support sinter_kernel sinter_native)
+get_property(components GLOBAL PROPERTY SINTER_COMPONENTS)
+target_link_libraries(sinter_cli_support PUBLIC ${components})
 target_link_libraries(sinter_cli PRIVATE sinter_cli_support CLI11::CLI11)
 if(TARGET sinter_jit)
   add_dependencies(sinter_cli sinter_jit)

@@ -9,6 +9,7 @@
 
 #include "catalog.hpp"
 #include "commands.hpp"
+#include "fuse/size_classes.hpp"
 #include "kernel/call.hpp"
 #include "native/build_id.hpp"
 #include "native/compiler.hpp"
@@ -21,7 +22,7 @@ using namespace native;
 
 struct Job {
   Key key;
-  const Catalog::Kernel* kernel;
+  const Catalog::Entry* kernel;
   kernel::NativeCode code;
 };
 
@@ -34,30 +35,61 @@ std::set<Isa> targets(const BundleOptions& options, const Catalog& catalog) {
   return isas.empty() ? std::set{active_isa()} : isas;
 }
 
-void compile_all(std::vector<Job>& jobs, const BundleOptions& options) {
-  std::atomic<size_t> next{0}, done{0};
+// Calls `task` with each number below `count`, and stops at the first that throws.
+template <class Task>
+void in_parallel(size_t count, const BundleOptions& options, Task task) {
+  std::atomic<size_t> next{0};
   const auto work = [&] {
-    for (size_t i = next++; i < jobs.size(); i = next++) {
-      auto& [key, kernel, code] = jobs[i];
-      const Stopwatch stopwatch;
-      try {
-        code = compile(kernel->program, code.isa);
-      } catch (const Error& error) {
-        next = jobs.size();
-        fail<Error>("cannot compile kernel {} for {}: {}", key, isa_name(code.isa), error.what());
-      }
-      if (options.quiet) continue;
-      print("[{}/{}] {} for {} in {} ({})", ++done, jobs.size(), key, isa_name(code.isa), stopwatch,
-            kernel->summary);
-      std::fflush(stdout);
+    try {
+      for (size_t i = next++; i < count; i = next++) task(i);
+    } catch (...) {
+      next = count;
+      throw;
     }
   };
   const size_t threads = options.jobs ? options.jobs : std::thread::hardware_concurrency();
   std::vector<std::future<void>> others;
-  while (others.size() + 1 < std::min(threads, jobs.size()))
+  while (others.size() + 1 < std::min(threads, count))
     others.push_back(std::async(std::launch::async, work));
   work();
   for (std::future<void>& other : others) other.get();
+}
+
+// What an input bundle had planned from its problems gives way to this release's plans.
+void plan_all(Catalog& catalog, const BundleOptions& options) {
+  const Stopwatch stopwatch;
+  std::erase_if(catalog.kernels, [](const auto& named) { return !named.second.bare; });
+  if (!options.quiet && !catalog.kernels.empty())
+    print("keeping {} that sinter 0.1 recorded, which this release may not use; record again",
+          counted(catalog.kernels.size(), "kernel"));
+  std::vector<const problem::Problem*> problems;
+  for (const auto& [key, recorded] : catalog.problems) problems.push_back(&recorded.owned.problem);
+  std::vector<fuse::Programs> programs(problems.size());
+  in_parallel(problems.size(), options, [&](size_t i) {
+    programs[i] = options.only_recorded_sizes ? fuse::programs_for(*problems[i])
+                                              : fuse::programs_for_all_sizes(*problems[i]);
+  });
+  for (const fuse::Programs& planned : programs)
+    for (const Bytes& program : planned) catalog.add(program);
+  if (!options.quiet && !problems.empty())
+    print("planned {} in {}", counted(problems.size(), "problem"), stopwatch);
+}
+
+void compile_all(std::vector<Job>& jobs, const BundleOptions& options) {
+  std::atomic<size_t> done{0};
+  in_parallel(jobs.size(), options, [&](size_t i) {
+    auto& [key, kernel, code] = jobs[i];
+    const Stopwatch stopwatch;
+    try {
+      code = compile(kernel->program, code.isa);
+    } catch (const Error& error) {
+      fail<Error>("cannot compile kernel {} for {}: {}", key, isa_name(code.isa), error.what());
+    }
+    if (options.quiet) return;
+    print("[{}/{}] {} for {} in {} ({})", ++done, jobs.size(), key, isa_name(code.isa), stopwatch,
+          kernel->summary);
+    std::fflush(stdout);
+  });
 }
 
 bool is_regular_or_missing(const std::string& path) {
@@ -117,6 +149,7 @@ void bundle(const BundleOptions& options) {
   for (const std::string& input : options.inputs) catalog.add_file(input);
   const std::set<Isa> isas = targets(options, catalog);
   check_holds_no_recording(options.output);
+  plan_all(catalog, options);
   if (catalog.kernels.empty()) warn("the inputs hold no kernels, so the bundle is empty");
 
   std::vector<Job> jobs;
@@ -126,9 +159,11 @@ void bundle(const BundleOptions& options) {
 
   Bundle bundle{kernel::kGeneratorVersion, kRelease, {}};
   for (const Job& job : jobs) {
-    if (job.code.isa == *isas.begin()) bundle.kernels.push_back({job.kernel->program, {}});
+    if (job.code.isa == *isas.begin())
+      bundle.kernels.push_back({job.kernel->program, {}, !job.kernel->bare});
     bundle.kernels.back().variants.push_back(view_of(job.code));
   }
+  for (const auto& [key, recorded] : catalog.problems) bundle.problems.emplace_back(recorded.bytes);
   const Bytes bytes = encode(bundle);
   write_output(options.output, bytes);
   if (!options.quiet)

@@ -1,35 +1,55 @@
 #include "catalog.hpp"
 
+#include "fuse/plan_kernels.hpp"
 #include "kernel/serialize.hpp"
 #include "native/build_id.hpp"
+#include "problem/serialize.hpp"
 #include "support/log.hpp"
 
 namespace sinter::command {
 
 using namespace native;
 
-Catalog::Kernel& Catalog::add(ByteSpan program) {
-  Kernel& kernel = kernels[key_of(program)];
-  kernel.program.assign(program.begin(), program.end());
-  kernel.summary = summary_of(kernel::deserialize(program));
-  return kernel;
+Catalog::Entry& Catalog::add(ByteSpan program) {
+  Entry& entry = kernels[key_of(program)];
+  entry.program.assign(program.begin(), program.end());
+  entry.summary = summary_of(kernel::deserialize(program));
+  return entry;
+}
+
+const problem::Problem& Catalog::add_problem(ByteSpan bytes) {
+  Recorded recorded{Bytes(bytes.begin(), bytes.end()), problem::deserialize(bytes)};
+  return problems.try_emplace(key_of(bytes), std::move(recorded)).first->second.owned.problem;
+}
+
+void Catalog::add_bundle(ByteSpan bytes) {
+  const Bundle bundle = parse_bundle(bytes);
+  for (const auto& [program, variants, planned] : bundle.kernels) {
+    Entry& entry = add(program);
+    entry.bare |= !planned;
+    for (const CodeView& code : variants) entry.isas.insert(code.isa);
+  }
+  for (const ByteSpan problem : bundle.problems) add_problem(problem);
+}
+
+void Catalog::add_recording(ByteSpan bytes, const std::string& path) {
+  const Recording recording = parse_recording(bytes);
+  for (const ByteSpan program : recording.programs) add(program).bare = true;
+  for (const ByteSpan problem : recording.problems)
+    for (const auto& kernel : fuse::kernels_of(fuse::make_plan(add_problem(problem))))
+      add(kernel->bytes());
+  if (recording.damaged_records)
+    warn("{}: skipped {}; run the program with SINTER_RECORD again", path,
+         counted(recording.damaged_records, "cut or damaged record"));
 }
 
 void Catalog::add_file(const std::string& path) {
   const Bytes bytes = File(path, O_RDONLY).read();
   try {
-    if (!bytes.empty() && begins_as(kBundleFormat, bytes)) {
-      for (const auto& [program, variants] : parse_bundle(bytes).kernels) {
-        Kernel& kernel = add(program);
-        for (const CodeView& code : variants) kernel.isas.insert(code.isa);
-      }
-      return;
-    }
-    const Recording recording = parse_recording(bytes);
-    for (const ByteSpan program : recording.programs) add(program);
-    if (recording.damaged_records)
-      warn("{}: skipped {}; run the program with SINTER_RECORD again", path,
-           counted(recording.damaged_records, "cut or damaged record"));
+    if (!bytes.empty() && begins_as(kBundleFormat, bytes))
+      add_bundle(bytes);
+    else
+      add_recording(bytes, path);
   } catch (const ValueError& error) {
     fail<IoError>("cannot use {}: {}", path, error.what());
   }

@@ -1,4 +1,5 @@
-// The kernels in recordings, bundles and the disk cache, and the words for printing them.
+// The kernels and problems in recordings, bundles and the disk cache, and the words for printing
+// them.
 #pragma once
 
 #include <cstdio>
@@ -8,23 +9,37 @@
 
 #include "native/disk.hpp"
 #include "native/key.hpp"
+#include "problem/owned.hpp"
 
 namespace sinter::command {
 
 struct Catalog {
-  struct Kernel {
+  struct Entry {
     Bytes program;
     std::string summary;
     std::set<Isa> isas;  ///< for which there is code
+    bool bare = false;   ///< a file of format 1 held it, so no problem stands for it
+  };
+  struct Recorded {
+    Bytes bytes;
+    problem::Owned owned;
   };
 
-  /// Takes a recording or a bundle, whichever it is.
+  /// Takes a recording or a bundle, whichever it is. A recording's kernels are those of the
+  /// recorded sizes.
   void add_file(const std::string& path);
   void add_disk_cache();
   /// Throws ValueError unless `program` is valid.
-  Kernel& add(ByteSpan program);
+  Entry& add(ByteSpan program);
 
-  std::map<native::Key, Kernel> kernels;
+  std::map<native::Key, Entry> kernels;
+  std::map<native::Key, Recorded> problems;
+
+ private:
+  void add_bundle(ByteSpan bytes);
+  void add_recording(ByteSpan bytes, const std::string& path);
+  /// Throws ValueError unless `bytes` are a valid problem.
+  const problem::Problem& add_problem(ByteSpan bytes);
 };
 
 /// One kernel of the disk cache.

@@ -10,7 +10,7 @@ struct BundleOptions {
   std::vector<std::string> inputs, cpus;
   std::string output;
   unsigned jobs = 0;  ///< 0: one for each CPU
-  bool quiet = false;
+  bool quiet = false, only_recorded_sizes = false;
 };
 void bundle(const BundleOptions& options);
 
@@ -24,7 +24,13 @@ struct ShowOptions {
   bool program = false, ir = false, assembly = false;
 };
 void show(const ShowOptions& options);
-void list(const std::string& file);
+
+struct ListOptions {
+  std::string file;
+  bool problems = false;
+};
+void list(const ListOptions& options);
+
 void info();
 
 void list_cache();

@@ -13,6 +13,7 @@
 #include "native/compiler.hpp"
 #include "native/policy.hpp"
 #include "native/process.hpp"
+#include "problem/text.hpp"
 
 namespace sinter::command {
 namespace {
@@ -74,8 +75,8 @@ void print_row(const char* label, std::string (*describe)()) {
   std::printf("%-12s%s\n", label, text.c_str());
 }
 
-const Catalog::Kernel& find_kernel(const Catalog& catalog, const ShowOptions& options) {
-  std::vector<const Catalog::Kernel*> matches;
+const Catalog::Entry& find_kernel(const Catalog& catalog, const ShowOptions& options) {
+  std::vector<const Catalog::Entry*> matches;
   for (const auto& [key, kernel] : catalog.kernels)
     if (to_hex(key).starts_with(options.kernel)) matches.push_back(&kernel);
   const bool cached = options.file.empty();
@@ -84,6 +85,21 @@ const Catalog::Kernel& find_kernel(const Catalog& catalog, const ShowOptions& op
                matches.size(), cached ? "the disk cache" : options.file, options.kernel,
                cached ? "cache list" : "list " + options.file);
   return *matches[0];
+}
+
+void list_kernels(const Catalog& catalog) {
+  std::set<Isa> isas;
+  for (const auto& [key, kernel] : catalog.kernels) {
+    print("{}  {}", key, kernel.summary);
+    isas.insert(kernel.isas.begin(), kernel.isas.end());
+  }
+  print("{}{}", counted(catalog.kernels.size(), "kernel"),
+        isas.empty() ? "" : " for " + names_of(isas));
+}
+
+void list_problems(const Catalog& catalog) {
+  for (const auto& [key, recorded] : catalog.problems) print("{}", to_text(recorded.owned.problem));
+  print("{}", counted(catalog.problems.size(), "problem"));
 }
 
 }  // namespace
@@ -97,16 +113,10 @@ void info() {
   print_row("bundle", describe_bundle);
 }
 
-void list(const std::string& file) {
+void list(const ListOptions& options) {
   Catalog catalog;
-  catalog.add_file(file);
-  std::set<Isa> isas;
-  for (const auto& [key, kernel] : catalog.kernels) {
-    print("{}  {}", key, kernel.summary);
-    isas.insert(kernel.isas.begin(), kernel.isas.end());
-  }
-  print("{}{}", counted(catalog.kernels.size(), "kernel"),
-        isas.empty() ? "" : " for " + names_of(isas));
+  catalog.add_file(options.file);
+  (options.problems ? list_problems : list_kernels)(catalog);
 }
 
 void show(const ShowOptions& options) {

@@ -14,7 +14,7 @@ constexpr const char* kCpus = "x86-64-v2, x86-64-v3, x86-64-v4, aarch64 or host"
 
 void add_bundle(CLI::App& app) {
   static BundleOptions options;
-  CLI::App* command = app.add_subcommand("bundle", "Compile recorded kernels into a bundle");
+  CLI::App* command = app.add_subcommand("bundle", "Plan and compile recordings into a bundle");
   command->add_option("inputs", options.inputs, "Recordings (see SINTER_RECORD) or older bundles")
       ->required();
   command->add_option("-o,--output", options.output, "The bundle to write")->required();
@@ -24,6 +24,8 @@ void add_bundle(CLI::App& app) {
       ->allow_extra_args(false)
       ->delimiter(',');
   command->add_option("-j,--jobs", options.jobs, "Compiles at once. Default: one for each CPU");
+  command->add_flag("--recorded-sizes", options.only_recorded_sizes,
+                    "Leave out the kernels that only other sizes need");
   command->add_flag("-q,--quiet", options.quiet, "Show no progress");
   command->callback([] { bundle(options); });
 }
@@ -39,10 +41,11 @@ void add_embed(CLI::App& app) {
 }
 
 void add_list(CLI::App& app) {
-  static std::string file;
+  static ListOptions options;
   CLI::App* command = app.add_subcommand("list", "List the kernels of a recording or a bundle");
-  command->add_option("file", file, "A recording or a bundle")->required();
-  command->callback([] { list(file); });
+  command->add_option("file", options.file, "A recording or a bundle")->required();
+  command->add_flag("--problems", options.problems, "Print the recorded problems instead");
+  command->callback([] { list(options); });
 }
 
 void add_show(CLI::App& app) {

@@ -1,11 +1,10 @@
 // The user's ways to have tensors computed, or to see how they would be.
 #include <sinter/engine.hpp>
 
+#include "fuse/describe.hpp"
 #include "graph/build/access.hpp"
 #include "graph/evaluate/evaluate.hpp"
 #include "graph/evaluate/walk.hpp"
-#include "plan/describe.hpp"
-#include "plan/plan_cache.hpp"
 
 namespace sinter::graph {
 namespace {
@@ -18,7 +17,7 @@ std::string tell_about(const char* op, const TensorLike& t, Tell tell) {
   Storage* const root = Access::body(tensor).storage.get();
   Walk walk;
   walk.until_unblocked([&] { return pose_problem(walk, {&root, 1}); });
-  return tell(walk.problem(), walk.size() ? *plan::plan_for(walk.problem()) : plan::Plan{});
+  return tell(walk.problem());
 }
 
 }  // namespace
@@ -35,12 +34,11 @@ void eval(std::span<const Tensor> tensors) {
 }
 
 std::string explain(const TensorLike& t) {
-  return graph::tell_about("explain", t, [](const plan::Problem& problem, const plan::Plan& plan) {
-    return plan.kernels.empty() ? "evaluated already: nothing to run\n"
-                                : plan::describe(problem, plan);
+  return graph::tell_about("explain", t, [](const problem::Problem& problem) {
+    return problem.nodes.empty() ? "evaluated already: nothing to run\n" : fuse::describe(problem);
   });
 }
 
-std::string to_dot(const TensorLike& t) { return graph::tell_about("to_dot", t, plan::draw); }
+std::string to_dot(const TensorLike& t) { return graph::tell_about("to_dot", t, fuse::draw); }
 
 }  // namespace sinter

@@ -7,6 +7,7 @@
 #include "ops/ops.hpp"
 #include "support/per_thread.hpp"
 #include "support/recent.hpp"
+#include "support/tuning.hpp"
 
 namespace sinter {
 namespace {
@@ -93,7 +94,7 @@ bool is_costly_to_broadcast(const TensorLike& operand, const Layout& result) {
   int cost = 0;
   for (const Step& step : Access::steps(operand))
     if (step.code.arity > 0) cost += ops::cost_of(step.code.op);
-  return cost > plan::kCostOfStoring;
+  return cost > tuning::kWorthKeeping;
 }
 
 // A broadcast to no elements would not compute it at all.

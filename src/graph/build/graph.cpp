@@ -7,13 +7,12 @@
 #include "graph/evaluate/evaluate.hpp"
 #include "graph/evaluate/summaries.hpp"
 #include "graph/write/settle.hpp"
-#include "plan/reduction_order.hpp"
 #include "support/check.hpp"
 
 namespace sinter::graph {
 namespace {
 
-using plan::Kind;
+using problem::Kind;
 
 [[gnu::tls_model("initial-exec")]] thread_local int composite_depth = 0;
 
@@ -26,18 +25,11 @@ bool waits_on_exposed(const Tensor& t) {
   return node && node->reads_exposed;
 }
 
-Tensor node_over(const char* op, const plan::Recipe& recipe, LayoutRef layout,
+Tensor node_over(const char* op, const problem::Recipe& recipe, LayoutRef layout,
                  std::span<const Tensor> inputs) {
   NodeMaker maker(op, recipe, std::move(layout), static_cast<int>(inputs.size()));
   for (const Tensor& input : inputs) maker.add_leaf(Access::body(input));
   return pending_tensor(finish_within_budget(maker));
-}
-
-// A sum starts from +0, which a term of -0 does not change.
-Tensor of_one_term(const Tensor& x, kernel::Combine combine, LayoutRef layout, DType dtype) {
-  if (combine == kernel::Combine::Sum && plan::order_matters(x.dtype(), combine))
-    return copy(x + 0, std::move(layout), dtype);
-  return copy(x, std::move(layout), dtype);
 }
 
 // Positions along `dim`, shaped to broadcast to `sizes`.
@@ -142,23 +134,17 @@ Tensor positions(LayoutRef layout) {
 }
 
 Tensor reduce(const Tensor& x, kernel::Combine combine, uint64_t dims) {
-  const Layout& layout = layout_of("reduce", x);
-  const DType dtype = Access::dtype(x);
-  IntList sizes = layout.sizes;
-  const auto levels = plan::reduction_levels(layout, dtype, combine, dims);
-  if (levels.empty()) return of_one_term(x, combine, make_layout("reduce", sizes), dtype);
-  Tensor result = x;
-  for (const plan::Recipe& level : levels) {
-    sizes[level.dim] = 1;
-    result = node_over("reduce", level, make_layout("reduce", sizes), {&result, 1});
-  }
+  IntList sizes = layout_of("reduce", x).sizes;
+  for (size_t d = 0; d < sizes.size(); ++d)
+    if (dims >> d & 1) sizes[d] = 1;
+  Tensor result = node_over(
+      "reduce", {.kind = Kind::Reduce, .dtype = Access::dtype(x), .combine = combine, .dims = dims},
+      make_layout("reduce", sizes), {&x, 1});
   note_summary(*Access::body(result).storage);
   return hand_over(std::move(result));
 }
 
 Tensor scan(const Tensor& x, kernel::Combine combine, size_t dim, LayoutRef layout, DType dtype) {
-  if (layout->rank() == 0 || layout->sizes[dim] == 1)
-    return of_one_term(x, combine, std::move(layout), dtype);
   return hand_over(node_over(
       "cumsum",
       {.kind = Kind::Scan, .dtype = dtype, .combine = combine, .dim = static_cast<uint8_t>(dim)},
@@ -187,7 +173,7 @@ Tensor concatenate(std::span<const Tensor> parts, size_t dim, LayoutRef layout) 
 
 Tensor lookup(const char* op, const Tensor& source, std::span<const Coordinate> coordinates,
               bool wrap, LayoutRef layout) {
-  const plan::Recipe recipe{.kind = Kind::Lookup, .dtype = Access::dtype(source), .wraps = wrap};
+  const problem::Recipe recipe{.kind = Kind::Lookup, .dtype = Access::dtype(source), .wraps = wrap};
   NodeMaker maker(op, recipe, layout, static_cast<int>(1 + coordinates.size()));
   maker.add_leaf(Access::body(source));
   for (const auto& [dim, index] : coordinates) {

@@ -18,7 +18,7 @@ struct Survey {
 Survey survey(const NodeRef& node) {
   Walk walk;
   walk.until_unblocked([&] { return walk.add(node); });
-  const plan::Problem& problem = walk.problem();
+  const problem::Problem& problem = walk.problem();
   const int root = static_cast<int>(problem.nodes.size()) - 1;
 
   Survey result{{.source_elements = node->load.source_elements}, {}};
@@ -26,12 +26,12 @@ Survey survey(const NodeRef& node) {
   runtime::PooledVector<int> depths(root + 1, 1);
   for (int i = 0; i <= root; ++i) {
     load.weight += own_weight(*walk.visit(i).node);
-    problem.for_each_read(i, [&](const plan::Read& read) {
+    problem.for_each_read(i, [&](const problem::Read& read) {
       depths[i] = std::max(depths[i], read.node < 0 ? 1 : depths[read.node] + 1);
     });
   }
   load.depth = depths[root];
-  load.inputs = static_cast<int>(std::ranges::count(problem.reads, -1, &plan::Read::node));
+  load.inputs = static_cast<int>(std::ranges::count(problem.reads, -1, &problem::Read::node));
   const auto [input_bytes, orphaned_bytes] = walk.retained_bytes();
   load.input_bytes = input_bytes;
 
@@ -40,7 +40,7 @@ Survey survey(const NodeRef& node) {
   const auto burden = [&](int i) {
     return std::pair(depths[i] >= kMaxDepth, walk.visit(i).node->load.weight);
   };
-  problem.for_each_read(root, [&](const plan::Read& read) {
+  problem.for_each_read(root, [&](const problem::Read& read) {
     if (read.node < 0 || std::ranges::count(result.to_evaluate, walk.visit(read.node).storage))
       return;
     result.to_evaluate.push_back(walk.visit(read.node).storage);

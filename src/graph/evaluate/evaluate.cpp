@@ -1,8 +1,8 @@
 #include "graph/evaluate/evaluate.hpp"
 
+#include "fuse/plan_cache.hpp"
 #include "graph/evaluate/budget.hpp"
 #include "graph/evaluate/run.hpp"
-#include "plan/plan_cache.hpp"
 
 namespace sinter::graph {
 
@@ -13,7 +13,7 @@ bool pose_problem(Walk& walk, std::span<Storage* const> roots) {
     const int node = walk.node_of(*root);
     if (node < 0) continue;
     if (!walk.claim(node)) return false;
-    walk.problem().nodes[node].role = plan::Role::Result;
+    walk.problem().nodes[node].role = problem::Role::Result;
     walk.visit(node).survives = true;
   }
   for (int node = walk.size(); node-- > 0;) {
@@ -32,7 +32,7 @@ void evaluate(std::span<Storage* const> roots) {
     }
     Walk walk;
     walk.until_unblocked([&] { return pose_problem(walk, roots.first(count)); });
-    if (walk.size()) run(walk, *plan::plan_for(walk.problem()));
+    if (walk.size()) run(walk, *fuse::plan_for(walk.problem()));
     roots = roots.subspan(count);
   }
 }

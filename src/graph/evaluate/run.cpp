@@ -5,23 +5,21 @@
 #include "graph/storage/summary_list.hpp"
 #include "ops/ops.hpp"
 #include "support/check.hpp"
+#include "support/tuning.hpp"
 
 namespace sinter::graph {
 namespace {
 
-using plan::Role;
-
-// A lazy factory with a few ops on it takes no memory, however often it is used.
-constexpr int kFactoryDepth = 4;
+using problem::Role;
 
 bool is_worth_keeping(const Node& node) {
   return !node.is_oversized() && !node.reads_exposed &&
-         (node.load.inputs > 0 || node.load.depth > kFactoryDepth);
+         (node.load.inputs > 0 || node.load.depth > tuning::kFactoryDepth);
 }
 
-std::exception_ptr error_at(Walk& walk, plan::Site site, int64_t value) {
+std::exception_ptr error_at(Walk& walk, fuse::Site site, int64_t value) {
   const Node& node = *walk.visit(site.node).node;
-  if (node.recipe.kind != plan::Kind::Lookup)
+  if (node.recipe.kind != problem::Kind::Lookup)
     return std::make_exception_ptr(
         ValueError(format("{}: integer division by zero; replace the zeros with where(), or "
                           "convert to a floating dtype",
@@ -43,11 +41,11 @@ void spread_faults(Walk& walk) {
     });
 }
 
-void note_faults(Walk& walk, const plan::Kernel& kernel, const runtime::Faults& faults) {
-  for (size_t bit = 0; bit < kernel.sites.size(); ++bit) {
-    Visit& visit = walk.visit(kernel.sites[bit].node);
+void note_faults(Walk& walk, const fuse::Task& task, const runtime::Faults& faults) {
+  for (size_t bit = 0; bit < task.sites.size(); ++bit) {
+    Visit& visit = walk.visit(task.sites[bit].node);
     if (faults.bits >> bit & 1 && !visit.fault)
-      visit.fault = error_at(walk, kernel.sites[bit], faults.values[bit]);
+      visit.fault = error_at(walk, task.sites[bit], faults.values[bit]);
   }
   spread_faults(walk);
 }
@@ -60,13 +58,13 @@ std::exception_ptr fault_of_destinations(Walk& walk) {
 }
 
 // An input that nothing will need after this run, and that the result can be written over.
-Storage* dying_input(Walk& walk, const plan::Plan& plan) {
-  if (plan.overwritable.empty() || plan.kernels[0].launch.passes.size() > 1) return nullptr;
+Storage* dying_input(Walk& walk, const fuse::Plan& plan) {
+  if (plan.overwritable.empty() || plan.tasks[0].launch.sweeps.size() > 1) return nullptr;
   for (const Source& source : walk.sources()) {
     Storage& storage = *source.body->storage;
     if (source.surviving_tokens == 0 && !storage.borrowed && storage.exposures == 0 &&
         source.body->offset == 0 &&
-        storage.bytes == walk.visit(plan.kernels[0].outputs[0]).node->bytes() &&
+        storage.bytes == walk.visit(plan.tasks[0].outputs[0]).node->bytes() &&
         storage.references == 1 && std::ranges::count(plan.overwritable, source.read) &&
         walk.holds_alone(storage))
       return put_dying_out_of_reach(walk) ? &storage : nullptr;
@@ -110,8 +108,8 @@ bool put_dying_out_of_reach(Walk& walk) {
   return true;
 }
 
-std::exception_ptr run(Walk& walk, const plan::Plan& plan) {
-  const plan::Problem& problem = walk.problem();
+std::exception_ptr run(Walk& walk, const fuse::Plan& plan) {
+  const problem::Problem& problem = walk.problem();
   std::vector<uint64_t>& arguments = walk.arguments();
   arguments.resize(problem.scratch_argument() + 1);
   walk.narrow_flight();
@@ -121,9 +119,9 @@ std::exception_ptr run(Walk& walk, const plan::Plan& plan) {
     spread_faults(walk);
 
   Storage* const recycled = dying_input(walk, plan);
-  for (const plan::Kernel& kernel : plan.kernels) {
+  for (const fuse::Task& task : plan.tasks) {
     if (const auto fault = fault_of_destinations(walk)) return fault;
-    for (const int node : kernel.outputs) {
+    for (const int node : task.outputs) {
       if (problem.nodes[node].role == Role::Destination) continue;
       Visit& visit = walk.visit(node);
       if (!recycled) visit.buffer = tensor_buffer(visit.node->bytes());
@@ -132,11 +130,11 @@ std::exception_ptr run(Walk& walk, const plan::Plan& plan) {
     }
     runtime::Faults faults;
     switch_point();
-    runtime::run(kernel.launch, arguments.data(), recycled ? kernel::kInPlace : 0, faults);
+    runtime::run(task.launch, arguments.data(), recycled ? kernel::kInPlace : 0, faults);
     switch_point();
-    if (recycled) walk.visit(kernel.outputs[0]).buffer = std::move(recycled->buffer);
-    if (faults.bits) note_faults(walk, kernel, faults);
-    for (const int node : kernel.last_read)
+    if (recycled) walk.visit(task.outputs[0]).buffer = std::move(recycled->buffer);
+    if (faults.bits) note_faults(walk, task, faults);
+    for (const int node : task.last_read)
       if (!walk.visit(node).survives) walk.visit(node).buffer = {};
   }
   if (const auto fault = fault_of_destinations(walk)) return fault;

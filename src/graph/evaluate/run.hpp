@@ -1,8 +1,8 @@
 // Running the plan of a walk, and deciding what to keep of it.
 #pragma once
 
+#include "fuse/plan.hpp"
 #include "graph/evaluate/walk.hpp"
-#include "plan/plan.hpp"
 
 namespace sinter::graph {
 
@@ -20,6 +20,6 @@ bool put_dying_out_of_reach(Walk& walk);
 /// Runs the kernels and gives the nodes that are stored and still needed their memory. The
 /// arguments of Destinations must be set. Returns the fault that kept them from being written, if
 /// any.
-std::exception_ptr run(Walk& walk, const plan::Plan& plan);
+std::exception_ptr run(Walk& walk, const fuse::Plan& plan);
 
 }  // namespace sinter::graph

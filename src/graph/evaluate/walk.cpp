@@ -81,9 +81,9 @@ bool Walk::descend() {
 
 bool Walk::record(Frame& frame) {
   const Node& node = *frame.node;
-  problem().nodes.push_back(
-      {node.recipe, node.layout.get(), static_cast<int32_t>(problem().steps.size()),
-       static_cast<int16_t>(node.step_count), plan::Role::Inner, node.is_oversized()});
+  problem().nodes.push_back({node.recipe, node.layout.get(),
+                             static_cast<int32_t>(problem().steps.size()),
+                             static_cast<int16_t>(node.step_count), problem::Role::Inner});
   for (const Step& step : node.steps()) {
     int source = -1;
     if (step.code.op == Op::leaf) {
@@ -112,8 +112,8 @@ int Walk::source_for(Body& body, int node) {
   }
   const uint64_t address = node < 0 ? reinterpret_cast<uintptr_t>(body.first()) : 0;
   const int64_t offset = node < 0 ? 0 : body.offset;
-  std::vector<plan::Read>& reads = problem().reads;
-  const auto same = std::ranges::find_if(reads, [&](const plan::Read& read) {
+  std::vector<problem::Read>& reads = problem().reads;
+  const auto same = std::ranges::find_if(reads, [&](const problem::Read& read) {
     return arguments()[read.argument] == address && read.node == node && read.offset == offset &&
            read.layout == body.layout.get() && read.dtype == body.dtype;
   });

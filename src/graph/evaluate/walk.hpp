@@ -53,7 +53,7 @@ class Walk {
     while (!attempt()) start_over();
   }
 
-  plan::Problem& problem() { return space_->problem; }
+  problem::Problem& problem() { return space_->problem; }
   std::vector<uint64_t>& arguments() { return space_->arguments; }
   std::vector<Source>& sources() { return space_->sources; }
   int size() const { return static_cast<int>(space_->visits.size()); }
@@ -63,7 +63,7 @@ class Walk {
 
   template <class Use>
   void for_each_source(int node, Use use) {
-    const plan::Node& n = problem().nodes[node];
+    const problem::Node& n = problem().nodes[node];
     for (int step = n.first_step; step < n.first_step + n.step_count; ++step)
       if (const int source = space_->source_of_step[step]; source >= 0) use(sources()[source]);
   }
@@ -89,7 +89,7 @@ class Walk {
   };
   // Kept for the thread's next walk, so that a steady loop allocates nothing.
   struct Space {
-    plan::Problem problem;
+    problem::Problem problem;
     std::vector<uint64_t> arguments;
     std::vector<Visit> visits;
     std::vector<Source> sources;

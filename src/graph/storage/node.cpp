@@ -3,13 +3,13 @@
 #include <algorithm>
 
 #include "ops/ops.hpp"
+#include "support/tuning.hpp"
 
 namespace sinter::graph {
 namespace {
 
 // A kernel has 64 fault bits, so a batch of results, which weighs at most 512, seldom needs two.
 constexpr int kWeightOfFault = 8;
-constexpr double kOversize = 8, kLeastOversized = 4096;
 
 size_t allocation_size(int capacity) { return sizeof(Node) + capacity * sizeof(Step); }
 
@@ -41,11 +41,11 @@ void add_input(Node& node, const Body& body) {
 
 bool Node::is_oversized() const {
   return static_cast<double>(layout->numel) >
-         std::max(kOversize * load.source_elements, kLeastOversized);
+         std::max(tuning::kOversizedFactor * load.source_elements, tuning::kLeastOversized);
 }
 
 int own_weight(const Node& node) {
-  int weight = node.recipe.kind == plan::Kind::Lookup ? kWeightOfFault : 0;
+  int weight = node.recipe.kind == problem::Kind::Lookup ? kWeightOfFault : 0;
   for (const Step& step : node.steps())
     weight += step.code.can_fault ? kWeightOfFault
                                   : step.code.op != Op::leaf && step.code.op != Op::number;
@@ -76,7 +76,7 @@ void put_number(Step& step, const Scalar& number, DType dtype) {
   if (!is_complex(dtype)) step.bits[1] = ++serial;
 }
 
-NodeMaker::NodeMaker(const char* op, const plan::Recipe& recipe, LayoutRef layout, int capacity)
+NodeMaker::NodeMaker(const char* op, const problem::Recipe& recipe, LayoutRef layout, int capacity)
     : node_(new(runtime::allocate(allocation_size(capacity))) Node), owner_(NodeRef::adopt(node_)) {
   node_->recipe = recipe;
   node_->layout = std::move(layout);
@@ -92,7 +92,7 @@ void NodeMaker::add_leaf(Body& body) {
 NodeRef NodeMaker::finish() {
   const std::span<const Step> steps = node_->steps();
   node_->load = {.weight = own_weight(*node_), .depth = 1};
-  node_->can_fault = node_->recipe.kind == plan::Kind::Lookup;
+  node_->can_fault = node_->recipe.kind == problem::Kind::Lookup;
   for (auto step = steps.begin(); step != steps.end(); ++step) {
     node_->can_fault |= step->code.can_fault;
     const auto is_same = [&](const Step& other) {

@@ -8,7 +8,7 @@
 #include <span>
 
 #include "graph/storage/tokens.hpp"
-#include "plan/problem.hpp"
+#include "problem/problem.hpp"
 
 namespace sinter::graph {
 
@@ -26,7 +26,7 @@ struct Load {
 
 /// Immutable once it is shared.
 struct Node : Counted {
-  plan::Recipe recipe;
+  problem::Recipe recipe;
   LayoutRef layout;  ///< dense
   const char* op;
   runtime::PooledVector<uint8_t> named_dims;  ///< a lookup's dimensions, as its user counts them
@@ -52,7 +52,7 @@ int own_weight(const Node& node);
 /// Puts a node together. It owns the tokens of the steps that it is given.
 class NodeMaker {
  public:
-  NodeMaker(const char* op, const plan::Recipe& recipe, LayoutRef layout, int capacity);
+  NodeMaker(const char* op, const problem::Recipe& recipe, LayoutRef layout, int capacity);
 
   /// Where the next steps go; `added` then says how many were put there.
   Step* room() { return reinterpret_cast<Step*>(node_ + 1) + node_->step_count; }

@@ -6,6 +6,8 @@
 #include <chrono>
 #include <thread>
 
+#include "support/tuning.hpp"
+
 namespace sinter::graph {
 
 template <class T>
@@ -17,9 +19,8 @@ inline void switch_point() {}
 /// Waits for other threads: at first busy, then asleep.
 template <class Condition>
 void wait_until(Condition holds) {
-  constexpr int kBusyTurns = 200;
   for (int turns = 0; !holds();) {
-    if (turns == kBusyTurns) {
+    if (turns == tuning::kBusyTurns) {
       std::this_thread::sleep_for(std::chrono::microseconds(50));
     } else {
       ++turns;

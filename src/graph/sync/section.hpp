@@ -62,9 +62,6 @@ class Flight : Section {
  public:
   Flight() : Section(~uint64_t{0}) {}
 
-  /// Others may as well wait for a kernel this short, whatever it reads.
-  static constexpr double kBriefNanoseconds = 1000;
-
   static uint64_t bit_of(const Storage* storage) {
     const uint64_t hash = reinterpret_cast<uintptr_t>(storage) * 0x9e3779b97f4a7c15 >> 58;
     return std::max(uint64_t{1} << hash, kInside << 1);

@@ -7,20 +7,16 @@
 #include "graph/storage/tokens.hpp"
 #include "graph/write/snapshots.hpp"
 #include "support/log.hpp"
+#include "support/tuning.hpp"
 
 namespace sinter::graph {
 namespace {
-
-// A longer list of read bodies is pruned as it is searched.
-constexpr int64_t kShortList = 32;
-// Looking at a body takes about as long as copying this many of its bytes.
-constexpr int64_t kBytesPerLook = 256;
 
 // Calls `visit` with each body that must get a snapshot, until that returns false. A body that many
 // writes have passed over gets one too: it then leaves the list, which keeps the cost linear.
 template <class Visit>
 void for_each_in_the_way(Storage& storage, const Body* target, Expiring expiring, Visit visit) {
-  const bool prune = storage.read_count > kShortList;
+  const bool prune = storage.read_count > tuning::kMostUnprunedBodies;
   for (Body *body = storage.first_read, *next = nullptr; body; body = next) {
     next = body->next_read;
     const auto tokens = static_cast<int64_t>(body->state.load() & Body::kTokens);
@@ -29,7 +25,8 @@ void for_each_in_the_way(Storage& storage, const Body* target, Expiring expiring
       continue;
     const bool overlaps =
         !target || body == target || rules::may_overlap(body->region(), target->region());
-    if ((overlaps || (prune && ++body->times_passed_over * kBytesPerLook > bytes_to_copy(*body))) &&
+    if ((overlaps ||
+         (prune && ++body->times_passed_over * tuning::kBytesPerLook > bytes_to_copy(*body))) &&
         !visit(*body))
       return;
   }

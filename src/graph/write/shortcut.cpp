@@ -9,6 +9,7 @@
 #include "graph/write/settle.hpp"
 #include "graph/write/write.hpp"
 #include "support/recent.hpp"
+#include "support/tuning.hpp"
 
 namespace sinter::graph {
 namespace {
@@ -35,7 +36,7 @@ struct Entry {
   const runtime::Launch* launch;
   std::vector<uint64_t> codes{};
   std::vector<Expected> leaves{}, numbers{};
-  std::shared_ptr<const plan::Plan> plan{};
+  std::shared_ptr<const fuse::Plan> plan{};
   std::vector<LayoutRef> layouts{};
 };
 
@@ -151,7 +152,7 @@ bool write_by_shortcut(Body& destination, std::span<const Step> steps, bool toke
     return false;
   if (target.claimed) [[unlikely]]
     return false;
-  if (entry->launch->nanoseconds > Flight::kBriefNanoseconds) [[unlikely]]
+  if (entry->launch->nanoseconds > tuning::kBriefKernelTime) [[unlikely]]
     narrow(flight, steps);
   arguments[0] = 0;
   arguments[entry->destination_argument] = address;
@@ -162,15 +163,15 @@ bool write_by_shortcut(Body& destination, std::span<const Step> steps, bool toke
   return faults.bits == 0;
 }
 
-void remember_shortcut(const plan::Problem& problem, std::shared_ptr<const plan::Plan> plan) {
-  const plan::Node& node = problem.nodes[0];
+void remember_shortcut(const problem::Problem& problem, std::shared_ptr<const fuse::Plan> plan) {
+  const problem::Node& node = problem.nodes[0];
   const uint64_t hash = hash_of(node.layout, problem.steps);
   Table& table = PerThread<Table>::mine();
   if (table.recent.find(hash, [&](const Entry& entry) { return entry.plan == plan; })) return;
 
-  const runtime::Launch* launch = &plan->kernels[0].launch;
+  const runtime::Launch* launch = &plan->tasks[0].launch;
   const bool has_alias = std::ranges::any_of(
-      problem.reads, [](const plan::Read& read) { return read.destination >= 0; });
+      problem.reads, [](const problem::Read& read) { return read.destination >= 0; });
   auto entry = std::make_unique<Entry>(
       Entry{node.layout, node.recipe.dtype, has_alias, problem.argument_of(0), launch});
   entry->plan = std::move(plan);
@@ -179,7 +180,7 @@ void remember_shortcut(const plan::Problem& problem, std::shared_ptr<const plan:
     const auto step = static_cast<uint8_t>(entry->codes.size());
     entry->codes.push_back(std::bit_cast<uint64_t>(code));
     if (code.op != Op::leaf && code.op != Op::number) continue;
-    const plan::Read* read = code.op == Op::leaf ? &problem.reads[source] : nullptr;
+    const problem::Read* read = code.op == Op::leaf ? &problem.reads[source] : nullptr;
     std::vector<Expected>& alike = read ? entry->leaves : entry->numbers;
     const auto argument = static_cast<int32_t>(read ? read->argument : source);
     alike.push_back({read ? read->layout : nullptr, argument, step,

@@ -4,8 +4,8 @@
 #include <memory>
 #include <span>
 
+#include "fuse/plan.hpp"
 #include "graph/storage/node.hpp"
-#include "plan/plan.hpp"
 
 namespace sinter::graph {
 
@@ -14,6 +14,6 @@ namespace sinter::graph {
 bool write_by_shortcut(Body& destination, std::span<const Step> steps, bool tokens_expire);
 
 /// Notes how the graph has done a write whose problem is one node over evaluated inputs.
-void remember_shortcut(const plan::Problem& problem, std::shared_ptr<const plan::Plan> plan);
+void remember_shortcut(const problem::Problem& problem, std::shared_ptr<const fuse::Plan> plan);
 
 }  // namespace sinter::graph

@@ -5,6 +5,8 @@
 
 #include "graph/storage/strided.hpp"
 #include "graph/storage/tokens.hpp"
+#include "problem/sum_order.hpp"
+#include "support/tuning.hpp"
 
 namespace sinter::graph {
 namespace {
@@ -15,14 +17,6 @@ int64_t begin_of(const Body* body) {
 }
 int64_t end_of(const Body* body) {
   return (body->offset + body->layout->highest + 1) * element_size(body->dtype);
-}
-
-// Without the repeats of broadcast dimensions.
-LayoutRef distinct_elements(const Layout& layout) {
-  IntList sizes = layout.sizes;
-  for (size_t d = 0; d < sizes.size(); ++d)
-    if (layout.strides[d] == 0) sizes[d] = 1;
-  return make_layout("write", sizes, layout.strides);
 }
 
 Ref<Storage> snapshot_storage(int64_t bytes) {
@@ -59,15 +53,22 @@ void share_snapshot(std::span<Body*> bodies, int64_t begin, int64_t end) {
                                   body->offset - begin / element_size(body->dtype), body->dtype));
 }
 
+// It leaves out gaps and the repeats of a broadcast. The dimensions keep their order in memory,
+// since that is the order of a sum.
 void pack_snapshot(Body& body) {
-  const LayoutRef distinct = distinct_elements(*body.layout);
-  IntList strides = make_layout("write", distinct->sizes)->strides;
-  for (size_t d = 0; d < strides.size(); ++d)
-    if (distinct->sizes[d] == 1) strides[d] = 0;
-  const Ref<Storage> copy = snapshot_storage(distinct->numel * element_size(body.dtype));
-  pack(body.first(), *distinct, element_size(body.dtype), copy->data);
-  retire(body, std::make_unique<Body>(copy, make_layout("write", body.layout->sizes, strides), 0,
-                                      body.dtype));
+  const Layout& layout = *body.layout;
+  IntList sizes, strides, packed = IntList::filled(layout.rank(), 0);
+  int64_t count = 1;
+  for (const int64_t d : problem::innermost_first(layout)) {
+    if (layout.strides[d] == 0) break;
+    sizes.insert(0, layout.sizes[d]);
+    strides.insert(0, layout.strides[d]);
+    packed[d] = std::exchange(count, count * layout.sizes[d]);
+  }
+  const Ref<Storage> copy = snapshot_storage(count * element_size(body.dtype));
+  pack(body.first(), *make_layout("write", sizes, strides), element_size(body.dtype), copy->data);
+  retire(body,
+         std::make_unique<Body>(copy, make_layout("write", layout.sizes, packed), 0, body.dtype));
 }
 
 // Serves the first body and those that reach into it or adjoin it, and returns how many they are.
@@ -81,9 +82,7 @@ size_t snapshot_neighbours(std::span<Body*> sorted) {
     widest = std::max(widest, element_size(sorted[count]->dtype));
     separately += static_cast<double>(bytes_to_copy(*sorted[count]));
   }
-  // A plain copy is quicker than packing, so it may be somewhat larger.
-  constexpr double kAllowance = 1.1;
-  if (static_cast<double>(end - begin) <= kAllowance * separately)
+  if (static_cast<double>(end - begin) <= tuning::kPlainSnapshotAllowance * separately)
     share_snapshot(sorted.first(count), begin / widest * widest, end);
   else
     for (Body* body : sorted.first(count)) pack_snapshot(*body);

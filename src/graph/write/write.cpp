@@ -2,16 +2,16 @@
 
 #include <algorithm>
 
+#include "fuse/plan_cache.hpp"
 #include "graph/evaluate/evaluate.hpp"
 #include "graph/evaluate/run.hpp"
 #include "graph/write/settle.hpp"
 #include "graph/write/shortcut.hpp"
-#include "plan/plan_cache.hpp"
 
 namespace sinter::graph {
 namespace {
 
-using plan::Role;
+using problem::Role;
 
 bool is_whole(const Body& body, const Node& node) {
   return body.offset == 0 && body.dtype == node.recipe.dtype &&
@@ -77,7 +77,7 @@ class Attempt {
     });
     if (!mark_aliases()) return Outcome::NeedsTemporary;
     decide_survivors();
-    const std::shared_ptr<const plan::Plan>& plan = plan::plan_for(walk_.problem());
+    const std::shared_ptr<const fuse::Plan>& plan = fuse::plan_for(walk_.problem());
     if (plan->needs_temporary) return Outcome::NeedsTemporary;
     if (!settled && std::ranges::any_of(writes_, [&](const Write& w) {
           return needs_settling(*w.destination->storage, w.destination, expiring_);
@@ -121,10 +121,10 @@ class Attempt {
 
   // Returns false if an input overlaps a destination from another start.
   bool mark_aliases() {
-    plan::Problem& problem = walk_.problem();
+    problem::Problem& problem = walk_.problem();
     walk_.arguments().resize(problem.scratch_argument());
     for (const Source& source : walk_.sources()) {
-      plan::Read& read = problem.reads[source.read];
+      problem::Read& read = problem.reads[source.read];
       for (size_t i = 0; i < writes_.size() && read.node < 0; ++i) {
         const Aliasing aliasing = aliasing_of(*source.body, *writes_[i].destination);
         if (aliasing == Aliasing::Other) return false;
@@ -133,7 +133,7 @@ class Attempt {
     }
     const Write* next = writes_.data();
     for (int node = 0; node < walk_.size(); ++node) {
-      problem.for_each_read(node, [&](const plan::Read& read) {
+      problem.for_each_read(node, [&](const problem::Read& read) {
         walk_.visit(node).reads_destination |=
             read.node < 0 ? read.destination >= 0 : walk_.visit(read.node).reads_destination;
       });

@@ -2,7 +2,7 @@
 #include <utility>
 
 #include "interpreter/loops/level.hpp"
-#include "support/tuning_code.hpp"
+#include "support/tuning.hpp"
 
 namespace sinter::interpreter::SINTER_LEVEL {
 namespace {

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "kernel/analysis/uses.hpp"
-#include "support/tuning_code.hpp"
+#include "support/tuning.hpp"
 
 namespace sinter::kernel {
 namespace {

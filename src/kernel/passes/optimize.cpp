@@ -6,7 +6,7 @@
 #include "kernel/passes/interchange.hpp"
 #include "kernel/passes/simplify.hpp"
 #include "kernel/passes/strip_mining.hpp"
-#include "support/tuning_code.hpp"
+#include "support/tuning.hpp"
 
 namespace sinter::kernel {
 namespace {

@@ -70,8 +70,7 @@ void run_on_matrix(int64_t rows, int64_t columns) {
   softmax(x, 1).eval();
 }
 
-// Formulas for which the planner has faster forms than the basic one. tests/native/fixtures has
-// their recording by the first release, so add to them only in another function.
+// Formulas of many kinds. tests/native/fixtures has their recordings in each format.
 void run_survey() {
   const Tensor x = filled(640).view({64, 10}), points = filled(192).view({64, 3});
   const auto distances = [](const Tensor& p) { return sum(square(p.unsqueeze(1) - p), -1); };
@@ -198,8 +197,10 @@ const struct Step {
     {"bundle-in-memory", 1, [](Arguments a) { load_from_memory(a[0]); }},
     {"misses", 0,
      [](Arguments) {
-       for (const auto& [name, program] : bundle_misses())
-         std::printf("missed %s\n%s", name.c_str(), program.c_str());
+       for (const BundleMiss& miss : bundle_misses()) {
+         const auto& [name, program] = miss;
+         std::printf("missed %s: %s\n%s", name.c_str(), miss.reason.c_str(), program.c_str());
+       }
      }},
     {"file-size-limit", 1, [](Arguments a) { limit_file_size(a[0]); }},
     {"headroom", 1, [](Arguments a) { leave_headroom(number(a[0])); }},

@@ -1,0 +1,120 @@
+#include "fuse/describe.hpp"
+
+#include <set>
+#include <sstream>
+
+#include "fuse/partition.hpp"
+#include "loops/cost.hpp"
+#include "loops/forest.hpp"
+#include "loops/text.hpp"
+#include "problem/text.hpp"
+#include "support/format.hpp"
+
+namespace sinter::fuse {
+namespace {
+
+using problem::Problem;
+
+const char* because(Reason reason) {
+  switch (reason) {
+    case Reason::Asked: return "it is the result";
+    case Reason::Written: return "it is the destination";
+    case Reason::Kept: return "it is still held and has been computed before";
+    case Reason::Scan: return "each element of a running total needs the one before";
+    case Reason::NotAffine:
+      return "it is read through a reshape that its inputs' strides cannot follow";
+    case Reason::SeveralOffsets:
+      return "it is read at several offsets, each of which would compute it again";
+    case Reason::SeveralLoops:
+      return "several long loops read it, each of which would compute it again";
+    case Reason::SeveralKernels:
+      return "several kernels read it, each of which would compute it again";
+    case Reason::Broadcast: return "it is costly, and a broadcast would compute it again and again";
+    case Reason::LoopOrder:
+      return "it is a reduction that the loops of its reader would repeat or keep out of vectors";
+    case Reason::PartlyRead: return "it can fault, also in the elements that its reader leaves out";
+    case Reason::TooLarge: break;
+  }
+  return "fusing it would make the kernel too large";
+}
+
+// The arguments of what the group reads from memory.
+std::set<int> inputs_of(const Problem& problem, const Partition& partition, const Group& group) {
+  std::set<int> inputs;
+  for (const int node : group.nodes)
+    problem.for_each_read(node, [&](const problem::Read& read) {
+      if (read.node < 0 ||
+          (partition.reasons[read.node] && !std::ranges::count(group.nodes, read.node)))
+        inputs.insert(problem.argument_of(read));
+    });
+  return inputs;
+}
+
+std::string describe_trees(const Problem& problem, const Group& group) {
+  const auto name = [&](int argument) { return name_of(problem, argument); };
+  std::string outlines, trees;
+  double bytes = 0;
+  for (const loops::Tree& tree :
+       forest_of(group.nest, group.to_unroll, problem.scratch_argument()).trees) {
+    outlines += format("  loops   {}\n", outline_of(tree));
+    bytes += cost_of(tree).bytes;
+    std::istringstream lines(to_text(tree, name));
+    const char* head = "tree";
+    for (std::string line; std::getline(lines, line); head = "    ")
+      trees += format("  {}    {}\n", head, line);
+  }
+  return format("{}  moves   {} bytes\n{}", outlines, static_cast<uint64_t>(std::min(bytes, 1e19)),
+                trees);
+}
+
+}  // namespace
+
+std::string describe(const Problem& problem) {
+  const Partition partition = partition_of(problem);
+  std::string text;
+  int number = 0;
+  for (const Group& group : partition.groups) {
+    text += format("kernel {} of {}\n", ++number, partition.groups.size());
+    for (const int argument : inputs_of(problem, partition, group))
+      text += format("  input   {}\n", declaration_of(problem, argument));
+    for (const int node : group.nodes)
+      text += format("  fuses   {} = {}\n", name_of(problem, problem.argument_of(node)),
+                     formula_of(problem, node));
+    for (const int node : group.stored)
+      text += format("  output  {}, stored because {}\n",
+                     declaration_of(problem, problem.argument_of(node)),
+                     because(partition.reasons[node].value()));
+    text += describe_trees(problem, group);
+  }
+  return text;
+}
+
+std::string draw(const Problem& problem) {
+  const Partition partition = partition_of(problem);
+  const auto name = [&](int node) { return name_of(problem, problem.argument_of(node)); };
+  std::string text = "digraph sinter {\n  node [shape=box, fontname=monospace];\n";
+  for (const problem::Read& read : problem.reads)
+    if (read.node < 0)
+      text += format("  {} [label=\"{}\", shape=ellipse];\n", name_of(problem, read.argument),
+                     declaration_of(problem, read.argument));
+  int number = 0;
+  for (const Group& group : partition.groups) {
+    ++number;
+    text += format("  subgraph cluster_{} {\n    label=\"kernel {}\";\n", number, number);
+    for (const int node : group.nodes)
+      text += format("    {} [label=\"{}\\n{}\"{}];\n", name(node),
+                     declaration_of(problem, problem.argument_of(node)), formula_of(problem, node),
+                     partition.reasons[node] ? ", style=bold" : "");
+    text += "  }\n";
+  }
+  for (int node = 0; node < problem.size(); ++node) {
+    std::set<int> sources;
+    problem.for_each_read(
+        node, [&](const problem::Read& read) { sources.insert(problem.argument_of(read)); });
+    for (const int source : sources)
+      text += format("  {} -> {};\n", name_of(problem, source), name(node));
+  }
+  return text + "}\n";
+}
+
+}  // namespace sinter::fuse

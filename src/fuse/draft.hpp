@@ -1,0 +1,83 @@
+// A kernel in the making. It grows from its outputs towards its inputs: a pending node that it
+// reads is a load at first, and fusing the node puts its terms in the place of that load.
+#pragma once
+
+#include "fuse/nesting.hpp"
+#include "fuse/partition.hpp"
+#include "loops/index_maps.hpp"
+
+namespace sinter::fuse {
+
+using loops::Point;
+
+/// Where an element is wanted.
+struct Context {
+  Scopes scopes{kRoot};
+  int guard = -1;     ///< the term that says at which indices, or -1 for all
+  double share = 1;   ///< of the indices, that remain when the loops have been cut at the guard
+  bool whole = true;  ///< every element of the node is, so none of its faults can be missed
+  /// The point runs on past the end of a dimension into the next, so only its offset is right.
+  bool overruns = false;
+};
+
+/// A load of a pending node that may yet be fused.
+struct Use {
+  int node;
+  int load;
+  LayoutRef view;
+  int64_t offset;
+  Point point;  ///< in the view
+  Context context;
+};
+
+/// One computation of a node, for all the loads of the same element.
+struct Copy {
+  Point point;  ///< in the node
+  loops::Linear offset{};
+  Context context{};
+  Axes axes = 0;
+  struct Load {
+    int term;
+    int part;  ///< of a complex node, or -1 for all of it
+  };
+  List<Load> loads{};
+};
+
+class Draft {
+ public:
+  /// Its parallel loops go over the elements of `layout`.
+  explicit Draft(const Layout& layout);
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+
+  Group group;
+  Nesting nesting;
+  double time = 0;      ///< an estimate
+  uint64_t inputs = 0;  ///< as Estimate::inputs
+  bool scans = false;   ///< so it takes no other output
+
+  loops::Dataflow& flow() { return group.nest.flow; }
+  const loops::Dataflow& flow() const { return group.nest.flow; }
+  const Layout& layout() const { return layout_; }
+
+  /// A node of `layout` as an output, if its sizes are some of the draft's own.
+  std::optional<Copy> copy_for_output(const Layout& layout) const;
+
+  void add_use(Use use);
+  /// Nodes are taken from the last to the first.
+  bool uses(int node) const { return !uses_.empty() && uses_.back().node == node; }
+  /// The copies that fusing the node would take; none if an index would not be linear.
+  List<Copy> take_copies(const problem::Problem& problem, int node);
+
+ private:
+  Axes axes_of(const Point& point) const;
+  bool add_copy(const Use& use, const Layout& base, int parts, bool overruns, List<Copy>& copies,
+                List<loops::AxisSplit>& remedies) const;
+  bool split(const List<loops::AxisSplit>& choices);
+
+  const Layout& layout_;
+  Point point_;
+  List<Use> uses_;  // by node
+};
+
+}  // namespace sinter::fuse

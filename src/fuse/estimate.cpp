@@ -1,0 +1,210 @@
+#include "fuse/estimate.hpp"
+
+#include <algorithm>
+
+#include "loops/cost.hpp"
+#include "support/tuning.hpp"
+
+namespace sinter::fuse {
+namespace {
+
+using detail::Op;
+using problem::Kind;
+using problem::Order;
+using problem::Read;
+using Vectors = Looping::Vectors;
+
+// The elements that a view shows, each counted once.
+double distinct_elements(const Layout& view) {
+  double count = 1;
+  for (size_t d = 0; d < view.rank(); ++d)
+    if (view.strides[d] != 0) count *= static_cast<double>(view.sizes[d]);
+  return std::min(count, static_cast<double>(view.highest - view.lowest + 1));
+}
+
+uint64_t bit_of(int argument) { return uint64_t{1} << argument % 64; }
+
+double access_time(double elements, DType dtype) {
+  const auto size = static_cast<double>(element_size(dtype));
+  return size * loops::time_per_byte(elements * size);
+}
+
+ElementCost arithmetic(double instructions, DType dtype) {
+  return {loops::time_per_element(instructions, dtype), instructions * tuning::kScalarTime};
+}
+
+// The dimension outside `reduced` that a vector loop would best go along.
+int vector_dim(const Layout& layout, uint64_t reduced) {
+  const auto rank = [&](int d) {
+    return std::pair(layout.sizes[d] <= tuning::kFewChannels, std::abs(layout.strides[d]));
+  };
+  int best = -1;
+  for (int d = 0; d < static_cast<int>(layout.rank()); ++d)
+    if (layout.sizes[d] > 1 && layout.strides[d] != 0 && !loops::has(reduced, d) &&
+        (best < 0 || rank(d) < rank(best)))
+      best = d;
+  return best;
+}
+
+// A few planes are as well unrolled as a few channels. Their terms make one run, so the order
+// stays.
+size_t count_unrolled(const std::vector<problem::Phase>& phases, const Layout& operand) {
+  const auto is_loop = [&](const problem::Phase& phase) {
+    const bool are_planes =
+        phase.order == Order::Serial &&
+        operand.sizes[phase.dims[0]] <= std::min(phase.run, tuning::kFewChannels);
+    return phase.order != Order::Few && !are_planes;
+  };
+  return std::ranges::find_if(phases, is_loop) - phases.begin();
+}
+
+class Estimator {
+ public:
+  explicit Estimator(const Problem& problem)
+      : problem_(problem),
+        estimates_(problem.size()),
+        readers_(problem.size()),
+        unread_(problem.size()) {
+    for (int node = 0; node < problem.size(); ++node) {
+      for_each_operand(node, [&](const Read& read, int) {
+        if (read.node >= 0) ++readers_[read.node];
+      });
+      if (problem.nodes[node].role != problem::Role::Inner) footprint_ += elements_of(node);
+    }
+    for (const Read& read : problem.reads)
+      if (read.node < 0) footprint_ += distinct_elements(*read.layout);
+  }
+
+  std::vector<Estimate> run() && {
+    for (int node = 0; node < problem_.size(); ++node) estimate(node);
+    return std::move(estimates_);
+  }
+
+ private:
+  double elements_of(int node) const {
+    return static_cast<double>(problem_.nodes[node].layout->numel);
+  }
+
+  // A Map that reads a view twice loads it once.
+  template <class Visit>
+  void for_each_operand(int node, Visit visit) const {
+    const auto steps = problem_.steps_of(node);
+    for (int i = 0; i < std::ssize(steps); ++i) {
+      const auto is_same = [&](const problem::BareStep& other) {
+        return other.code.op == Op::leaf && other.source == steps[i].source;
+      };
+      if (steps[i].code.op == Op::leaf && (problem_.nodes[node].recipe.kind != Kind::Map ||
+                                           std::ranges::none_of(steps.first(i), is_same)))
+        visit(problem_.reads[steps[i].source], i);
+    }
+  }
+
+  void estimate(int node) {
+    const problem::Recipe& recipe = problem_.nodes[node].recipe;
+    Estimate& own = estimates_[node];
+    own.terms = std::max<int>(problem_.nodes[node].step_count, 1);
+    own.overhead = own.terms * tuning::kTermTime;
+    own.access = access_time(elements_of(node), recipe.dtype);
+    if (elements_of(node) >
+        std::max(tuning::kOversizedFactor * footprint_, tuning::kLeastOversized))
+      own.weight = tuning::kOversizedRepeats;
+    for (const auto& [code, source] : problem_.steps_of(node)) {
+      if (code.op == Op::leaf || code.op == Op::number) continue;
+      own.element.add(arithmetic(loops::instructions_of(code), code.takes[0]), 1);
+      own.fault_sites += code.can_fault;
+    }
+    problem_.for_each_read(node, [&](const Read& read) {
+      if (read.node >= 0) unread_[read.node] = elements_of(read.node);
+    });
+    if (recipe.kind == Kind::Positions) own.inputs = bit_of(problem_.argument_of(node));
+    for_each_operand(node, [&](const Read& read, int step) { add_operand(node, read, step); });
+    if (recipe.kind == Kind::Reduce) add_reduction(node);
+    if (recipe.kind == Kind::Concatenate) own.overhead += (own.terms - 1) * tuning::kSweepTime;
+    if (recipe.kind == Kind::Lookup) own.fault_sites = own.terms - 1;
+  }
+
+  void add_operand(int node, const Read& read, int step) {
+    const Kind kind = problem_.nodes[node].recipe.kind;
+    Estimate& own = estimates_[node];
+    const bool is_gathered = kind == Kind::Lookup && step == 0;
+    const double wanted = kind == Kind::Map || kind == Kind::Lookup
+                              ? elements_of(node)
+                              : static_cast<double>(read.layout->numel);
+    const double distinct = distinct_elements(*read.layout), share = wanted / elements_of(node);
+    own.inputs |= read.node < 0 ? bit_of(read.argument) : estimates_[read.node].inputs;
+
+    const bool is_one_to_one = read.node >= 0 && !is_gathered && distinct >= wanted;
+    if (is_one_to_one) inherit_loops(node, read);
+    if (is_one_to_one && goes_with_its_reader(read.node))
+      return own.element.add(estimates_[read.node].element, share);
+
+    ElementCost load = arithmetic(1, read.dtype);
+    if (is_gathered) load.in_vectors *= tuning::kGatherInstructions;
+    load.traffic =
+        newly_read(read, std::min(distinct, wanted)) / wanted * access_time(distinct, read.dtype);
+    load.loads = 1;
+    own.element.add(load, share);
+  }
+
+  // Views of one node, such as those of a stencil, bring each of its elements to the cache once.
+  double newly_read(const Read& read, double elements) {
+    if (read.node < 0) return elements;
+    elements = std::min(elements, unread_[read.node]);
+    unread_[read.node] -= elements;
+    return elements;
+  }
+
+  bool goes_with_its_reader(int node) const {
+    return readers_[node] == 1 && problem_.nodes[node].role == problem::Role::Inner &&
+           problem_.nodes[node].recipe.kind != Kind::Scan;
+  }
+
+  void inherit_loops(int node, const Read& read) {
+    const problem::Node& base = problem_.nodes[read.node];
+    const Looping& inner = estimates_[read.node].loops;
+    Looping& own = estimates_[node].loops;
+    if (!inner || base.recipe.kind == Kind::Scan) return;
+    own.terms = std::max(own.terms, inner.terms);
+    if (own.vectors == Vectors::Along) return;
+    own.vectors = inner.vectors;
+    const Layout& view = *read.layout;
+    for (size_t d = 0; d < view.rank() && inner.dim >= 0; ++d)
+      if (view.sizes[d] > 1 && std::abs(view.strides[d]) == base.layout->strides[inner.dim] &&
+          d + problem_.nodes[node].layout->rank() >= view.rank())
+        own.dim = static_cast<int>(d + problem_.nodes[node].layout->rank() - view.rank());
+  }
+
+  void add_reduction(int node) {
+    const problem::Recipe& recipe = problem_.nodes[node].recipe;
+    const Layout& operand = *problem_.read_of(node, 0).layout;
+    const double terms = static_cast<double>(operand.numel) / elements_of(node);
+    Estimate& own = estimates_[node];
+    own.element.add(arithmetic(1, recipe.dtype), terms);
+    own.loops.terms *= terms;
+    own.phases = problem::phases_of(operand, recipe.dims);
+    own.unrolled_phases = count_unrolled(own.phases, operand);
+    if (!own.has_own_loops() || own.loops.vectors == Vectors::Along) return;
+    const bool in_lanes = own.phases[own.unrolled_phases].order == Order::Lanes;
+    own.loops.vectors = in_lanes ? Vectors::Along : Vectors::Across;
+    own.loops.dim = vector_dim(operand, recipe.dims);
+  }
+
+  const Problem& problem_;
+  std::vector<Estimate> estimates_;
+  List<int> readers_;
+  List<double> unread_;   // by the node being estimated
+  double footprint_ = 0;  // the elements that the problem reads and returns
+};
+
+}  // namespace
+
+void ElementCost::add(const ElementCost& other, double times) {
+  in_vectors += times * other.in_vectors;
+  alone += times * other.alone;
+  traffic += times * other.traffic;
+  loads += times * other.loads;
+}
+
+std::vector<Estimate> estimates_of(const Problem& problem) { return Estimator(problem).run(); }
+
+}  // namespace sinter::fuse

@@ -1,0 +1,33 @@
+// What a node would cost in a draft: the rules of fusion, in the times of loops/cost.hpp.
+#pragma once
+
+#include "fuse/draft.hpp"
+#include "fuse/estimate.hpp"
+
+namespace sinter::fuse {
+
+struct Offer {
+  double computing;  ///< the copies in the draft; infinite if they cannot be computed there
+  double loading;    ///< them from memory instead
+  Reason objection;  ///< what speaks most against computing them
+  Nesting nesting;   ///< as the draft's would become
+};
+
+/// Writing the node to memory.
+double time_to_store(const problem::Node& node, const Estimate& estimate);
+
+/// Computing and storing the node in a kernel of its own.
+double time_alone(const problem::Node& node, const Estimate& estimate);
+
+Offer offer_for(const problem::Node& node, const Estimate& estimate, const List<Copy>& copies,
+                const Draft& draft);
+
+/// The copy that the draft could store if it took the offer, and whether a reduction must host it.
+struct Storing {
+  const Copy* copy;
+  bool needs_host;
+};
+std::optional<Storing> storing_in(const problem::Node& node, const List<Copy>& copies,
+                                  const Draft& draft, const Offer& offer);
+
+}  // namespace sinter::fuse

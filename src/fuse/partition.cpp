@@ -1,0 +1,216 @@
+#include "fuse/partition.hpp"
+
+#include <memory>
+#include <ranges>
+
+#include "fuse/inline.hpp"
+#include "fuse/offer.hpp"
+#include "support/tuning.hpp"
+
+namespace sinter::fuse {
+namespace {
+
+using problem::Kind;
+using problem::Role;
+
+std::optional<Reason> reason_of(Role role) {
+  switch (role) {
+    case Role::Kept: return Reason::Kept;
+    case Role::Result: return Reason::Asked;
+    case Role::Destination: return Reason::Written;
+    case Role::Inner: break;
+  }
+  return std::nullopt;
+}
+
+// A draft that reads the node being decided.
+struct Reader {
+  int draft;
+  List<Copy> copies;
+  Offer offer;
+};
+
+// Drafts run from the last that was made to the first, so a new one runs before all its readers.
+class Partitioner {
+ public:
+  explicit Partitioner(const Problem& problem)
+      : problem_(problem), estimates_(estimates_of(problem)), reasons_(problem.size()) {}
+
+  Partition run() && {
+    for (const int node : sinks()) store_apart(node, *reason_of(problem_.nodes[node].role), 0);
+    for (int node = problem_.size(); node-- > 0;)
+      if (!reasons_[node]) decide(node);
+    Partition partition{{}, std::move(reasons_)};
+    for (const auto& draft : std::views::reverse(drafts_)) {
+      Group& group = partition.groups.emplace_back(std::move(draft->group));
+      group.to_unroll = draft->nesting.unrolled();
+      std::ranges::sort(group.nodes);
+      std::ranges::sort(group.stored);
+    }
+    return partition;
+  }
+
+ private:
+  // The nodes that nothing reads. The largest come first, so that the others can join their loops.
+  List<int> sinks() const {
+    List<uint8_t> is_read(problem_.size());
+    for (const problem::Read& read : problem_.reads)
+      if (read.node >= 0) is_read[read.node] = 1;
+    List<int> found;
+    for (int node = 0; node < problem_.size(); ++node)
+      if (!is_read[node] && problem_.nodes[node].role != Role::Inner) found.push_back(node);
+    std::ranges::sort(found, {}, [&](int node) {
+      const problem::Node& own = problem_.nodes[node];
+      return std::tuple(own.role != Role::Destination, -own.layout->numel, node);
+    });
+    return found;
+  }
+
+  List<Reader> readers_of(int node) {
+    List<Reader> readers;
+    for (int i = 0; i < std::ssize(drafts_); ++i) {
+      Draft& draft = *drafts_[i];
+      if (!draft.uses(node)) continue;
+      List<Copy> copies = draft.take_copies(problem_, node);
+      Offer offer = offer_for(problem_.nodes[node], estimates_[node], copies, draft);
+      readers.push_back({i, std::move(copies), std::move(offer)});
+    }
+    return readers;
+  }
+
+  // Eager evaluation would meet a fault in any element, also in one that nothing reads.
+  bool could_miss_a_fault(int node, const List<Reader>& readers) const {
+    return estimates_[node].fault_sites > 0 &&
+           std::ranges::none_of(readers, [](const Reader& reader) {
+             return reader.copies.empty() || std::ranges::any_of(reader.copies, [](const Copy& c) {
+                      return c.context.whole;
+                    });
+           });
+  }
+
+  // A scan's serial loop would slow down any op that it was fused with, but not a plain copy.
+  bool is_scan_apart(int node, const List<Reader>& readers) const {
+    const problem::Node& own = problem_.nodes[node];
+    if (own.recipe.kind != Kind::Scan) return false;
+    if (own.role != Role::Inner || readers.size() != 1 || readers[0].copies.size() != 1)
+      return true;
+    const Draft& draft = *drafts_[readers[0].draft];
+    const Group& group = draft.group;
+    return group.nodes.size() != 1 || problem_.nodes[group.nodes[0]].step_count != 1 ||
+           problem_.nodes[group.nodes[0]].recipe.kind != Kind::Map ||
+           readers[0].offer.nesting.unrolled() || draft.layout().sizes != own.layout->sizes ||
+           draft.flow().extents.size() != loops::outermost_first(*own.layout).size() ||
+           draft.copy_for_output(*own.layout)->point != readers[0].copies[0].point;
+  }
+
+  // There are three ways: all readers compute the node; the first to run does, and stores it for
+  // the others; or all load it from an earlier kernel.
+  void decide(int node) {
+    const problem::Node& own = problem_.nodes[node];
+    List<Reader> readers = readers_of(node);
+    const int first_earlier = readers.empty() ? 0 : readers.back().draft + 1;
+    std::optional<Reason> reason = reason_of(own.role);
+    if (is_scan_apart(node, readers))
+      return store_apart(node, reason.value_or(Reason::Scan), first_earlier);
+    if (!reason && could_miss_a_fault(node, readers)) reason = Reason::PartlyRead;
+    if (readers.empty()) return reason ? store_apart(node, *reason, 0) : void();
+
+    double computed = 0, loaded = 0;
+    for (const Reader& reader : readers) {
+      computed += reader.offer.computing;
+      loaded += reader.offer.loading;
+    }
+    Reader& first = readers.back();
+    const std::optional<Storing> storing =
+        reason || readers.size() > 1
+            ? storing_in(own, first.copies, *drafts_[first.draft], first.offer)
+            : std::nullopt;
+    const double apart = time_alone(own, estimates_[node]) + loaded;
+    const double shared =
+        first.offer.computing + time_to_store(own, estimates_[node]) + loaded - first.offer.loading;
+    if (!reason && computed <= apart && (!storing || computed <= shared)) {
+      for (Reader& reader : readers) fuse(node, reader, std::nullopt);
+      return;
+    }
+    reasons_[node] = reason.value_or(objection_of(readers, apart));
+    if (storing && shared <= apart) return fuse(node, first, storing);
+    store_apart(node, *reasons_[node], first_earlier);
+  }
+
+  static Reason objection_of(const List<Reader>& readers, double limit) {
+    for (const Reader& reader : readers)
+      if (reader.offer.computing > limit) return reader.offer.objection;
+    return Reason::SeveralKernels;
+  }
+
+  void fuse(int node, Reader& reader, const std::optional<Storing>& storing) {
+    Draft& draft = *drafts_[reader.draft];
+    draft.nesting = std::move(reader.offer.nesting);
+    if (storing && !storing->needs_host) draft.nesting.hold(storing->copy->axes, {kRoot});
+    draft.group.nodes.push_back(node);
+    for (const Copy& copy : reader.copies) {
+      const int term = inline_copy(problem_, node, estimates_[node], copy, draft);
+      if (storing && storing->copy == &copy) add_output(node, term, *storing, draft);
+    }
+  }
+
+  void add_output(int node, int term, const Storing& storing, Draft& draft) {
+    const problem::Node& own = problem_.nodes[node];
+    draft.group.stored.push_back(node);
+    draft.group.nest.outputs.push_back({term, problem_.argument_of(node), storing.copy->offset,
+                                        own.role == Role::Destination, storing.needs_host});
+    draft.time += time_alone(own, estimates_[node]);
+    draft.inputs |= estimates_[node].inputs;
+  }
+
+  // In a draft from `first_draft` on, which is a new one unless the node gains by joining another.
+  void store_apart(int node, Reason reason, int first_draft) {
+    reasons_[node] = reason;
+    const problem::Node& own = problem_.nodes[node];
+    const auto count = static_cast<int>(drafts_.size());
+    if (own.role == Role::Destination && count > 0) return store_in(node, 0);
+    for (int draft = count; draft-- > std::max(first_draft, count - tuning::kKernelsToJoin);)
+      if (join(node, draft)) return;
+    drafts_.push_back(std::make_unique<Draft>(*own.layout));
+    store_in(node, count);
+  }
+
+  void store_in(int node, int index) {
+    Draft& draft = *drafts_[index];
+    Reader reader{index,
+                  {*draft.copy_for_output(*problem_.nodes[node].layout)},
+                  {0, 0, Reason::Asked, draft.nesting}};
+    reader.offer.nesting.add_terms(estimates_[node].terms, reader.copies[0].axes);
+    fuse(node, reader, Storing{reader.copies.data(), false});
+  }
+
+  // Nodes share loops to read their inputs once, or to spare a launch if both are plain maps.
+  bool join(int node, int index) {
+    const problem::Node& own = problem_.nodes[node];
+    const Estimate& estimate = estimates_[node];
+    const Draft& draft = *drafts_[index];
+    const bool shares_inputs = (estimate.inputs & draft.inputs) != 0;
+    const bool is_alike = !estimate.loops && own.layout->sizes == draft.layout().sizes &&
+                          own.layout->strides == draft.layout().strides;
+    std::optional<Copy> copy = draft.copy_for_output(*own.layout);
+    if (!copy || !(shares_inputs || is_alike) || own.recipe.kind == Kind::Scan) return false;
+    List<Copy> copies{std::move(*copy)};
+    Offer offer = offer_for(own, estimate, copies, draft);
+    Reader reader{index, std::move(copies), std::move(offer)};
+    const std::optional<Storing> storing = storing_in(own, reader.copies, draft, reader.offer);
+    if (!storing || reader.offer.computing > time_alone(own, estimate)) return false;
+    fuse(node, reader, storing);
+    return true;
+  }
+
+  const Problem& problem_;
+  const std::vector<Estimate> estimates_;
+  std::vector<std::optional<Reason>> reasons_;
+  std::vector<std::unique_ptr<Draft>> drafts_;
+};
+
+}  // namespace
+
+Partition partition_of(const problem::Problem& problem) { return Partitioner(problem).run(); }
+
+}  // namespace sinter::fuse

@@ -1,0 +1,53 @@
+// Which nodes share a kernel.
+//
+// Storing every node is always a valid plan. Starting from that, each node is decided once, after
+// all that read it: it is computed in their kernels if the cost model says that this gains.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "loops/nest.hpp"
+#include "problem/problem.hpp"
+
+namespace sinter::fuse {
+
+/// Why a node is stored.
+enum class Reason : uint8_t {
+  Asked,
+  Written,
+  Kept,
+  Scan,
+  NotAffine,
+  SeveralOffsets,
+  SeveralLoops,
+  SeveralKernels,
+  Broadcast,
+  LoopOrder,
+  PartlyRead,
+  TooLarge,
+};
+
+/// A step that can raise a fault.
+struct Site {
+  int node, step;
+  bool operator==(const Site&) const = default;
+};
+
+/// What one kernel computes.
+struct Group {
+  std::vector<int> nodes;   ///< in order; a node that is not stored may be in several groups
+  std::vector<int> stored;  ///< those among them that it stores
+  std::vector<Site> sites;  ///< by fault bit
+  loops::Nest nest;
+  loops::Axes to_unroll = 0;
+};
+
+struct Partition {
+  std::vector<Group> groups;  ///< in the order in which they run; Destinations are in the last
+  std::vector<std::optional<Reason>> reasons;  ///< for each node that is stored
+};
+
+Partition partition_of(const problem::Problem& problem);
+
+}  // namespace sinter::fuse

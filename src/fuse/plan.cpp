@@ -1,0 +1,114 @@
+#include "fuse/plan.hpp"
+
+#include "loops/forest.hpp"
+#include "loops/transcript.hpp"
+
+namespace sinter::fuse {
+namespace {
+
+using loops::Forest;
+using problem::Problem;
+using problem::Role;
+
+// Whether the input is read only where the output is about to be written. That covers a row's
+// reduction too: it runs over the row's own axis, before the loop that stores the row.
+bool is_read_in_place(const Forest& forest, int input, int output) {
+  for (const loops::Tree& tree : std::span(forest.trees).subspan(forest.first_final))
+    for (const int id : tree.nest.terms()) {
+      const loops::Term& term = tree.nest.flow[id];
+      const auto is_stored_there = [&](const loops::Output& o) {
+        return o.argument == output && o.index == term.index;
+      };
+      if (term.is == loops::Term::Is::Load && term.argument == input &&
+          std::ranges::none_of(tree.nest.outputs, is_stored_there))
+        return false;
+    }
+  return true;
+}
+
+std::vector<int> destinations_in(const Problem& problem, const Group& group) {
+  std::vector<int> nodes = group.stored;
+  std::erase_if(nodes, [&](int node) { return problem.nodes[node].role != Role::Destination; });
+  return nodes;
+}
+
+bool misreads_a_destination(const Problem& problem, const Group& group, const Forest& forest) {
+  const std::vector<int> destinations = destinations_in(problem, group);
+  return std::ranges::any_of(problem.reads, [&](const problem::Read& read) {
+    return read.destination >= 0 &&
+           !is_read_in_place(forest, read.argument,
+                             problem.argument_of(destinations[read.destination]));
+  });
+}
+
+std::vector<int> overwritable_by(const Problem& problem, int node, const Forest& forest) {
+  std::vector<int> reads;
+  for (int i = 0; i < std::ssize(problem.reads); ++i)
+    if (const problem::Read& read = problem.reads[i];
+        read.node < 0 &&
+        element_size(read.dtype) == element_size(problem.nodes[node].recipe.dtype) &&
+        is_read_in_place(forest, read.argument, problem.argument_of(node)))
+      reads.push_back(i);
+  return reads;
+}
+
+// A kernel that writes to the user's memory looks for faults before it writes anything.
+runtime::Launch launch_of(const Problem& problem, const Group& group, const Forest& forest) {
+  const bool overwrites = !destinations_in(problem, group).empty();
+  const bool checks_first = overwrites && !group.sites.empty();
+  runtime::Launch launch;
+  std::vector<runtime::Sweep> writing;
+  for (size_t i = 0; i < forest.trees.size(); ++i) {
+    loops::SweepWriter writer(forest.trees[i]);
+    transcribe(forest.trees[i], writer);
+    const bool waits = checks_first && i >= forest.first_final;
+    launch.sweeps.push_back(writer.finish(waits));
+    if (waits) writing.push_back(writer.finish(false));
+  }
+  if (checks_first) launch.first_writing_sweep = launch.sweeps.size();
+  launch.sweeps.insert(launch.sweeps.end(), writing.begin(), writing.end());
+  launch.scratch_bytes = forest.scratch.bytes;
+  launch.scratch_argument = forest.scratch.argument;
+  const bool in_place =
+      overwrites && std::ranges::any_of(problem.reads, [](const problem::Read& read) {
+        return read.destination >= 0;
+      });
+  for (runtime::Sweep& sweep : launch.sweeps) {
+    launch.nanoseconds += sweep.nanoseconds;
+    if (in_place) sweep.hints |= kernel::kInPlace;
+  }
+  return launch;
+}
+
+void note_last_reads(const Problem& problem, const Partition& partition, Plan& plan) {
+  loops::List<uint8_t> is_read_later(problem.size());
+  for (size_t i = plan.tasks.size(); i-- > 0;)
+    for (const int node : partition.groups[i].nodes)
+      problem.for_each_read(node, [&](const problem::Read& read) {
+        if (read.node >= 0 && partition.reasons[read.node] &&
+            !std::exchange(is_read_later[read.node], 1))
+          plan.tasks[i].last_read.push_back(read.node);
+      });
+}
+
+}  // namespace
+
+Plan make_plan(const Problem& problem) {
+  const Partition partition = partition_of(problem);
+  Plan plan;
+  for (const Group& group : partition.groups) {
+    // Only several destinations together can have that many.
+    if (group.sites.size() > kernel::kMaxFaults) return {.needs_temporary = true};
+    const Forest forest = forest_of(group.nest, group.to_unroll, problem.scratch_argument());
+    if (&group == &partition.groups.back() && misreads_a_destination(problem, group, forest))
+      return {.needs_temporary = true};
+    if (partition.groups.size() == 1 && group.stored.size() == 1 && forest.trees.size() == 1 &&
+        destinations_in(problem, group).empty())
+      plan.overwritable = overwritable_by(problem, group.stored[0], forest);
+    plan.tasks.push_back({group.stored, {}, group.sites, launch_of(problem, group, forest)});
+  }
+  note_last_reads(problem, partition, plan);
+  return plan;
+}
+
+}  // namespace sinter::fuse

@@ -1,0 +1,109 @@
+#include "loops/cost.hpp"
+
+#include "loops/tree.hpp"
+#include "ops/ops.hpp"
+#include "rules/promotion.hpp"
+#include "support/tuning.hpp"
+
+namespace sinter::loops {
+namespace {
+
+using Is = Term::Is;
+
+double own_instructions(const Term& term) {
+  if (term.is == Is::Apply) return instructions_of(std::bit_cast<detail::StepCode>(term.code));
+  return term.is == Is::Number || term.is == Is::Part || term.is == Is::Anchor ? 0 : 1;
+}
+
+// An access that comes back to its elements, as windows do, moves each of them once.
+double bytes_of(const Dataflow& flow, const Linear& index, DType dtype) {
+  const auto [lowest, highest] = flow.range_of(index);
+  return std::min(flow.volume(flow.axes_of(index)), static_cast<double>(highest - lowest + 1)) *
+         static_cast<double>(element_size(dtype));
+}
+
+double bytes_of(const Nest& nest) {
+  double bytes = 0;
+  for (const int id : nest.terms())
+    if (const Term& term = nest.flow[id]; term.is == Is::Load)
+      bytes += bytes_of(nest.flow, term.index, term.dtype);
+  for (const Output& output : nest.outputs)
+    bytes += bytes_of(nest.flow, output.index, nest.flow[output.term].dtype);
+  return bytes;
+}
+
+// A loop within strips or within a chunk is counted over its whole axis, and those once.
+double trips_of(const Tree& tree, const Loop& loop) {
+  if (loop.replay >= 0) return tree.nest.flow.volume(axes_in(tree.buffers[loop.replay].axes));
+  if (loop.kind == Loop::Kind::Strips || loop.axis == tree.nest.chunk_axis) return 1;
+  return static_cast<double>(tree.nest.flow.extents[loop.axis]);
+}
+
+double arithmetic_time(const Tree& tree) {
+  struct Runs {
+    double trips;
+    bool in_vectors;
+  };
+  const Dataflow& flow = tree.nest.flow;
+  List<Runs> around(tree.loops.size(), {1, false});
+  for (const int axis : tree.schedule.outer)
+    if (axis != tree.nest.chunk_axis) around[0].trips *= static_cast<double>(flow.extents[axis]);
+  double time = 0;
+  for (size_t id = 0; id < tree.loops.size(); ++id) {
+    const Loop& loop = tree.loops[id];
+    const Runs runs{around[id].trips * trips_of(tree, loop),
+                    around[id].in_vectors || loop.kind == Loop::Kind::Vector};
+    time += around[id].trips * tuning::kScalarTime;
+    for (const Statement& statement : loop.body) {
+      if (statement.does == Statement::Does::Loop) {
+        around[statement.subject] = runs;
+        continue;
+      }
+      const Term& term = flow[tree.term_of(statement)];
+      const double count = statement.does == Statement::Does::Compute ? own_instructions(term) : 1;
+      time += runs.trips *
+              (runs.in_vectors ? time_per_element(count, term.dtype) : count * tuning::kScalarTime);
+    }
+  }
+  return time;
+}
+
+}  // namespace
+
+double instructions_of(const detail::StepCode& code) {
+  return ops::cost_of(code.op) * (is_complex(code.takes[0]) ? tuning::kComplexFactor : 1) +
+         (rules::is_half(code.dtype) ? tuning::kRoundingInstructions : 0);
+}
+
+double instructions_along(const Dataflow& flow, int term, Axes axes) {
+  const Axes fixed = flow.axes_of(term);
+  Axes bound = 0;
+  const auto moves = [&](int id) {
+    if (!(flow.axes_of(id) & (axes | bound))) return false;
+    if (flow[id].is == Is::Reduce) bound |= axes_in(flow[id].over);
+    return true;
+  };
+  double instructions = 0;
+  for (const int id : flow.needed_by({term}, moves))
+    instructions += own_instructions(flow[id]) *
+                    flow.volume((flow.axes_of(id) | axes_in(flow[id].over)) & ~fixed);
+  return instructions;
+}
+
+// A half type is computed in Float32.
+double time_per_element(double instructions, DType dtype) {
+  const auto bytes = static_cast<double>(rules::is_half(dtype) ? 4 : element_size(dtype));
+  return instructions * tuning::kVectorTime * bytes / tuning::kVectorBytes;
+}
+
+double time_per_byte(double bytes) {
+  if (bytes <= tuning::kOwnCacheBytes) return tuning::kOwnByteTime;
+  return bytes <= tuning::kSharedCacheBytes ? tuning::kSharedByteTime : tuning::kMemoryByteTime;
+}
+
+Cost cost_of(const Tree& tree) {
+  const double bytes = bytes_of(tree.nest);
+  return {bytes, tuning::kCallTime + std::max(arithmetic_time(tree), bytes * time_per_byte(bytes))};
+}
+
+}  // namespace sinter::loops

@@ -1,0 +1,108 @@
+#include "loops/index_maps.hpp"
+
+#include "support/integers.hpp"
+
+namespace sinter::loops {
+namespace {
+
+// Writes the view's offset and strides as digits in the base's sizes, which is right if no digit
+// ever carries. It holds for any point, even one that a guard rules out.
+std::optional<Point> without_carries(const Point& point, const View& view, const Layout& base) {
+  const IntList& sizes = view.layout->sizes;
+  IntList strides = view.layout->strides;
+  int64_t offset = view.offset;
+  Point result(base.rank());
+  for (const int64_t k : outermost_first(base)) {
+    const int64_t unit = base.strides[k] * view.parts;
+    int64_t lowest = result[k].constant = offset / unit, highest = lowest;
+    offset %= unit;
+    for (size_t d = 0; d < sizes.size(); ++d) {
+      const int64_t digit = strides[d] / unit;
+      strides[d] %= unit;
+      if (sizes[d] == 1) continue;
+      result[k].add(point[d], digit);
+      (digit > 0 ? highest : lowest) += digit * (sizes[d] - 1);
+    }
+    if (lowest < 0 || highest >= base.sizes[k]) return std::nullopt;
+  }
+  return result;
+}
+
+// An axis that makes the quotient change would stop doing so if it counted only to the next change.
+void find_remedies(const Dataflow& flow, const Linear& rest, int64_t divisor, Location& location) {
+  for (const auto [axis, factor] : rest.parts) {
+    if (axis >= kMaxAxes || divisor % factor != 0) continue;
+    const int64_t inner = divisor / std::abs(factor), extent = flow.extents[axis];
+    if (extent > inner && extent % inner == 0) location.remedies.push_back({axis, inner});
+  }
+}
+
+// The floor of `dividend / divisor`, if that is linear.
+std::optional<Linear> divide(const Dataflow& flow, const Linear& dividend, int64_t divisor,
+                             Location& location) {
+  Linear whole;
+  for (const auto [variable, factor] : dividend.parts)
+    whole.add(Linear::of(variable), factor / divisor);
+  const Linear rest = Linear(dividend).add(whole, -divisor);
+  const auto [lowest, highest] = flow.range_of(rest);
+  whole.constant = floor_div(lowest, divisor);
+  if (whole.constant == floor_div(highest, divisor)) return whole;
+  find_remedies(flow, rest, divisor, location);
+  return std::nullopt;
+}
+
+}  // namespace
+
+Point broadcast_point(const Point& point, const Layout& operand) {
+  Point result(operand.rank());
+  for (size_t back = 1; back <= operand.rank(); ++back)
+    if (operand.sizes[operand.rank() - back] > 1)
+      result[operand.rank() - back] = point[point.size() - back];
+  return result;
+}
+
+Linear offset_of(const Point& point, const Layout& layout, int64_t first) {
+  Linear offset = Linear::fixed(first);
+  for (size_t d = 0; d < layout.rank(); ++d)
+    if (layout.sizes[d] > 1) offset.add(point[d], layout.strides[d]);
+  return offset;
+}
+
+bool is_always_inside(const Dataflow& flow, const Point& point, const Layout& layout) {
+  for (size_t d = 0; d < layout.rank(); ++d)
+    if (const auto [lowest, highest] = flow.range_of(point[d]);
+        lowest < 0 || highest >= layout.sizes[d])
+      return false;
+  return true;
+}
+
+IntList outermost_first(const Layout& layout) {
+  IntList dims;
+  for (size_t d = 0; d < layout.rank(); ++d)
+    if (layout.sizes[d] > 1) dims.push_back(static_cast<int64_t>(d));
+  if (!layout.contiguous)
+    std::ranges::sort(dims, std::greater{}, [&](size_t d) { return layout.strides[d]; });
+  return dims;
+}
+
+Location locate(const Dataflow& flow, const Point& point, const View& view, const Layout& base) {
+  for (size_t d = 0; d < view.layout->rank(); ++d)
+    if (view.layout->sizes[d] > 1 && view.layout->strides[d] % view.parts != 0) return {};
+  Location location{without_carries(point, view, base)};
+  if (location.point) return location;
+
+  Point result(base.rank());
+  const IntList dims = outermost_first(base);
+  std::optional<Linear> rest =
+      divide(flow, offset_of(point, *view.layout, view.offset), view.parts, location);
+  for (size_t i = dims.size(); rest && i-- > 1;) {
+    std::optional<Linear> outer = divide(flow, *rest, base.sizes[dims[i]], location);
+    if (outer) result[dims[i]] = rest->add(*outer, -base.sizes[dims[i]]);
+    rest = std::move(outer);
+  }
+  if (!rest) return location;
+  if (!dims.empty()) result[dims[0]] = *rest;
+  return {std::move(result)};
+}
+
+}  // namespace sinter::loops

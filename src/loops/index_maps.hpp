@@ -1,0 +1,44 @@
+// Views as index arithmetic.
+#pragma once
+
+#include <optional>
+
+#include "loops/dataflow.hpp"
+#include "rules/layout.hpp"
+
+namespace sinter::loops {
+
+/// Elements of a dense base. The offset and the strides count `parts` to an element of the base: 2
+/// for the real or the imaginary part of a complex one.
+struct View {
+  const Layout* layout;
+  int64_t offset = 0;
+  int parts = 1;
+};
+
+/// Where `point` of a result is in an operand that broadcasts to it.
+Point broadcast_point(const Point& point, const Layout& operand);
+
+/// The offset of the element at `point`.
+Linear offset_of(const Point& point, const Layout& layout, int64_t first = 0);
+
+/// Whether `point` lies within `layout` at every index of the axes.
+bool is_always_inside(const Dataflow& flow, const Point& point, const Layout& layout);
+
+/// The dimensions of a dense layout that are longer than 1.
+IntList outermost_first(const Layout& layout);
+
+struct AxisSplit {
+  int axis;
+  int64_t inner;
+};
+
+struct Location {
+  std::optional<Point> point;  ///< none if it is not linear in the axes
+  List<AxisSplit> remedies{};  ///< then: any of these would bring it nearer to that
+};
+
+/// Where `point` of `view` is in `base`.
+Location locate(const Dataflow& flow, const Point& point, const View& view, const Layout& base);
+
+}  // namespace sinter::loops

@@ -1,0 +1,21 @@
+// Turning a reduction that would run along its terms into one that runs across its results, with a
+// result in each lane. No lanes then have to be folded, and what follows runs in vectors too.
+#pragma once
+
+#include "loops/nest.hpp"
+
+namespace sinter::loops {
+
+/// Takes the loops over runs and chunks from the reductions of short rows.
+void bare_short_rows(Nest& nest);
+
+/// Turns the minima and the like whose inputs stay contiguous or in registers that way.
+void turn_all_pairs(Nest& nest);
+
+/// The axes of the short rows that are reduced, and that of a scan along rows.
+Axes rows_to_turn(const Nest& nest);
+
+/// Turns the reductions over `rows`. Their operands then have to be transposed.
+void turn_rows(Nest& nest, Axes rows);
+
+}  // namespace sinter::loops

@@ -1,0 +1,163 @@
+#include "loops/pieces.hpp"
+
+#include <optional>
+#include <ranges>
+
+#include "loops/merge.hpp"
+#include "loops/substitute.hpp"
+#include "support/tuning.hpp"
+
+namespace sinter::loops {
+namespace {
+
+using Is = Term::Is;
+
+struct Piece {
+  Nest nest;
+  int64_t copies = 1;  // of the body, by unrolling
+};
+
+// The axes along which some memory is contiguous, in an access that has other axes too.
+struct Interleaving {
+  Axes contiguous = 0, with_gaps = 0;
+
+  void note(const Linear& index) {
+    if (index.parts.size() < 2) return;
+    const bool is_packed = std::ranges::any_of(index.parts, [](const Linear::Part& part) {
+      return part.factor > 1 && part.factor <= kernel::kMaxFixedStride;
+    });
+    for (const auto [axis, factor] : index.parts) {
+      if (axis >= kMaxAxes || std::abs(factor) != 1) continue;
+      contiguous |= axis_bit(axis);
+      if (!is_packed) with_gaps |= axis_bit(axis);
+    }
+  }
+};
+
+bool has_short_axis(const Nest& nest) {
+  bool found = false;
+  for_each_axis(nest.parallel,
+                [&](int axis) { found |= nest.flow.extents[axis] <= tuning::kMostChannels; });
+  return found;
+}
+
+// Only interleaved memory gains: a batch of two rows shares the kernel of any other batch.
+std::optional<int> channel_axis(const Piece& piece) {
+  if (!has_short_axis(piece.nest)) return std::nullopt;
+  Nest nest = piece.nest;
+  merge_axes(nest);
+  const Dataflow& flow = nest.flow;
+  const List<int> terms = nest.terms();
+  const Axes bound = nest.bound_axes(), all = nest.parallel | bound;
+  Interleaving memory;
+  bool has_unrolled_reduction = false;
+  for (const int term : terms) {
+    has_unrolled_reduction |= flow[term].is == Is::Pair;
+    if (flow[term].is == Is::Load) memory.note(flow[term].index);
+  }
+  for (const Output& output : nest.outputs) memory.note(output.index);
+
+  const bool is_large_map = !bound && flow.volume(all) >= tuning::kWorthOwnKernel;
+  std::optional<int> found;
+  for_each_axis(nest.parallel & ~bound & memory.contiguous, [&](int axis) {
+    const int64_t extent = flow.extents[axis];
+    const bool gains_more =
+        has_unrolled_reduction || (is_large_map && !has(memory.with_gaps, axis));
+    if (extent == piece.nest.flow.extents[axis] &&
+        extent <= (gains_more ? tuning::kMostChannels : tuning::kFewChannels) &&
+        flow.volume(all & ~axis_bit(axis)) >= tuning::kLanes &&
+        extent * piece.copies <= tuning::kMostCopies &&
+        static_cast<double>(extent * std::ssize(terms)) <= tuning::kMostUnrolledTerms)
+      found = axis;
+  });
+  return found;
+}
+
+// Where a concatenation changes parts along an axis.
+struct Seams {
+  int axis = -1;
+  List<int64_t> at;
+};
+
+// None unless two parts vary: a guard on the loads of one costs less than a loop of its own.
+Seams seams_of(const Dataflow& flow, int select) {
+  Seams seams;
+  int varying_parts = 0;
+  for (; flow[select].is == Is::Select; select = flow[select].operands[2]) {
+    const Linear& index = flow[flow[select].operands[0]].index;
+    if (index.parts.size() != 1) break;
+    const auto [axis, factor] = index.parts[0];
+    if (axis >= kMaxAxes || std::abs(factor) != 1 || (seams.axis >= 0 && axis != seams.axis)) break;
+    seams.axis = axis;
+    const int64_t at = factor > 0 ? -index.constant : index.constant + 1;
+    if (at > 0 && at < flow.extents[axis]) seams.at.push_back(at);
+    varying_parts += flow.axes_of(flow[select].operands[1]) != 0;
+  }
+  if (varying_parts + (flow.axes_of(select) != 0) < 2) return {};
+  std::ranges::sort(seams.at);
+  seams.at.erase(std::unique(seams.at.begin(), seams.at.end()), seams.at.end());
+  return seams;
+}
+
+// Each piece that needs one of these computes all of it.
+size_t count_reductions_outside(const Nest& nest, int axis) {
+  return std::ranges::count_if(nest.reductions(),
+                               [&](int term) { return !has(nest.flow[term].scope, axis); });
+}
+
+std::vector<Nest> cut(const Nest& nest, const Seams& seams) {
+  std::vector<Nest> pieces;
+  size_t reductions = 0;
+  for (size_t i = 0; i <= seams.at.size(); ++i) {
+    pieces.push_back(narrowed(nest, seams.axis, i ? seams.at[i - 1] : 0,
+                              i < seams.at.size() ? seams.at[i] : nest.flow.extents[seams.axis]));
+    reductions += count_reductions_outside(pieces.back(), seams.axis);
+  }
+  if (reductions > count_reductions_outside(nest, seams.axis)) pieces.clear();
+  return pieces;
+}
+
+// A piece computes only its own part, where a guard would have it compute them all.
+std::vector<Nest> cut_at_seams(const Nest& nest, size_t room) {
+  List<int> selects = nest.terms();
+  std::erase_if(selects, [&](int term) { return nest.flow[term].is != Is::Select; });
+  if (selects.empty()) return {};
+  Axes cuttable = nest.parallel & ~nest.bound_axes();
+  for (const Output& output : nest.outputs) cuttable &= nest.axes_of(output);
+  for (const int select : std::views::reverse(selects)) {
+    const Seams seams = seams_of(nest.flow, select);
+    if (seams.at.empty() || !has(cuttable, seams.axis) || seams.at.size() > room) continue;
+    if (std::vector<Nest> pieces = cut(nest, seams); !pieces.empty()) return pieces;
+    cuttable &= ~axis_bit(seams.axis);
+  }
+  return {};
+}
+
+Piece unroll(const Piece& piece, int axis) {
+  const int64_t copies = has(piece.nest.parallel, axis) ? piece.nest.flow.extents[axis] : 1;
+  return {unrolled(piece.nest, axis), piece.copies * copies};
+}
+
+}  // namespace
+
+std::vector<Nest> pieces_of(const Nest& nest, Axes to_unroll) {
+  std::vector<Nest> done;
+  std::vector<Piece> open(1);
+  open[0].nest = simplified(nest);
+  for_each_axis(to_unroll, [&](int axis) { open[0] = unroll(open[0], axis); });
+  while (!open.empty()) {
+    Piece piece = std::move(open.back());
+    open.pop_back();
+    if (const std::optional<int> axis = channel_axis(piece)) {
+      open.push_back(unroll(piece, *axis));
+      continue;
+    }
+    std::vector<Nest> parts =
+        cut_at_seams(piece.nest, tuning::kMostPieces - 1 - done.size() - open.size());
+    if (parts.empty()) done.push_back(std::move(piece.nest));
+    for (Nest& part : std::views::reverse(parts)) open.push_back({std::move(part), piece.copies});
+  }
+  return done;
+}
+
+}  // namespace sinter::loops

@@ -1,0 +1,223 @@
+#include "loops/schedule.hpp"
+
+#include <cmath>
+#include <optional>
+#include <tuple>
+
+#include "loops/cost.hpp"
+#include "loops/lanes.hpp"
+#include "loops/merge.hpp"
+#include "loops/staging.hpp"
+#include "support/tuning.hpp"
+
+namespace sinter::loops {
+namespace {
+
+using Is = Term::Is;
+
+struct Access {
+  const Linear* index;
+  bool writes;
+  double share;  // the elements that it touches, against those of the largest
+};
+
+List<Access> accesses_of(const Nest& nest, const List<int>& terms) {
+  List<Access> accesses;
+  double largest = 1;
+  const auto add = [&](const Linear& index, bool writes) {
+    accesses.push_back({&index, writes, nest.flow.volume(nest.flow.axes_of(index))});
+    largest = std::max(largest, accesses.back().share);
+  };
+  for (const int term : terms)
+    if (nest.flow[term].is == Is::Load) add(nest.flow[term].index, false);
+  for (const Output& output : nest.outputs) add(output.index, true);
+  for (Access& access : accesses) access.share /= largest;
+  return accesses;
+}
+
+class Scheduler {
+ public:
+  /// No vector loop is given to the `serial` axes.
+  explicit Scheduler(Nest& nest, Axes serial = 0)
+      : nest_(nest),
+        serial_(serial),
+        flow_(nest.flow),
+        terms_(nest.terms()),
+        reductions_(flow_.reductions_in(terms_)),
+        levels_(nest.levels()),
+        accesses_(accesses_of(nest, terms_)) {
+    for (const int term : terms_)
+      if (flow_[term].is == Is::Scan) scan_axis_ = flow_[term].over[0];
+  }
+
+  Schedule run() {
+    Schedule result;
+    result.vector = choose_vector_axis();
+    const int transposed =
+        is_plain_map() && result.vector >= 0 ? stage_transposed_inputs(nest_, result) : -1;
+    const List<int> order = order_axes(result.vector, transposed);
+    const Axes shared = shared_axes();
+    const auto first_inner = std::ranges::find_if(
+        order, [&](int axis) { return axis == result.vector || !has(shared, axis); });
+    result.outer.assign(order.begin(), first_inner);
+    result.inner.assign(first_inner, order.end());
+    result.splits_columns = !result.inner.empty() && has(shared, result.inner[0]);
+    if (result.outer.empty()) result.outer.push_back(flow_.add_axis(1));
+    result.row = result.outer.back();
+    result.outer.pop_back();
+    return result;
+  }
+
+ private:
+  bool is_plain_map() const {
+    return reductions_.empty() && scan_axis_ < 0 &&
+           std::ranges::count(levels_, nest_.parallel) == std::ssize(levels_);
+  }
+
+  // Each level's axes enclose all others. Within a level, memory is gone through in its own order.
+  List<int> order_axes(int vector, int transposed) const {
+    List<std::tuple<bool, bool, ptrdiff_t, bool, bool, double, int>> ranks;
+    for_each_axis(nest_.parallel, [&](int axis) {
+      const auto outside =
+          std::ranges::count_if(levels_, [&](Axes level) { return !has(level, axis); });
+      ranks.emplace_back(axis != nest_.chunk_axis, axis == scan_axis_, outside, axis == vector,
+                         axis == transposed, -distance_along(axis), axis);
+    });
+    std::ranges::sort(ranks);
+    List<int> order;
+    for (const auto& rank : ranks) order.push_back(std::get<int>(rank));
+    return order;
+  }
+
+  // Those that threads can share, since nothing is reduced or stored outside their loops.
+  Axes shared_axes() const {
+    Axes shared = ~nest_.bound_axes();
+    for (const int reduction : reductions_) shared &= flow_[reduction].scope;
+    for (const Output& output : nest_.outputs) shared &= nest_.axes_of(output);
+    return nest_.chunk_axis < 0 ? shared : shared | axis_bit(nest_.chunk_axis);
+  }
+
+  // How far memory moves in one step, as a sum of logarithms so that no one access decides.
+  double distance_along(int axis) const {
+    double distance = 0;
+    for (const Access& access : accesses_)
+      distance += (access.writes ? 2 : 1) *
+                  std::log2(1 + std::abs(static_cast<double>(access.index->factor_of(axis))));
+    return distance;
+  }
+
+  double lane_cost(const Access& access, int axis) const {
+    const int64_t stride = std::abs(access.index->factor_of(axis));
+    const bool is_computed =
+        std::ranges::any_of(access.index->parts, [&](const Linear::Part& part) {
+          return part.variable >= kMaxAxes &&
+                 has(flow_.axes_of(Dataflow::term_of(part.variable)), axis);
+        });
+    if (is_computed || stride > kernel::kMaxFixedStride)
+      return access.writes ? tuning::kScatterCost : tuning::kGatherCost;
+    return stride > 1 ? tuning::kShuffleCost : 1;
+  }
+
+  // What an element costs if `axis` is the vector loop, in units of a contiguous load.
+  double vector_cost(int axis) const {
+    auto cost = static_cast<double>(terms_.size());
+    for (const Access& access : accesses_) cost += access.share * lane_cost(access, axis);
+    return cost * (1 + tuning::kLanes / static_cast<double>(flow_.extents[axis]));
+  }
+
+  // Lanes that each run along a row of their own scatter every store, which costs more than taking
+  // cheap terms one at a time.
+  bool is_better_scanned_by_rows(int vector) const {
+    const Output& output = nest_.main_output();
+    return scan_axis_ >= 0 && output.index.factor_of(scan_axis_) == 1 &&
+           output.index.factor_of(vector) > kernel::kMaxFixedStride &&
+           instructions_along(flow_, output.term, axis_bit(scan_axis_)) <= tuning::kWorthKeeping;
+  }
+
+  int choose_vector_axis() const {
+    Axes candidates = nest_.parallel & ~serial_;
+    for (const int reduction : reductions_)
+      if (flow_[reduction].traversal == Traversal::Lanes) candidates &= ~flow_.axes_of(reduction);
+    int best = -1;
+    for_each_axis(candidates, [&](int axis) {
+      if (axis != scan_axis_ && axis != nest_.chunk_axis &&
+          (best < 0 || vector_cost(axis) <= vector_cost(best)))
+        best = axis;
+    });
+    if (best >= 0 && !serial_ && is_better_scanned_by_rows(best)) return -1;
+    // Inputs can be transposed on the way in, but outputs not on the way out.
+    for_each_axis(is_plain_map() ? candidates : 0, [&](int axis) {
+      if (nest_.main_output().index.factor_of(axis) == 1 && flow_.extents[axis] >= tuning::kLanes)
+        best = axis;
+    });
+    return best;
+  }
+
+  Nest& nest_;
+  const Axes serial_;
+  Dataflow& flow_;
+  const List<int> terms_, reductions_;
+  const List<Axes> levels_;
+  const List<Access> accesses_;
+  int scan_axis_ = -1;
+};
+
+// A single element still gets a vector loop, so that it shares the kernel of longer tensors.
+void add_vector_axis(Nest& nest) {
+  const Linear axis = Linear::of(nest.flow.add_axis(1));
+  const List<int> terms = nest.terms();
+  for (Output& output : nest.outputs) output.index.add(axis);
+  for (const int term : terms)
+    if (nest.flow[term].is == Is::Load || nest.flow[term].is == Is::Position)
+      nest.flow.edit(term).index.add(axis);
+  nest.flow.update_axes(terms);
+  nest.update_parallel();
+}
+
+// The vector loop must go across the rows, and have enough of them.
+std::optional<Schedule> across_rows(Nest& nest, Axes rows) {
+  turn_rows(nest, rows);
+  turn_all_pairs(nest);
+  Schedule result = Scheduler(nest, rows).run();
+  Axes wide = 0;
+  for_each_axis(vector_axes(nest, result), [&](int axis) {
+    if (nest.flow.extents[axis] >= tuning::kLanes) wide |= axis_bit(axis);
+  });
+  for (const int term : nest.terms())
+    if (axes_in(nest.flow[term].over) & rows && !(nest.flow.axes_of(term) & wide))
+      return std::nullopt;
+  return stage_rows(nest, rows, result) ? std::optional(result) : std::nullopt;
+}
+
+Schedule across_or_along_rows(Nest& nest) {
+  if (const Axes rows = rows_to_turn(nest)) {
+    Nest turned = nest;
+    if (std::optional<Schedule> result = across_rows(turned, rows)) {
+      nest = std::move(turned);
+      return std::move(*result);
+    }
+  }
+  turn_all_pairs(nest);
+  if (!nest.parallel && !nest.bound_axes()) add_vector_axis(nest);
+  return Scheduler(nest).run();
+}
+
+}  // namespace
+
+Axes vector_axes(const Nest& nest, const Schedule& schedule) {
+  Axes axes = schedule.vector < 0 ? 0 : axis_bit(schedule.vector);
+  for (const int reduction : nest.reductions())
+    if (const Term& term = nest.flow[reduction]; term.traversal == Traversal::Lanes)
+      axes |= axis_bit(term.over.back());
+  return axes;
+}
+
+Schedule schedule(Nest& nest) {
+  merge_axes(nest);
+  bare_short_rows(nest);
+  Schedule result = across_or_along_rows(nest);
+  stage_repeated_inputs(nest, result);
+  return result;
+}
+
+}  // namespace sinter::loops

@@ -1,0 +1,35 @@
+// The order of a nest's parallel loops, and which of them runs in vectors.
+#pragma once
+
+#include "loops/nest.hpp"
+
+namespace sinter::loops {
+
+/// An access that goes through a tile in scratch (runtime::StagedOperand).
+struct StagedAccess {
+  int access;  ///< a Load term, or the place of an output
+  bool writes = false;
+  int lanes;           ///< the axis along which the tile is contiguous
+  int across = -1;     ///< the one along which the memory is, if any
+  bool whole = false;  ///< the tile has room for all of `lanes`
+};
+
+struct Schedule {
+  List<int> outer;  ///< looped over by the runtime, outermost first
+  int row;          ///< the program's outermost loop; it may have been added, with extent 1
+  List<int> inner;  ///< the program's other parallel loops
+  int vector = -1;  ///< the one among `inner` that is a vector loop
+  bool splits_columns = false;  ///< whether threads can share the first of `inner`
+  List<StagedAccess> staged;
+
+  /// Whether values can be kept for each lane of the vector loop.
+  bool has_tiles() const { return splits_columns && inner[0] == vector; }
+};
+
+/// It also settles how the nest's reductions traverse their terms.
+Schedule schedule(Nest& nest);
+
+/// The axes of all vector loops, those of reductions too.
+Axes vector_axes(const Nest& nest, const Schedule& schedule);
+
+}  // namespace sinter::loops

@@ -1,0 +1,201 @@
+#include "loops/sweep_writer.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <ranges>
+
+#include "loops/cost.hpp"
+#include "ops/expand.hpp"
+#include "support/integers.hpp"
+#include "support/tuning.hpp"
+
+namespace sinter::loops {
+namespace {
+
+using kernel::Type;
+
+std::vector<int> program_axes(const Nest& nest, const Schedule& schedule) {
+  std::vector<int> axes = {schedule.row};
+  axes.insert(axes.end(), schedule.inner.begin(), schedule.inner.end());
+  for (const int reduction : nest.reductions())
+    for (const int axis : nest.flow[reduction].over)
+      if (std::ranges::find(axes, axis) == axes.end()) axes.push_back(axis);
+  return axes;
+}
+
+}  // namespace
+
+SweepWriter::SweepWriter(const Tree& tree)
+    : tree_(tree),
+      nest_(tree.nest),
+      schedule_(tree.schedule),
+      axes_(program_axes(nest_, schedule_)),
+      slots_(kMaxAxes, -1),
+      vector_axes_(vector_axes(nest_, schedule_)),
+      builder_(static_cast<int>(axes_.size())) {
+  const Nest& nest = tree.nest;
+  const Schedule& schedule = tree.schedule;
+  for (size_t slot = 0; slot < axes_.size(); ++slot) {
+    slots_[axes_[slot]] = static_cast<int>(slot);
+    sweep_.extents.push_back(nest.flow.extents[axes_[slot]]);
+  }
+  for (const int axis : schedule.outer) sweep_.outer_extents.push_back(nest.flow.extents[axis]);
+  sweep_.splits_columns = schedule.splits_columns;
+
+  const auto note = [&](Role role, DType dtype, int argument, const Linear& index) {
+    for (int part = 0; part <= is_complex(dtype); ++part)
+      accesses_.push_back(memory_of(role, dtype, argument, index, part));
+  };
+  for (const int id : nest.terms()) {
+    const Term& term = nest.flow[id];
+    if (term.is == Term::Is::Load) note(Role::Input, term.dtype, term.argument, term.index);
+  }
+  for (const Output& output : nest.outputs)
+    note(Role::Output, nest.flow[output.term].dtype, output.argument, output.index);
+  std::ranges::sort(accesses_);
+  accesses_.erase(std::unique(accesses_.begin(), accesses_.end()), accesses_.end());
+}
+
+kernel::Value SweepWriter::size(int64_t value) {
+  scalars_.push_back({0, value});
+  return builder_.scalar(Type::I64, static_cast<int>(scalars_.size()) - 1);
+}
+
+kernel::Value SweepWriter::number(Type type, int argument) {
+  const auto [entry, fresh] = numbers_.try_emplace(argument);
+  if (fresh) {
+    entry->second = builder_.scalar(type, static_cast<int>(scalars_.size()));
+    scalars_.push_back({argument, 0});
+  }
+  return entry->second;
+}
+
+SweepWriter::Memory SweepWriter::memory_of(Role role, DType dtype, int argument,
+                                           const Linear& index, int part) {
+  Memory memory{role, ops::stored_type(dtype), argument,
+                Linear::fixed(part).add(index, is_complex(dtype) ? 2 : 1)};
+  std::erase_if(memory.index.parts, [](const Linear::Part& p) { return p.variable >= kMaxAxes; });
+  return memory;
+}
+
+// The least stride along a vector axis, if it is one that the program should know.
+int64_t SweepWriter::channels_of(const Memory& memory) const {
+  int64_t stride = INT64_MAX;
+  for (const auto [axis, factor] : memory.index.parts)
+    if (vector_axes_ & axis_bit(axis) && factor > 0) stride = std::min(stride, factor);
+  if (stride <= tuning::kMostLoneStride) return stride;
+  const auto is_neighbour = [&](Memory other) {
+    const int64_t distance =
+        std::exchange(other.index.constant, memory.index.constant) - memory.index.constant;
+    return other == memory && distance != 0 && std::abs(distance) < stride;
+  };
+  return stride <= kernel::kMaxFixedStride && std::ranges::any_of(accesses_, is_neighbour) ? stride
+                                                                                           : 1;
+}
+
+// Accesses that lie within one stride of each other are the channels of one operand.
+SweepWriter::Place SweepWriter::place_of(const Memory& memory) {
+  const int64_t channels = channels_of(memory), own = memory.index.constant;
+  std::optional<int64_t> first;
+  for (Memory other : accesses_) {
+    const int64_t at = std::exchange(other.index.constant, own);
+    if (other == memory && at <= own && (!first || at >= *first + channels)) first = at;
+  }
+  Memory base = memory;
+  base.index.constant = first.value_or(own);
+  const auto [entry, fresh] = known_.try_emplace(base);
+  if (fresh) entry->second = add_operand(base);
+  return {entry->second, static_cast<int>(own - base.index.constant)};
+}
+
+SweepWriter::Place SweepWriter::place_of(const Memory& memory, int access) {
+  const auto staged = std::ranges::find_if(schedule_.staged, [&](const StagedAccess& s) {
+    return s.access == access && s.writes == (memory.role == Role::Output);
+  });
+  if (staged == schedule_.staged.end()) return place_of(memory);
+  const auto [entry, fresh] = known_staged_.try_emplace(memory);
+  if (fresh) entry->second = add_operand(memory, &*staged);
+  return {entry->second, 0};
+}
+
+int SweepWriter::add_operand(const Memory& memory, const StagedAccess* staged) {
+  const bool has_memory = memory.role != Role::Position;
+  const int64_t channels = has_memory ? channels_of(memory) : 1;
+  kernel::Operand operand{memory.role, memory.type, {}};
+  for (const int axis : axes_) {
+    const int64_t stride = memory.index.factor_of(axis);
+    const bool small = std::abs(stride) == 1 || stride == channels;
+    const bool fixed =
+        memory.role == Role::Scratch
+            ? stride <= 1
+            : axis != schedule_.row && (stride == 0 || (small && has(vector_axes_, axis)));
+    operand.strides.push_back(fixed ? static_cast<kernel::Stride>(stride) : kernel::kAnyStride);
+    sweep_.strides.push_back(stride);
+  }
+  for (const int axis : schedule_.outer)
+    sweep_.outer_strides.push_back(memory.index.factor_of(axis));
+  sweep_.bindings.push_back(
+      {memory.argument, memory.index.constant * (has_memory ? kernel::size_of(memory.type) : 1)});
+  if (staged) {
+    const int across = staged->across < 0 ? -1 : slots_[staged->across];
+    operand.strides[slots_[staged->lanes]] = 1;
+    if (across >= 0) operand.strides[across] = kernel::kAnyStride;
+    // Generators see that a tile of short rows is in the cache already.
+    if (across != 0) operand.role = Role::Scratch;
+    sweep_.staged.push_back(
+        {sweep_.operand_count, memory.role, slots_[staged->lanes], across, staged->whole});
+  }
+  ++sweep_.operand_count;
+  return builder_.add_operand(std::move(operand));
+}
+
+SweepWriter::Place SweepWriter::input(int load, int part) {
+  const Term& term = nest_.flow[load];
+  return place_of(memory_of(Role::Input, term.dtype, term.argument, term.index, part), load);
+}
+
+SweepWriter::Place SweepWriter::output(int place, int part) {
+  const Output& own = nest_.outputs[place];
+  return place_of(
+      memory_of(Role::Output, nest_.flow[own.term].dtype, own.argument, own.index, part), place);
+}
+
+int SweepWriter::position(const Linear& index) {
+  return add_operand(memory_of(Role::Position, DType::Int64, 0, index, 0));
+}
+
+int SweepWriter::buffer(const Buffer& buffer) {
+  const Type type = ops::computed_type(buffer.dtype);
+  const int axis = buffer.axes.back();
+  if (buffer.holds == Buffer::Holds::Tile) {
+    const StagedAccess tile{.access = -1, .lanes = schedule_.vector, .across = axis};
+    return add_operand({Role::Scratch, type, 0, {}}, &tile);
+  }
+  const int64_t first = static_cast<int64_t>(sweep_.scratch_bytes) / kernel::size_of(type);
+  sweep_.scratch_bytes += round_up(buffer.count * kernel::size_of(type), 64);
+  sweep_.in_scratch.push_back(sweep_.operand_count);
+  Linear index = Linear::fixed(first);
+  int64_t stride = 1;
+  for (const int own : buffer.axes | std::views::reverse) {
+    index.add(Linear::of(own), std::exchange(stride, stride * nest_.flow.extents[own]));
+    if (buffer.holds == Buffer::Holds::Run) break;
+  }
+  return add_operand({Role::Scratch, type, 0, std::move(index)});
+}
+
+runtime::Sweep SweepWriter::finish(bool faults_only) const {
+  kernel::Program program = builder_.finish(faults_only);
+  runtime::Sweep sweep = sweep_;
+  for (runtime::StagedOperand& staged : sweep.staged)
+    if (faults_only && staged.role == Role::Output) staged.role = Role::Scratch;
+  sweep.bindings.insert(sweep.bindings.end(), scalars_.begin(), scalars_.end());
+  const Cost cost = cost_of(tree_);
+  if (cost.bytes > static_cast<double>(runtime::streaming_bytes()))
+    sweep.hints = kernel::kStreaming;
+  sweep.nanoseconds = cost.time;
+  sweep.kernel = native::Kernel::of(std::move(program));
+  runtime::seal(sweep);
+  return sweep;
+}
+
+}  // namespace sinter::loops

@@ -1,0 +1,68 @@
+// Turns indices into a program's operands and scalars, and notes what a launch must pass for them.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "kernel/builder.hpp"
+#include "loops/tree.hpp"
+#include "runtime/launch.hpp"
+
+namespace sinter::loops {
+
+class SweepWriter {
+ public:
+  explicit SweepWriter(const Tree& tree);
+
+  kernel::Builder& builder() { return builder_; }
+  /// The program's number for an axis of the nest.
+  int slot_of(int axis) const { return slots_[axis]; }
+
+  /// A size or a stride, which the program takes as a scalar.
+  kernel::Value size(int64_t value);
+  kernel::Value number(kernel::Type type, int argument);
+
+  struct Place {
+    int slot, channel;
+  };
+  /// These leave out the computed variables of an index. `part` is 1 for an imaginary part.
+  Place input(int load, int part);
+  Place output(int place, int part);
+  int position(const Linear& index);
+  /// A new operand for one part of the buffer's elements.
+  int buffer(const Buffer& buffer);
+
+  /// With `faults_only`, the sweep writes nothing.
+  runtime::Sweep finish(bool faults_only) const;
+
+ private:
+  using Role = kernel::Operand::Role;
+
+  struct Memory {
+    Role role;
+    kernel::Type type;
+    int argument;
+    Linear index;  // in parts, so twice a complex element's
+    auto operator<=>(const Memory&) const = default;
+  };
+
+  static Memory memory_of(Role role, DType dtype, int argument, const Linear& index, int part);
+  int64_t channels_of(const Memory& memory) const;
+  Place place_of(const Memory& memory);
+  Place place_of(const Memory& memory, int access);
+  int add_operand(const Memory& memory, const StagedAccess* staged = nullptr);
+
+  const Tree& tree_;
+  const Nest& nest_;
+  const Schedule& schedule_;
+  std::vector<int> axes_, slots_;
+  Axes vector_axes_;
+  kernel::Builder builder_;
+  std::vector<Memory> accesses_;  // sorted
+  std::map<Memory, int> known_, known_staged_;
+  std::map<int, kernel::Value> numbers_;
+  std::vector<runtime::Binding> scalars_;
+  runtime::Sweep sweep_;
+};
+
+}  // namespace sinter::loops

@@ -1,0 +1,172 @@
+#include "loops/term_writer.hpp"
+
+#include "kernel/arithmetic.hpp"
+#include "support/check.hpp"
+
+namespace sinter::loops {
+namespace {
+
+using kernel::Combine;
+using kernel::Type;
+using kernel::Value;
+using ops::Element;
+using Is = Term::Is;
+
+// As Prim::Accumulate does it. Taking the minimum both ways round and merging the bits sweeps a NaN
+// on and prefers -0.
+Value combined(Combine combine, Value a, Value b) {
+  if (combine == Combine::Sum) return a + b;
+  if (combine == Combine::Product) return a * b;
+  const bool least = combine == Combine::Min;
+  if (a.type() == Type::Bool) return least ? a & b : a | b;
+  if (!kernel::is_float(a.type())) return least ? min(a, b) : max(a, b);
+  if (!least) return -combined(Combine::Min, -a, -b);
+  const Type bits = a.type() == Type::F32 ? Type::U32 : Type::U64;
+  return bitcast(bitcast(min(a, b), bits) | bitcast(min(b, a), bits), a.type());
+}
+
+class TermWriter {
+ public:
+  TermWriter(SweepWriter& writer, const Dataflow& flow, int id, std::span<const Element> values)
+      : writer_(writer),
+        builder_(writer.builder()),
+        flow_(flow),
+        id_(id),
+        term_(flow[id]),
+        values_(values) {}
+
+  Element write() {
+    switch (term_.is) {
+      case Is::Load: return load();
+      case Is::Number:
+        return each_part([&](int part) {
+          return writer_.number(ops::computed_type(term_.dtype), term_.argument + part);
+        });
+      case Is::Position: return {position(), {}};
+      case Is::Convert: return convert();
+      case Is::Apply: return apply();
+      case Is::Part: return {part_of(operand(0), static_cast<int>(term_.bound)), {}};
+      case Is::Pair: return pair();
+      case Is::Within: return {guarded(is_below_bound(position()), 0), {}};
+      case Is::Select: return select();
+      case Is::Checked: return {checked(), {}};
+      case Is::Scan: return accumulate(builder_, term_.combine, operand(0));
+      case Is::Anchor: return operand(0);
+      case Is::Reduce: break;
+    }
+    fail<InternalError>("a bug in sinter: term {} cannot be written by itself", id_);
+  }
+
+ private:
+  static Value part_of(Element x, int part) { return part ? x.im : x.re; }
+
+  template <class Make>
+  Element each_part(Make make) const {
+    return {make(0), is_complex(term_.dtype) ? make(1) : Value{}};
+  }
+
+  Element operand(int i) const {
+    return term_.operands[i] < 0 ? Element{} : values_[term_.operands[i]];
+  }
+
+  Value guarded(Value condition, int guard) const {
+    const Value wanted = operand(guard).re;
+    return wanted ? condition & wanted : condition;
+  }
+
+  // What the computed variables add to the index, if there are any.
+  Value computed_offset(int64_t scale) {
+    Value sum;
+    for (const auto [variable, factor] : term_.index.parts) {
+      if (variable < kMaxAxes) continue;
+      Value share = values_[Dataflow::term_of(variable)].re;
+      if (factor * scale != 1) share = share * writer_.size(factor * scale);
+      sum = sum ? sum + share : share;
+    }
+    return sum;
+  }
+
+  Value position() {
+    const Value linear = builder_.position(writer_.position(term_.index)),
+                offset = computed_offset(1);
+    return offset ? linear + offset : linear;
+  }
+
+  Value is_below_bound(Value index) {
+    const Value unsigned_index = bitcast(index, Type::U64);
+    return unsigned_index < bitcast(writer_.size(term_.bound), Type::U64);
+  }
+
+  Element load() {
+    const Value guard = operand(0).re, offset = computed_offset(is_complex(term_.dtype) ? 2 : 1);
+    return each_part([&](int part) {
+      const auto [slot, channel] = writer_.input(id_, part);
+      return ops::decode(builder_.load(slot, channel, offset, guard), term_.dtype);
+    });
+  }
+
+  Element convert() {
+    const DType from = flow_[term_.operands[0]].dtype;
+    return from == term_.dtype ? operand(0) : ops::convert(operand(0), from, term_.dtype);
+  }
+
+  Element apply() {
+    const auto code = std::bit_cast<detail::StepCode>(term_.code);
+    Element operands[detail::kMaxArity];
+    for (int i = 0; i < code.arity; ++i) operands[i] = operand(i);
+    const auto [result, fault] = ops::expand(code, {operands, code.arity});
+    if (code.can_fault) {
+      const Value condition = guarded(fault, code.arity);
+      builder_.fault(condition, builder_.bits(Type::I64, 0), term_.site);
+    }
+    return result;
+  }
+
+  Element pair() {
+    const Element a = operand(0), b = operand(1);
+    // Only a sum's identity changes anything: it makes +0 of -0.
+    if (!a.re && term_.combine != Combine::Sum) return b;
+    return each_part([&](int part) {
+      return a.re ? combined(term_.combine, part_of(a, part), part_of(b, part))
+                  : part_of(b, part) + 0.0;
+    });
+  }
+
+  Element select() {
+    const Element condition = operand(0), a = operand(1), b = operand(2);
+    return each_part(
+        [&](int part) { return kernel::select(condition.re, part_of(a, part), part_of(b, part)); });
+  }
+
+  Value checked() {
+    const Value given = operand(0).re;
+    Value index = given;
+    if (term_.wraps) {
+      const Value from_end = given + writer_.size(term_.bound);
+      index = kernel::select(given < 0.0, from_end, given);
+    }
+    const Value fits = is_below_bound(index);
+    builder_.fault(guarded(~fits, 1), given, term_.site);
+    return kernel::select(fits, index, 0.0);
+  }
+
+  SweepWriter& writer_;
+  kernel::Builder& builder_;
+  const Dataflow& flow_;
+  int id_;
+  const Term& term_;
+  std::span<const Element> values_;
+};
+
+}  // namespace
+
+Element write_term(SweepWriter& writer, const Dataflow& flow, int term,
+                   std::span<const Element> values) {
+  return TermWriter(writer, flow, term, values).write();
+}
+
+Element accumulate(kernel::Builder& builder, Combine combine, Element x) {
+  return {builder.accumulate(combine, x.re), x.im ? builder.accumulate(combine, x.im) : Value{}};
+}
+
+}  // namespace sinter::loops

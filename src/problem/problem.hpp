@@ -1,0 +1,98 @@
+// What the planner is asked: a pending graph without its addresses and numbers.
+//
+// Two problems with the same bytes share a plan, so these structs have no padding.
+#pragma once
+
+#include <cstdint>
+#include <sinter/detail/step.hpp>
+#include <span>
+#include <vector>
+
+#include "kernel/program.hpp"
+#include "rules/layout.hpp"
+
+namespace sinter::problem {
+
+/// What a node's steps mean.
+enum class Kind : uint8_t {
+  Map,          ///< an expression in postfix order, whose leaves broadcast to the node's sizes
+  Positions,    ///< none: each element is its own offset
+  Reduce,       ///< one leaf, combined over `dims`, which the node keeps with size 1
+  Scan,         ///< one leaf, whose running result along `dim` is kept
+  Concatenate,  ///< the parts along `dim`
+  Lookup,       ///< the source, then an index for each of its dimensions
+};
+
+/// How a node is computed, apart from its steps.
+struct Recipe {
+  Kind kind = Kind::Map;
+  DType dtype = DType::Float32;
+  kernel::Combine combine = kernel::Combine::Sum;
+  bool wraps = false;  ///< a lookup's negative indices count from the end
+  uint32_t dim = 0;
+  uint64_t dims = 0;  ///< a bit for each; there may be none, and some may have size 1
+};
+
+enum class Role : uint16_t {
+  Inner,        ///< stored only if the planner sees a reason
+  Kept,         ///< stored, for later use
+  Result,       ///< what was asked for
+  Destination,  ///< a Map that nothing reads, written to memory of the user's after all else
+};
+
+struct Node {
+  Recipe recipe;
+  /// It has elements, and is dense unless the node is a Destination. All of those have equal sizes.
+  const Layout* layout;
+  int32_t first_step;
+  int16_t step_count;
+  Role role;
+};
+
+/// A step of an expression, without its data.
+struct BareStep {
+  detail::StepCode code;
+  int64_t source;  ///< a leaf's index in `reads`, or a number's first argument
+};
+
+/// A strided view of a pending node or of memory.
+struct Read {
+  const Layout* layout;
+  int64_t offset;      ///< into the node
+  int32_t node;        ///< -1 for memory
+  int16_t argument;    ///< for memory: the one that holds the first element's address
+  DType dtype;         ///< the node's, or that of a complex node's parts
+  int8_t destination;  ///< the one, counted among Destinations, that starts at this address; or -1
+};
+
+struct Problem {
+  std::vector<Node> nodes;  ///< each after those that it reads
+  std::vector<BareStep> steps;
+  std::vector<Read> reads;
+  int64_t input_arguments = 1;
+
+  int size() const { return static_cast<int>(nodes.size()); }
+
+  std::span<const BareStep> steps_of(int node) const {
+    return {steps.data() + nodes[node].first_step, static_cast<size_t>(nodes[node].step_count)};
+  }
+
+  /// What the node's leaf `step` reads.
+  const Read& read_of(int node, int step) const { return reads[steps_of(node)[step].source]; }
+
+  /// Calls `visit` with each Read of the node, once for each time that it is read.
+  template <class Visit>
+  void for_each_read(int node, Visit visit) const {
+    for (const BareStep& step : steps_of(node))
+      if (step.code.op == detail::Op::leaf) visit(reads[step.source]);
+  }
+
+  // After the inputs' arguments come the addresses of stored nodes, then that of scratch.
+  int argument_of(int node) const { return static_cast<int>(input_arguments) + node; }
+  int argument_of(const Read& read) const {
+    return read.node < 0 ? read.argument : argument_of(read.node);
+  }
+  int scratch_argument() const { return argument_of(size()); }
+};
+
+}  // namespace sinter::problem

@@ -1,0 +1,253 @@
+// The numbers that decide speed. None of them changes a bit of any result; those that do are in
+// problem/sum_order.cpp. None is read from the host, so a problem has the same programs everywhere.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace sinter::tuning {
+
+// ---- The cost model (loops/cost.hpp): rough rates of one core, in nanoseconds ----
+
+/// An instruction on a whole vector, of the width that most CPUs have. Vectors are independent, so
+/// two run in a cycle; single values tend to wait for each other.
+inline constexpr double kVectorTime = 0.125, kVectorBytes = 32, kScalarTime = 0.25;
+/// A byte that comes from a core's own caches, from the one that cores share, and from memory.
+inline constexpr double kOwnByteTime = 0.02, kSharedByteTime = 0.045, kMemoryByteTime = 0.1;
+/// A tensor larger than these has left those caches before the next kernel reads it.
+inline constexpr double kOwnCacheBytes = 1 << 20, kSharedCacheBytes = 8 << 20;
+/// A load from a computed index fetches its lanes one by one.
+inline constexpr double kGatherInstructions = 16;
+/// A complex op takes about this many times the instructions of a real one, and rounding to a half
+/// type this many more.
+inline constexpr double kComplexFactor = 3, kRoundingInstructions = 3;
+/// Calling a program, and all else that a kernel of its own takes: a buffer and a launch.
+inline constexpr double kCallTime = 10, kSweepTime = 40, kKernelTime = 200;
+/// What each term of a kernel costs whatever the sizes: its share of planning and compiling, and
+/// the interpreter's dispatch. It keeps small data from being fused into ever larger programs.
+inline constexpr double kTermTime = 2;
+/// Repeated work below this share of a kernel's time hides behind the kernel's loads.
+inline constexpr double kHiddenShare = 1.0 / 64;
+/// Memory has a price too. A node that a broadcast has made this many times larger than all that
+/// the problem reads and returns is rather computed up to kOversizedRepeats times than stored.
+inline constexpr double kOversizedFactor = 8, kLeastOversized = 4096, kOversizedRepeats = 4;
+/// Computing a value again in more instructions than this costs more than storing it in the cache.
+inline constexpr int kWorthKeeping = 8;
+/// Fewer elements than this along an axis do not fill the widest vector.
+inline constexpr int64_t kLanes = 16;
+
+// ---- The size of a kernel ----
+
+/// In terms. Compile time grows faster than a program's length.
+inline constexpr double kMostTerms = 2048, kMostUnrolledTerms = 768;
+/// Each piece of a kernel is a program of its own.
+inline constexpr int kMostPieces = 32;
+/// A node looks this far back for a kernel to share, which keeps planning linear.
+inline constexpr int kKernelsToJoin = 8;
+
+// ---- Unrolling ----
+
+/// An axis as short as a pixel's channels would make a poor vector loop. Up to the second size it
+/// still does if there is more to gain than the loop.
+inline constexpr int64_t kFewChannels = 4, kMostChannels = 8;
+/// The copies of a body that all unrolled axes may make together.
+inline constexpr int64_t kMostCopies = 16;
+/// In elements: from here on a kernel for one exact number of channels pays for its compilation.
+inline constexpr double kWorthOwnKernel = 4096;
+/// A stride above this is worth a program of its own only if several channels are read.
+inline constexpr int64_t kMostLoneStride = 4;
+
+// ---- Choosing the vector loop ----
+
+/// What a lane costs, against a contiguous load, if it takes a shuffle, a gather or a scatter.
+inline constexpr double kShuffleCost = 3, kGatherCost = 32, kScatterCost = 128;
+/// Up to these lengths, transposing a row costs less than folding its lanes: if it is read once,
+/// and if it goes into kSeveralResults. There must be kFewestTurnedRows to fill the lanes.
+inline constexpr int64_t kLongestTurnedRow = 31, kLongestSharedTurnedRow = 64;
+inline constexpr double kSeveralResults = 4, kFewestTurnedRows = 32;
+/// A tile of such rows, as wide as a vector, stays in the second-level cache.
+inline constexpr int64_t kLongestTurnedScan = 2048;
+
+// ---- Rows in scratch ----
+
+/// A longer row is out of the cache before it is read back. The second is for a row in each lane.
+inline constexpr int64_t kLongestKeptRow = 1 << 20, kLongestKeptRowOfEachLane = 256;
+/// A single row up to this length is not worth sharing among threads, so it can be kept too.
+inline constexpr double kLongestLoneKeptRow = 1 << 16;
+/// Loops over runs and chunks would take much of the time of a row up to this length.
+inline constexpr int64_t kLongestBareRow = 256;
+
+// ---- Reductions on threads ----
+
+/// With this many independent results, threads need no chunks.
+inline constexpr double kEnoughRows = 16, kEnoughColumns = 32768;
+/// In instructions on single elements. A row that is read again is better left in one cache.
+inline constexpr double kWorthSplitting = 750'000, kWorthSplittingAReusedRow = 2'000'000;
+/// Terms that go through scratch as a whole should stay in the cache.
+inline constexpr double kMostTermsInScratch = 1 << 20;
+/// A kernel with more elements than this must leave threads something to share.
+inline constexpr double kWorthThreads = 1 << 18;
+
+// ---- Staged operands ----
+
+/// More tiles of transposed inputs than this would push each other out of the cache.
+inline constexpr size_t kMostTransposed = 4;
+/// A contiguous copy of a strided input pays if this many rows read it.
+inline constexpr int64_t kRowsWorthACopy = 48;
+/// Copies that are not cut into tiles must fit the second-level cache together.
+inline constexpr double kMostCopiedBytes = 512 << 10;
+/// Tiles of transposed matrices fill up to half of the second-level cache.
+inline constexpr int64_t kTransposedRowBytes = 2048, kFewestTransposedRows = 64,
+                         kMostTransposedRows = 256;
+/// Tiles of short rows fill most of the first, unless each lane takes more than kLongColumnBytes.
+inline constexpr int64_t kTurnedTileBytes = 32 << 10, kLongColumnBytes = 2048;
+/// The lanes that the main loop of native code takes at once.
+inline constexpr int64_t kMainLoopLanes = 64;
+
+// ---- Loop fission and interchange, in the instructions that kernel::cost_of counts ----
+
+/// A loop that fission makes is worth its loads and stores from about this cost on.
+inline constexpr int kMinFissionFragmentCost = 20;
+/// A math function of this cost needs the registers to itself, so fission may split before it.
+inline constexpr int kLongFunctionCost = 10;
+/// What splitting right after a division is worth, in values that cross the split.
+inline constexpr int kSplitAfterDivisionBonus = 2;
+/// The arrays between the fragments of a strip this long stay in the first-level cache.
+inline constexpr int kFissionStripLanes = 256;
+/// An interchanged loop reads each row for about a page.
+inline constexpr int kInterchangeStripLanes = 1024;
+/// With shorter strips, entering each fragment costs more than fission or interchange gains.
+inline constexpr int kMinStripLanes = 64;
+/// All of a kernel's local arrays must fit the first-level cache, and the stack of any thread.
+inline constexpr int kMaxLocalArrayBytes = 40 << 10;
+
+// ---- Loops in native code ----
+
+/// Longer rows would push each other out of the cache, and gain little from software pipelining.
+inline constexpr int kMaxPipelinedRowLanes = 2048;
+/// Four vectors at once keep two or more arithmetic units with a latency of four nearly busy.
+inline constexpr int kInterleavedVectors = 4;
+/// Fewer vectors are interleaved beyond this, since compile time grows with the main loop.
+inline constexpr int kMaxMainLoopInstructions = 640;
+/// The share of the registers that a chunk may ask for. A few spills cost less than waiting.
+inline constexpr int kRegisterBudgetPercent = 150;
+/// The values that a math function is taken to hold at once, its argument among them.
+inline constexpr int kFunctionTemporaries = 4;
+/// How many times more instructions an fma or a math function takes on a CPU with no fma.
+inline constexpr int kEmulatedFmaFactor = 16;
+/// A sum with no more instructions waits for its accumulators, so wider chunks only lengthen tails.
+inline constexpr int kMaxPlainSumInstructions = 6;
+/// Enough independent chains of a minimum, a maximum or an integer sum to hide their latency.
+inline constexpr int kUnorderedAccumulatorChains = 4;
+/// cost_of counts the time that the divider is busy, in which the other units get through this many
+/// times as much. With less for them to do, a division by a scalar is better off as a product.
+inline constexpr double kWorkHiddenByDivider = 1.5;
+/// Up to this many lanes, a scalar access for each is better than a loop over them.
+inline constexpr int kMaxUnrolledLanes = 64;
+
+// ---- Stores in native code ----
+
+/// In shorter runs, non-temporal stores share too many lines with ordinary ones, which is far
+/// slower than either.
+inline constexpr int kMinBypassingRunBytes = 1024;
+/// No vector store that is narrower can bypass the cache.
+inline constexpr int kMinBypassingStoreBytes = 16;
+/// How far ahead a store's line is asked for, so that it has come when the store's turn does.
+inline constexpr int kStorePrefetchBytes = 512;
+/// From this many vectors on, split stores cost more than the extra partial vector that aligns
+/// them. Vectors that are narrower than a cache line are split less often.
+inline constexpr int kMinLineWideVectorsToAlign = 12, kMinNarrowVectorsToAlign = 48;
+
+// ---- Prefetching in native code ----
+
+/// Memory delivers more to a core that reads several pages at once, up to about these numbers.
+inline constexpr int kPrefetchedPagesPerInput = 8, kPrefetchedPagesInAll = 16;
+/// From this length on, what is fetched past the end of a run hardly counts.
+inline constexpr int kLongPrefetchRunBytes = 256 << 10;
+/// Neither does fetching the gap after a row, if it is at most the row's length shifted by this.
+inline constexpr int kNegligibleGapShift = 2;
+/// A row with a longer gap is fetched during the row before, if both then fit the cache.
+inline constexpr int kMaxPrefetchedRowBytes = 16 << 10;
+/// Within a longer row, this far ahead covers the latency of memory.
+inline constexpr int kLoadPrefetchBytes = 2048;
+/// Shorter rows seldom reach the main loop, so the narrow loop prefetches for them.
+inline constexpr int kNarrowPrefetchRowLanes = 128;
+
+// ---- The interpreter ----
+
+/// What a block's values may take of a first-level cache, the smallest of which hold 32 KiB.
+inline constexpr uint64_t kInterpreterBlockBytes = 24 << 10;
+/// A shorter block spends its time in dispatch, and a longer one saves no more of that.
+inline constexpr uint64_t kMinInterpreterBlockLanes = 64, kMaxInterpreterBlockLanes = 1024;
+/// Up to here, copying a ragged block's lanes costs less than running the commands twice.
+inline constexpr int64_t kMaxRaggedBlockLanes = 128;
+/// Short blocks spread prefetches out, so that memory stays busy while the commands compute.
+inline constexpr int64_t kStreamingBlockLanes = 256;
+/// Two such blocks ahead, which covers the latency of memory.
+inline constexpr int64_t kInterpreterPrefetchLanes = 512;
+/// A chain keeps all of its operands in registers until it runs, and more would shorten the block.
+inline constexpr size_t kMaxChainOperands = 6;
+/// A thread's first workspace holds a full block and its cells, so that it seldom grows.
+inline constexpr size_t kInterpreterWorkspaceBytes = 64 << 10;
+/// A transpose that reads more rows at once runs out of registers and of cache ways.
+inline constexpr int kMaxTransposeTileRows = 16;
+
+// ---- Launches ----
+
+/// Work that takes less than this on one thread never gains from a second.
+inline constexpr double kParallelTime = 24'000;
+/// Without oneTBB each launch starts its threads.
+inline constexpr double kParallelTimeWithoutPool = 10 * kParallelTime;
+/// Starting the pool takes about this long, so it waits until as much could have been shared.
+inline constexpr int64_t kPoolStartTime = 1'000'000;
+/// Enough that a thread which falls behind is helped out.
+inline constexpr int64_t kTilesPerThread = 8;
+/// Tiles are cut at whole cache lines and whole vectors of any type.
+inline constexpr int64_t kColumnGrain = 256, kStagedRowGrain = 64;
+/// The interpreter's time against that of native code, and how often it looks for the latter.
+inline constexpr double kInterpreterSlowdown = 2.5, kChangeOverTime = 500'000;
+/// The last-level cache of a host that does not tell.
+inline constexpr int64_t kUsualCacheBytes = 16 << 20;
+
+// ---- The graph and writes ----
+
+/// A lazy factory with up to this many ops on it is not kept: it takes no memory, however often
+/// used.
+inline constexpr int kFactoryDepth = 4;
+/// A storage's list of read bodies is pruned as it is searched, once it is longer than this.
+inline constexpr int64_t kMostUnprunedBodies = 32;
+/// Looking at a body takes about as long as copying this many of its bytes.
+inline constexpr int64_t kBytesPerLook = 256;
+/// A plain snapshot is quicker than a packed one, so it may be this much larger.
+inline constexpr double kPlainSnapshotAllowance = 1.1;
+/// Others may as well wait for a kernel of up to this many nanoseconds, whatever it reads.
+inline constexpr double kBriefKernelTime = 1000;
+/// Most waits for another thread end within this many turns, so only longer ones sleep.
+inline constexpr int kBusyTurns = 200;
+
+// ---- Work that is no kernel. The times, in nanoseconds, decide how many threads share it ----
+
+/// A matrix product, each of its multiplications, and each element that it reads or writes.
+inline constexpr double kMatmulTime = 50, kMatmulTermTime = 0.02, kMatmulElementTime = 0.2;
+/// Each factor of a complex product.
+inline constexpr double kComplexProductTime = 2;
+/// Finding the place of one element, in a sort or a search.
+inline constexpr double kRankingTime = 20;
+/// A radix sort beats comparisons from this many elements for each byte of a key.
+inline constexpr size_t kRadixPaysPerByte = 12;
+/// Room for this many more candidates keeps a small top-k from pruning them too often.
+inline constexpr size_t kTopKSlack = 64;
+
+// ---- When to compile (native/tiers.cpp), in nanoseconds ----
+
+/// What LLVM takes for any kernel, and for each vector instruction in it.
+inline constexpr uint64_t kCompileTime = 5'000'000, kCompileTimePerInstruction = 40'000;
+/// No launch is cheaper than this, however little it computes.
+inline constexpr double kLeastHeat = 30;
+/// A thread adds up its launches by itself, and gives the sum to whichever kernel takes it past
+/// this. On average each kernel gets its due, and threads seldom write to a shared one.
+inline constexpr double kHeatQuantum = 50'000;
+/// A kernel is worth a note on disk if this many runs like the present one would pay for compiling.
+inline constexpr uint64_t kRunsWorthANote = 16;
+
+}  // namespace sinter::tuning

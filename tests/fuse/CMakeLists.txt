@@ -1,0 +1,1 @@
+sinter_test(fuse sinter_test_support)

@@ -1,0 +1,1 @@
+sinter_test(loops sinter_differential)

@@ -1,0 +1,1 @@
+sinter_test(problem sinter_test_support)

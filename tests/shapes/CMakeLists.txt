@@ -1,1 +1,0 @@
-sinter_test(shapes sinter)

@@ -1,0 +1,29 @@
+#include "support/planned.hpp"
+
+#include "graph/build/access.hpp"
+#include "graph/evaluate/evaluate.hpp"
+#include "graph/evaluate/walk.hpp"
+#include "loops/text.hpp"
+#include "problem/text.hpp"
+
+namespace sinter::test {
+
+Planned::Planned(const std::vector<Tensor>& results) {
+  std::vector<graph::Storage*> roots;
+  roots.reserve(results.size());
+  for (const Tensor& t : results) roots.push_back(graph::defined_body("eval", t).storage.get());
+  graph::Walk walk;
+  walk.until_unblocked([&] { return pose_problem(walk, roots); });
+  const problem::Problem& posed = walk.problem();
+  problem = to_text(posed);
+  partition = fuse::partition_of(posed);
+  for (const fuse::Group& group : partition.groups)
+    for (loops::Tree& tree :
+         forest_of(group.nest, group.to_unroll, posed.scratch_argument()).trees) {
+      outlines.push_back(outline_of(tree));
+      texts.push_back(to_text(tree, [&](int argument) { return name_of(posed, argument); }));
+      trees.push_back(std::move(tree));
+    }
+}
+
+}  // namespace sinter::test
