@@ -34,16 +34,18 @@ struct Interleaving {
   }
 };
 
-bool has_short_axis(const Nest& nest) {
-  bool found = false;
-  for_each_axis(nest.parallel,
-                [&](int axis) { found |= nest.flow.extents[axis] <= tuning::kMostChannels; });
+// The parallel axes that may count channels.
+Axes short_axes(const Nest& nest) {
+  Axes found = 0;
+  for_each_axis(nest.parallel, [&](int axis) {
+    if (nest.flow.extents[axis] <= tuning::kMostChannels) found |= axis_bit(axis);
+  });
   return found;
 }
 
 // Only interleaved memory gains: a batch of two rows shares the kernel of any other batch.
 std::optional<int> channel_axis(const Piece& piece) {
-  if (!has_short_axis(piece.nest)) return std::nullopt;
+  if (!short_axes(piece.nest)) return std::nullopt;
   Nest nest = piece.nest;
   merge_axes(nest);
   const Dataflow& flow = nest.flow;
@@ -118,11 +120,11 @@ std::vector<Nest> cut(const Nest& nest, const Seams& seams) {
 }
 
 // A piece computes only its own part, where a guard would have it compute them all.
-std::vector<Nest> cut_at_seams(const Nest& nest, size_t room) {
+std::vector<Nest> cut_at_seams(const Nest& nest, Axes spared, size_t room) {
   List<int> selects = nest.terms();
   std::erase_if(selects, [&](int term) { return nest.flow[term].is != Is::Select; });
   if (selects.empty()) return {};
-  Axes cuttable = nest.parallel & ~nest.bound_axes();
+  Axes cuttable = nest.parallel & ~nest.bound_axes() & ~spared;
   for (const Output& output : nest.outputs) cuttable &= nest.axes_of(output);
   for (const int select : std::views::reverse(selects)) {
     const Seams seams = seams_of(nest.flow, select);
@@ -148,13 +150,14 @@ std::vector<Nest> pieces_of(const Nest& nest, Axes to_unroll) {
   while (!open.empty()) {
     Piece piece = std::move(open.back());
     open.pop_back();
-    if (const std::optional<int> axis = channel_axis(piece)) {
-      open.push_back(unroll(piece, *axis));
-      continue;
-    }
-    std::vector<Nest> parts =
-        cut_at_seams(piece.nest, tuning::kMostPieces - 1 - done.size() - open.size());
-    if (parts.empty()) done.push_back(std::move(piece.nest));
+    // Long axes are cut first, since the channels of a part may then merge with them.
+    const std::optional<int> channels = channel_axis(piece);
+    std::vector<Nest> parts = cut_at_seams(piece.nest, channels ? short_axes(piece.nest) : 0,
+                                           tuning::kMostPieces - 1 - done.size() - open.size());
+    if (parts.empty() && channels)
+      open.push_back(unroll(piece, *channels));
+    else if (parts.empty())
+      done.push_back(std::move(piece.nest));
     for (Nest& part : std::views::reverse(parts)) open.push_back({std::move(part), piece.copies});
   }
   return done;

@@ -110,6 +110,11 @@ TEST(Trees, GiveEachPartOfAConcatenationALoopWithoutGuards) {
   for (const std::string& text : planned.texts) EXPECT_THAT(text, Not(HasSubstr(" if ")));
 }
 
+TEST(Trees, CutAConcatenationOfPixelsBeforeUnrollingTheirChannels) {
+  EXPECT_THAT(outlines({roll(input({5000, 4}), {1}, {0})}),
+              ElementsAre("4 in vectors", "19996 in vectors"));
+}
+
 TEST(Trees, SplitAnAxisToFollowAReshape) {
   const Tensor biased = input({6, 40}) + input({40});
   EXPECT_THAT(outlines({biased.view({-1}) * input({240})}), ElementsAre("6 { 40 in vectors }"));
