@@ -81,10 +81,16 @@ struct Seams {
   List<int64_t> at;
 };
 
-// None unless two parts vary: a guard on the loads of one costs less than a loop of its own.
+bool is_padding(const Dataflow& flow, int part) {
+  return flow.axes_of(part) == 0 && std::ranges::none_of(flow.needed_by({part}), [&](int term) {
+           return flow[term].is == Is::Load;
+         });
+}
+
+// None for one part with padding: a guard on its loads costs less than loops over thin borders.
 Seams seams_of(const Dataflow& flow, int select) {
   Seams seams;
-  int varying_parts = 0;
+  int parts = 0;
   for (; flow[select].is == Is::Select; select = flow[select].operands[2]) {
     const Linear& index = flow[flow[select].operands[0]].index;
     if (index.parts.size() != 1) break;
@@ -93,9 +99,9 @@ Seams seams_of(const Dataflow& flow, int select) {
     seams.axis = axis;
     const int64_t at = factor > 0 ? -index.constant : index.constant + 1;
     if (at > 0 && at < flow.extents[axis]) seams.at.push_back(at);
-    varying_parts += flow.axes_of(flow[select].operands[1]) != 0;
+    parts += !is_padding(flow, flow[select].operands[1]);
   }
-  if (varying_parts + (flow.axes_of(select) != 0) < 2) return {};
+  if (parts + !is_padding(flow, select) < 2) return {};
   std::ranges::sort(seams.at);
   seams.at.erase(std::unique(seams.at.begin(), seams.at.end()), seams.at.end());
   return seams;

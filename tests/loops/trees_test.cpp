@@ -110,6 +110,11 @@ TEST(Trees, GiveEachPartOfAConcatenationALoopWithoutGuards) {
   for (const std::string& text : planned.texts) EXPECT_THAT(text, Not(HasSubstr(" if ")));
 }
 
+TEST(Trees, CutOffAPartOfOneElementButGuardPadding) {
+  EXPECT_EQ(outlines({roll(input({5000}), {1}, {0})}).back(), "4999 in vectors");
+  EXPECT_THAT(outlines({pad(input({5000}), {1, 1})}), ElementsAre("5002 in vectors"));
+}
+
 TEST(Trees, CutAConcatenationOfPixelsBeforeUnrollingTheirChannels) {
   EXPECT_THAT(outlines({roll(input({5000, 4}), {1}, {0})}),
               ElementsAre("4 in vectors", "19996 in vectors"));
