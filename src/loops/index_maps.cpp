@@ -1,5 +1,6 @@
 #include "loops/index_maps.hpp"
 
+#include "problem/sum_order.hpp"
 #include "support/integers.hpp"
 
 namespace sinter::loops {
@@ -77,11 +78,8 @@ bool is_always_inside(const Dataflow& flow, const Point& point, const Layout& la
 }
 
 IntList outermost_first(const Layout& layout) {
-  IntList dims;
-  for (size_t d = 0; d < layout.rank(); ++d)
-    if (layout.sizes[d] > 1) dims.push_back(static_cast<int64_t>(d));
-  if (!layout.contiguous)
-    std::ranges::sort(dims, std::greater{}, [&](size_t d) { return layout.strides[d]; });
+  IntList dims = problem::innermost_first(layout);
+  std::ranges::reverse(dims);
   return dims;
 }
 

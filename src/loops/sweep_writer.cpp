@@ -33,25 +33,23 @@ SweepWriter::SweepWriter(const Tree& tree)
       slots_(kMaxAxes, -1),
       vector_axes_(vector_axes(nest_, schedule_)),
       builder_(static_cast<int>(axes_.size())) {
-  const Nest& nest = tree.nest;
-  const Schedule& schedule = tree.schedule;
   for (size_t slot = 0; slot < axes_.size(); ++slot) {
     slots_[axes_[slot]] = static_cast<int>(slot);
-    sweep_.extents.push_back(nest.flow.extents[axes_[slot]]);
+    sweep_.extents.push_back(nest_.flow.extents[axes_[slot]]);
   }
-  for (const int axis : schedule.outer) sweep_.outer_extents.push_back(nest.flow.extents[axis]);
-  sweep_.splits_columns = schedule.splits_columns;
+  for (const int axis : schedule_.outer) sweep_.outer_extents.push_back(nest_.flow.extents[axis]);
+  sweep_.splits_columns = schedule_.splits_columns;
 
   const auto note = [&](Role role, DType dtype, int argument, const Linear& index) {
     for (int part = 0; part <= is_complex(dtype); ++part)
       accesses_.push_back(memory_of(role, dtype, argument, index, part));
   };
-  for (const int id : nest.terms()) {
-    const Term& term = nest.flow[id];
+  for (const int id : nest_.terms()) {
+    const Term& term = nest_.flow[id];
     if (term.is == Term::Is::Load) note(Role::Input, term.dtype, term.argument, term.index);
   }
-  for (const Output& output : nest.outputs)
-    note(Role::Output, nest.flow[output.term].dtype, output.argument, output.index);
+  for (const Output& output : nest_.outputs)
+    note(Role::Output, nest_.flow[output.term].dtype, output.argument, output.index);
   std::ranges::sort(accesses_);
   accesses_.erase(std::unique(accesses_.begin(), accesses_.end()), accesses_.end());
 }
