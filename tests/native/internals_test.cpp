@@ -9,6 +9,7 @@
 #include "native/registry.hpp"
 #include "native/sandbox.hpp"
 #include "support/random_program.hpp"
+#include "support/spelling.hpp"
 
 namespace sinter::test {
 namespace {
@@ -80,19 +81,8 @@ TEST(Programs, DoNotDependOnWhichOperandWasBuiltFirst) {
 }
 
 TEST(Programs, HaveOneSpellingAndRefuseAllElse) {
-  const Bytes whole = serialize(row_sums(1));
-  for (size_t i = 0; i < whole.size(); ++i) {
-    EXPECT_THROW(deserialize(ByteSpan(whole).first(i)), ValueError);
-    for (int bit = 0; bit < 8; ++bit) {
-      Bytes changed = whole;
-      changed[i] ^= 1 << bit;
-      try {
-        EXPECT_EQ(serialize(deserialize(changed)), changed);
-      } catch (const ValueError& error) {
-        EXPECT_THAT(error.what(), ::testing::StartsWith("kernel program"));
-      }
-    }
-  }
+  test::expect_one_spelling(serialize(row_sums(1)), kernel::deserialize, kernel::serialize,
+                            ::testing::StartsWith("kernel program"));
 }
 
 TEST(Programs, ThatBreakARuleAreRefusedByName) {

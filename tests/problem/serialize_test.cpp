@@ -3,6 +3,7 @@
 #include "fuse/plan.hpp"
 #include "problem/posed.hpp"
 #include "problem/text.hpp"
+#include "support/spelling.hpp"
 
 namespace sinter::test {
 namespace {
@@ -55,21 +56,12 @@ TEST(SerializedProblems, HaveOneStructureAtAllSizesAndNumbers) {
 }
 
 TEST(SerializedProblems, AreRefusedIfCutAndRefusedOrPlannedIfChanged) {
-  const Bytes whole = bytes_of(of_every_kind());
-  for (size_t i = 0; i < whole.size(); ++i) {
-    EXPECT_THROW(deserialize(ByteSpan(whole).first(i)), ValueError);
-    for (int bit = 0; bit < 8; ++bit) {
-      Bytes changed = whole;
-      changed[i] ^= 1 << bit;
-      try {
-        const Owned owned = deserialize(changed);
-        EXPECT_EQ(serialize(owned.problem), changed);
-        EXPECT_FALSE(fuse::make_plan(owned.problem).tasks.empty());
-      } catch (const ValueError& error) {
-        EXPECT_THAT(error.what(), HasSubstr("a problem"));
-      }
-    }
-  }
+  const auto plan_and_write = [](const Owned& owned) {
+    EXPECT_FALSE(fuse::make_plan(owned.problem).tasks.empty());
+    return serialize(owned.problem);
+  };
+  expect_one_spelling(bytes_of(of_every_kind()), problem::deserialize, plan_and_write,
+                      HasSubstr("a problem"));
 }
 
 }  // namespace
