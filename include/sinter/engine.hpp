@@ -56,6 +56,8 @@ struct Stats {
   uint64_t disk_cache_hits = 0;
   uint64_t bundle_hits = 0;
   uint64_t buffers_allocated = 0;  ///< tensor buffers handed out, pooled or not; scratch is none
+  uint64_t plans_made = 0;         ///< evaluations that found no plan to reuse
+  uint64_t library_calls = 0;      ///< work that is no kernel, such as a BLAS product or a sort
 };
 
 SINTER_API Stats stats();

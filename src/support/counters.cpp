@@ -25,7 +25,8 @@ Stats stats() {
   using enum Counter;
   return {since_reset(JitLaunches),     since_reset(InterpreterLaunches),
           since_reset(KernelsCompiled), since_reset(DiskCacheHits),
-          since_reset(BundleHits),      since_reset(BuffersAllocated)};
+          since_reset(BundleHits),      since_reset(BuffersAllocated),
+          since_reset(PlansMade),       since_reset(LibraryCalls)};
 }
 
 void reset_stats() {

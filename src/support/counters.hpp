@@ -14,10 +14,12 @@ enum class Counter {
   KernelsCompiled,
   DiskCacheHits,
   BundleHits,
-  BuffersAllocated
+  BuffersAllocated,
+  PlansMade,
+  LibraryCalls
 };
 
-inline constexpr int kCounters = static_cast<int>(Counter::BuffersAllocated) + 1;
+inline constexpr int kCounters = static_cast<int>(Counter::LibraryCalls) + 1;
 
 /// Each thread counts for itself, so that launches share no cache line.
 struct Counts {
