@@ -2,7 +2,7 @@
 
 #include "graph/graph.hpp"
 #include "io/errors.hpp"
-#include "io/output.hpp"
+#include "support/output.hpp"
 
 namespace sinter {
 namespace io {
@@ -62,7 +62,7 @@ void save_npy(const Path& path, const TensorLike& t) {
   graph::layout_of("save_npy", t);
   const Tensor ordered = io::in_npy_order(t).eval();
   io::about("save_npy", path, [&] {
-    io::Output output(path);
+    Output output(path);
     output.write(io::npy_header(ordered));
     output.write(io::bytes_of(ordered));
     output.commit();

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "io/errors.hpp"
-#include "io/output.hpp"
 #include "io/stored.hpp"
+#include "support/output.hpp"
 
 namespace sinter {
 namespace io {
@@ -141,7 +141,7 @@ void save_safetensors(const Path& path, const TensorMap& tensors, const Metadata
       "save_safetensors", tensors, [](const TensorLike& t) { return t.contiguous(); });
   const io::SafetensorsHeader header = io::header_for(ordered, metadata);
   io::about("save_safetensors", path, [&] {
-    io::Output output(path);
+    Output output(path);
     io::write_header(output, header);
     for (const auto& entry : header.entries) output.write(io::bytes_of(ordered.at(entry.name)));
     output.commit();

@@ -11,7 +11,7 @@
 #include <exception>
 #include <memory>
 
-#include "io/output.hpp"
+#include "support/output.hpp"
 
 namespace sinter::io {
 namespace {

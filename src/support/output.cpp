@@ -1,4 +1,4 @@
-#include "io/output.hpp"
+#include "support/output.hpp"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -7,9 +7,9 @@
 #include <climits>
 #include <tuple>
 
-#include "io/errors.hpp"
+#include "support/check.hpp"
 
-namespace sinter::io {
+namespace sinter {
 namespace {
 
 constexpr mode_t kNewFileMode = 0666;
@@ -69,4 +69,4 @@ void Output::commit() {
   replacement_->commit();
 }
 
-}  // namespace sinter::io
+}  // namespace sinter

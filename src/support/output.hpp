@@ -7,7 +7,7 @@
 
 #include "support/replacement.hpp"
 
-namespace sinter::io {
+namespace sinter {
 
 /// New contents for a file, which take the place of the old ones at `commit` and not before.
 /// Links are followed and permissions kept. A pipe or a device is written directly.
@@ -27,4 +27,4 @@ class Output {
   Descriptor direct_;
 };
 
-}  // namespace sinter::io
+}  // namespace sinter
