@@ -7,60 +7,20 @@
 
 #include "fuse/plan_kernels.hpp"
 #include "native/bundles.hpp"
-#include "ops/ops.hpp"
 #include "problem/resize.hpp"
 #include "problem/serialize.hpp"
+#include "problem/summary.hpp"
+#include "support/format.hpp"
 
 namespace sinter::fuse {
 namespace {
 
-using problem::Kind;
+using problem::listed;
 using problem::Problem;
 using problem::Symbol;
 
-// The first keeps a reason to one line, and the others keep the search to milliseconds.
-constexpr size_t kMostNamed = 6, kMostRelatives = 4, kMostTries = 16;
-
-// Each item once, and only the first few.
-std::string listed(const std::vector<std::string>& items) {
-  std::vector<std::string> named;
-  std::string text;
-  for (const std::string& item : items) {
-    if (std::ranges::count(named, item)) continue;
-    if (named.size() == kMostNamed) return text + ", ...";
-    text.append(named.empty() ? "" : ", ").append(item);
-    named.push_back(item);
-  }
-  return text;
-}
-
-std::string name_of(const problem::Recipe& recipe) {
-  switch (recipe.kind) {
-    case Kind::Map: return "copy";
-    case Kind::Positions: return "arange";
-    case Kind::Reduce: return kernel::name_of(recipe.combine);
-    case Kind::Scan: return format("running {}", kernel::name_of(recipe.combine));
-    case Kind::Concatenate: return "cat";
-    case Kind::Lookup: break;
-  }
-  return "index";
-}
-
-// Such as "exp, sum on Float32 [2, 5], giving Float32 [2, 1]".
-std::string summary_of(const Problem& problem) {
-  std::vector<std::string> names, inputs;
-  for (int node = 0; node < problem.size(); ++node) {
-    const size_t before = names.size();
-    for (const problem::BareStep& step : problem.steps_of(node))
-      if (step.code.arity > 0) names.emplace_back(ops::name_of(step.code.op));
-    if (names.size() == before) names.push_back(name_of(problem.nodes[node].recipe));
-  }
-  for (const problem::Read& read : problem.reads)
-    if (read.node < 0) inputs.push_back(format("{} {}", read.dtype, read.layout->sizes));
-  const problem::Node& last = problem.nodes.back();
-  return format("{}{}{}, giving {} {}", listed(names), inputs.empty() ? "" : " on ", listed(inputs),
-                last.recipe.dtype, last.layout->sizes);
-}
+// These keep the search to milliseconds.
+constexpr size_t kMostRelatives = 4, kMostTries = 16;
 
 bool is_bundled(const Problem& problem) {
   return std::ranges::all_of(kernels_of(make_plan(problem)), &native::Kernel::is_bundled);
@@ -150,7 +110,7 @@ std::string reason_for(ByteSpan serialized) {
   std::string subject = "a problem";
   try {
     const problem::Owned missed = problem::deserialize(serialized);
-    subject = summary_of(missed.problem);
+    subject = to_text(summary_of(missed.problem));
     return format("{}: {}", subject, cause_of(missed.problem, problem::structure_of(serialized)));
   } catch (const Error& error) {
     return format("{}: the cause is unknown, as {}", subject, error.what());
