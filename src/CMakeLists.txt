@@ -1,6 +1,12 @@
+# Only headers are needed, and they serve any target, so a cross build may take the host's.
+find_path(SINTER_JSON_INCLUDE_DIR nlohmann/json.hpp NO_CMAKE_FIND_ROOT_PATH)
+if(NOT SINTER_JSON_INCLUDE_DIR)
+  message(FATAL_ERROR "sinter needs nlohmann/json.hpp (Debian: nlohmann-json3-dev)")
+endif()
+
 # Each folder depends only on folders that come before it.
-foreach(folder support kernel math interpreter native runtime rules ops problem loops fuse graph
-        tensor io)
+foreach(folder support profile kernel math interpreter native runtime rules ops problem loops fuse
+        graph tensor io)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

@@ -105,7 +105,8 @@ Plan make_plan(const Problem& problem) {
     if (partition.groups.size() == 1 && group.stored.size() == 1 && forest.trees.size() == 1 &&
         destinations_in(problem, group).empty())
       plan.overwritable = overwritable_by(problem, group.stored[0], forest);
-    plan.tasks.push_back({group.stored, {}, group.sites, launch_of(problem, group, forest)});
+    plan.tasks.push_back(
+        {group.stored, {}, group.sites, launch_of(problem, group, forest), group.nodes});
   }
   note_last_reads(problem, partition, plan);
   return plan;

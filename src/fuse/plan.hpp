@@ -14,6 +14,7 @@ struct Task {
   std::vector<int> last_read;  ///< stored nodes that no later task reads
   std::vector<Site> sites;     ///< by fault bit
   runtime::Launch launch;
+  std::vector<int> nodes;  ///< all that it computes, in order
 };
 
 struct Plan {

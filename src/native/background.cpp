@@ -8,6 +8,7 @@
 #include <sinter/engine.hpp>
 
 #include "native/process.hpp"
+#include "profile/span.hpp"
 
 namespace sinter {
 namespace native {
@@ -91,6 +92,7 @@ void wind_down_background(bool outlives_process) {
 }  // namespace native
 
 void wait_for_compiles() {
+  const profile::Span span(native::kWaitingForCompiler);
   const auto& queue = native::the<native::Queue>();
   native::Lock lock = native::lock_state();
   native::wait_for(lock, [&] { return queue.idle(); });

@@ -5,6 +5,9 @@
 
 namespace sinter::native {
 
+/// The name of a row in the profile.
+inline constexpr const char* kWaitingForCompiler = "waiting for the compiler";
+
 /// Runs `job`, which must not throw, after those that came before. Returns false, and drops it, if
 /// too many are waiting, no thread can be started, or the process is exiting.
 bool run_in_background(std::function<void()> job);

@@ -11,6 +11,7 @@
 #include "native/disk.hpp"
 #include "native/kernel.hpp"
 #include "native/registry.hpp"
+#include "profile/span.hpp"
 #include "support/log.hpp"
 #include "support/tuning.hpp"
 
@@ -19,6 +20,8 @@ namespace {
 
 // Sums of this cannot overflow.
 constexpr double kMostHeat = 1e12;
+
+constexpr const char* kLooking = "looking for native code";
 
 // What this thread has not given to a kernel yet; see tuning::kHeatQuantum.
 [[gnu::tls_model("initial-exec")]] thread_local double unassigned_heat = 0;
@@ -83,7 +86,11 @@ Policy Kernel::review() {
 
 void Kernel::require_code() {
   try {
-    if (!entry_.load() && !find_in_bundles()) compile_now();
+    if (entry_.load()) return;
+    const profile::Span looking(kLooking);
+    if (find_in_bundles()) return;
+    const profile::Span waiting(kWaitingForCompiler);
+    compile_now();
   } catch (const Error& error) {
     // A program that shipped with a bundle and no compiler must survive an upgrade of sinter.
     if (has_outdated_bundle())
@@ -96,6 +103,7 @@ void Kernel::require_code() {
 }
 
 void Kernel::look_for_code(Backend backend) {
+  const profile::Span span(kLooking);
   try {
     if (entry_.load() || find_in_bundles()) return;
     const Found found = find_on_disk();
@@ -127,7 +135,9 @@ void Kernel::request_compile() {
   // Without a compiler this fails at once, and needs no thread to log why.
   if (compiler_is_missing()) return compile_or_log();
   requested_ = run_in_background([self = shared_from_this()] {
-    if (current_policy.load().backend == Backend::Auto) self->compile_or_log();
+    if (current_policy.load().backend != Backend::Auto) return;
+    const profile::Span span("compiling in the background");
+    self->compile_or_log();
   });
 }
 

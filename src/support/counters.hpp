@@ -31,4 +31,9 @@ inline void count(Counter counter) {
   n.store(n.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
 }
 
+/// This thread's share of a counter. Only differences mean anything.
+inline uint64_t counted_here(Counter counter) {
+  return PerThread<Counts>::mine().of[static_cast<int>(counter)].load(std::memory_order_relaxed);
+}
+
 }  // namespace sinter

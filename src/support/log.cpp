@@ -5,11 +5,12 @@
 
 namespace sinter {
 
-bool is_logging() {
-  const char* variable = std::getenv("SINTER_LOG");
+bool is_switched_on(const char* variable) {
   const std::string_view value = variable ? variable : "";
   return !value.empty() && value != "0" && value != "off";
 }
+
+bool is_logging() { return is_switched_on(std::getenv("SINTER_LOG")); }
 
 void write_log_line(std::string_view text) {
   const std::string line = format("sinter: {}\n", text);

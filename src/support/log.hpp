@@ -8,6 +8,8 @@
 
 namespace sinter {
 
+/// For the value of an environment variable: false for null, "", "0" and "off".
+bool is_switched_on(const char* variable);
 /// Whether SINTER_LOG is set.
 bool is_logging();
 /// Writes one line, whole even if other threads or processes write too.

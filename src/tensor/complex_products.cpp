@@ -5,6 +5,7 @@
 
 #include "support/tuning.hpp"
 #include "tensor/compose.hpp"
+#include "tensor/library_call.hpp"
 #include "tensor/sharing.hpp"
 
 namespace sinter::detail {
@@ -95,6 +96,7 @@ Tensor complex_products(const char* op, const Tensor& x, size_t dim, Products ke
   if (kept == Products::Last) sizes[dim] = 1;
 
   const void* source = factors.data<void>();
+  const LibraryCall call(op, {factors});
   const int threads =
       runtime::threads_for(tuning::kComplexProductTime * static_cast<double>(x.numel()));
   return graph::allocate(op, make_layout(op, sizes), x.dtype()).write<void>([&](void* results) {

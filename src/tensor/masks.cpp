@@ -8,6 +8,7 @@
 #include "support/check.hpp"
 #include "tensor/compose.hpp"
 #include "tensor/elements.hpp"
+#include "tensor/library_call.hpp"
 
 namespace sinter {
 namespace {
@@ -100,6 +101,7 @@ Tensor masked_select(TensorArg x, TensorArg mask) {
   const Tensor flags = detail::row_major(op, Tensor(std::move(mask)).expand(sizes), DType::Bool);
   eval(values, flags);
 
+  const detail::LibraryCall call(op, {values});
   Hits hits(flags);
   const void* from = values.data<void>();
   return graph::allocate(op, make_layout(op, hits.count()), dtype).write<void>([&](void* to) {
@@ -111,6 +113,7 @@ Tensor masked_select(TensorArg x, TensorArg mask) {
 
 Tensor nonzero(TensorArg x) {
   const Tensor flags = detail::row_major("nonzero", std::move(x), DType::Bool);
+  const detail::LibraryCall call("nonzero", {flags});
   Hits hits(flags);
   const int64_t count = hits.count();
   const Tensor result = graph::allocate(

@@ -10,6 +10,7 @@
 #include "support/tuning.hpp"
 #include "tensor/blas/product.hpp"
 #include "tensor/compose.hpp"
+#include "tensor/library_call.hpp"
 #include "tensor/sharing.hpp"
 
 namespace sinter {
@@ -131,6 +132,7 @@ Tensor multiply_by_blas(Tensor a, Tensor b, const IntList& batch) {
   a = for_blas(std::move(a), batch);
   b = for_blas(std::move(b), batch);
   eval(a, b);
+  const detail::LibraryCall call("matmul", {a, b});
   Tasks tasks(a, b, batch);
   const int threads = std::min(runtime::threads_for(tasks.nanoseconds()), blas::max_turns());
   tasks.cut_for(threads);

@@ -11,6 +11,7 @@
 #include "runtime/float_mode.hpp"
 #include "tensor/compose.hpp"
 #include "tensor/index_tensors.hpp"
+#include "tensor/library_call.hpp"
 #include "tensor/lone.hpp"
 #include "tensor/movers.hpp"
 
@@ -124,6 +125,7 @@ void scatter(const char* op, const Tensor& destination, const detail::Selection&
                "{}: elements of the destination (sizes {}, strides {}) share memory; write to a "
                "clone() of it",
                op, layout.sizes, layout.strides);
+  const detail::LibraryCall call(op, {destination, values});
   const Starts starts(op, destination, selection, wrap);
   if (starts.places.empty() || layout.numel == 0) return graph::throw_fault_of(values);
 

@@ -13,6 +13,7 @@
 #include "support/tuning.hpp"
 #include "tensor/compose.hpp"
 #include "tensor/elements.hpp"
+#include "tensor/library_call.hpp"
 #include "tensor/lone.hpp"
 #include "tensor/sharing.hpp"
 
@@ -131,6 +132,7 @@ ValuesAndIndices rank_rows(const char* op, const Tensor& x, int64_t count, bool 
     return {graph::with_fault_of(result.values, {x}), graph::with_fault_of(result.indices, {x})};
 
   const void* source = x.data<void>();
+  const detail::LibraryCall call(op, {x});
   const int threads = runtime::threads_for(
       static_cast<double>(x.numel()) + tuning::kRankingTime * static_cast<double>(layout->numel));
   const auto fill = [&]<class Bits>(Bits* values, int64_t* indices) {
@@ -193,6 +195,7 @@ int64_t place_among(std::span<const Bits> sorted, Keys<Bits> key_of, Bits value,
 // Both are row-major and of one dtype.
 Tensor search_rows(const Tensor& sorted, const Tensor& values, Side side) {
   eval(sorted, values);
+  const detail::LibraryCall call("searchsorted", {sorted, values});
   const int64_t length = sorted.size(-1), count = values.numel();
   const int64_t per_row = sorted.dim() == 1 ? count : values.size(-1);
   const int threads = runtime::threads_for(tuning::kRankingTime * static_cast<double>(count));

@@ -2,6 +2,7 @@
 #include <cstring>
 #include <memory>
 
+#include "profile/span.hpp"
 #include "rules/promotion.hpp"
 #include "support/check.hpp"
 #include "tensor/geometry.hpp"
@@ -51,8 +52,10 @@ void check_span(size_t length, const IntList& sizes) {
 Tensor copy_of(const void* elements, const IntList& sizes, DType dtype, const Options& options) {
   const Blank wanted("tensor", sizes, options, dtype);
   Tensor stored = Blank("tensor", sizes, {}, dtype).allocated();
-  if (const int64_t bytes = stored.numel() * element_size(dtype); bytes > 0)
+  if (const int64_t bytes = stored.numel() * element_size(dtype); bytes > 0) {
+    const profile::Span span("copying elements into a new tensor");
     stored.write<void>([&](void* first) { std::memcpy(first, elements, bytes); });
+  }
   if (wanted.dtype == dtype && wanted.layout->strides == stored.strides()) return stored;
   return wanted.holding(std::move(stored));
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "fuse/timed_task.hpp"
 #include "graph/storage/summary_list.hpp"
 #include "ops/ops.hpp"
 #include "support/check.hpp"
@@ -130,7 +131,9 @@ std::exception_ptr run(Walk& walk, const fuse::Plan& plan) {
     }
     runtime::Faults faults;
     switch_point();
-    runtime::run(task.launch, arguments.data(), recycled ? kernel::kInPlace : 0, faults);
+    fuse::run_timed(problem, task, [&] {
+      runtime::run(task.launch, arguments.data(), recycled ? kernel::kInPlace : 0, faults);
+    });
     switch_point();
     if (recycled) walk.visit(task.outputs[0]).buffer = std::move(recycled->buffer);
     if (faults.bits) note_faults(walk, task, faults);

@@ -8,6 +8,7 @@
 #include "graph/evaluate/walk.hpp"
 #include "graph/write/settle.hpp"
 #include "graph/write/write.hpp"
+#include "profile/listeners.hpp"
 #include "support/recent.hpp"
 #include "support/tuning.hpp"
 
@@ -139,6 +140,9 @@ bool write_by_shortcut(Body& destination, std::span<const Step> steps, bool toke
   const Storage& target = *destination.storage;
   const uint64_t address = destination.sound_address.load(std::memory_order_acquire);
   if (!address || !target.writable) [[unlikely]]
+    return false;
+  // The graph launches the same kernel, and has the problem that a profile needs to name it.
+  if (profile::is_on()) [[unlikely]]
     return false;
 
   uint64_t arguments[kMaxArguments];

@@ -1,0 +1,25 @@
+#include "fuse/timed_task.hpp"
+
+#include "problem/summary.hpp"
+
+namespace sinter::fuse {
+namespace {
+
+std::string kernel_names(const runtime::Launch& launch) {
+  std::string names;
+  for (const runtime::Sweep& sweep : launch.sweeps)
+    if (const std::string name = sweep.kernel->name(); names.find(name) == std::string::npos)
+      names.append(names.empty() ? "" : " ").append(name);
+  return names;
+}
+
+}  // namespace
+
+profile::Label label_of(const problem::Problem& problem, const Task& task) {
+  auto [ops, operands, elements] = summary_of(problem, task.nodes);
+  return {{profile::Kind::Interpreted, std::move(ops), kernel_names(task.launch)},
+          std::move(operands),
+          elements};
+}
+
+}  // namespace sinter::fuse
