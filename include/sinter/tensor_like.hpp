@@ -173,11 +173,12 @@ class SINTER_API TensorLike {
   }
 
   const detail::Layout* layout_ = nullptr;
-  detail::Body* body_ = nullptr;   // of an expression: its value, once data() has asked for it
+  detail::Body* body_ = nullptr;   // of an expression: its value, once that is kept
   detail::Step* steps_ = nullptr;  // null in a tensor
   DType dtype_ = DType::Float32;
   uint8_t step_count_ = 0;
   bool owns_layout_ = false;  // otherwise a body keeps it alive
+  uint8_t uses_ = 0;          // of a named expression, up to a few
 
  private:
   friend struct detail::Access;

@@ -1,5 +1,6 @@
 #include "fuse/describe.hpp"
 
+#include <cmath>
 #include <set>
 #include <sstream>
 
@@ -50,14 +51,20 @@ std::set<int> inputs_of(const Problem& problem, const Partition& partition, cons
   return inputs;
 }
 
-std::string describe_trees(const Problem& problem, const Group& group) {
+std::string how_often(double repeats) {
+  if (repeats < 0.95) return format("for {}% of its elements", std::ceil(100 * repeats));
+  const double rounded = std::round(10 * repeats) / 10;
+  return rounded == 1 ? "once" : format("{} times", rounded);
+}
+
+std::string describe_trees(const Problem& problem, const Group& group, loops::Addresses addresses) {
   const auto name = [&](int argument) { return name_of(problem, argument); };
   std::string outlines, trees;
   double bytes = 0;
   for (const loops::Tree& tree :
        forest_of(group.nest, group.to_unroll, problem.scratch_argument()).trees) {
     outlines += format("  loops   {}\n", outline_of(tree));
-    bytes += cost_of(tree).bytes;
+    bytes += bytes_moved(tree.nest, addresses);
     std::istringstream lines(to_text(tree, name));
     const char* head = "tree";
     for (std::string line; std::getline(lines, line); head = "    ")
@@ -69,28 +76,29 @@ std::string describe_trees(const Problem& problem, const Group& group) {
 
 }  // namespace
 
-std::string describe(const Problem& problem) {
-  const Partition partition = partition_of(problem);
+std::string describe(const Problem& problem, std::span<const uint64_t> arguments) {
+  const Partition partition = partition_of(Shaped(problem));
   std::string text;
   int number = 0;
   for (const Group& group : partition.groups) {
     text += format("kernel {} of {}\n", ++number, partition.groups.size());
     for (const int argument : inputs_of(problem, partition, group))
       text += format("  input   {}\n", declaration_of(problem, argument));
-    for (const int node : group.nodes)
-      text += format("  fuses   {} = {}\n", name_of(problem, problem.argument_of(node)),
-                     formula_of(problem, node));
+    for (const double* repeats = group.repeats.data(); const int node : group.nodes)
+      text +=
+          format("  fuses   {} = {}, computed {}\n", name_of(problem, problem.argument_of(node)),
+                 formula_of(problem, node), how_often(*repeats++));
     for (const int node : group.stored)
       text += format("  output  {}, stored because {}\n",
                      declaration_of(problem, problem.argument_of(node)),
                      because(partition.reasons[node].value()));
-    text += describe_trees(problem, group);
+    text += describe_trees(problem, group, arguments);
   }
   return text;
 }
 
 std::string draw(const Problem& problem) {
-  const Partition partition = partition_of(problem);
+  const Partition partition = partition_of(Shaped(problem));
   const auto name = [&](int node) { return name_of(problem, problem.argument_of(node)); };
   std::string text = "digraph sinter {\n  node [shape=box, fontname=monospace];\n";
   for (const problem::Read& read : problem.reads)

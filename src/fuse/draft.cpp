@@ -6,38 +6,39 @@ namespace {
 using loops::Linear;
 
 // Axes are numbered as the dimensions that are longer than 1.
-List<int> add_axes(loops::Nest& nest, const Layout& layout) {
+List<int> add_axes(loops::Nest& nest, const Shape& layout) {
   List<int> axes(layout.rank()), order;
   for (size_t d = 0; d < layout.rank(); ++d)
     if (layout.sizes[d] > 1) axes[d] = nest.flow.add_axis(layout.sizes[d]);
-  for (const int64_t d : loops::outermost_first(layout)) order.push_back(axes[d]);
+  for (const int64_t d : layout.outermost_first()) order.push_back(axes[d]);
   nest.parallel = loops::axes_in(order);
   return order;
 }
 
 // The layout of a Map in which each dimension has taken in the next outer one, where all that the
-// Map reads goes on from the one into the other. Null if there is no such pair.
-LayoutRef coalesced(const problem::Problem& problem, int node) {
-  const Layout& layout = *problem.nodes[node].layout;
+// Map reads goes on from the one into the other. None if there is no such pair.
+std::optional<Shape> coalesced(const Shaped& problem, int node) {
+  const Shape& layout = *problem.nodes[node].layout;
   if (problem.nodes[node].recipe.kind != problem::Kind::Map) return {};
-  const auto stride_of = [&](const Layout& view, size_t d) {
+  const auto stride_of = [&](const Shape& view, size_t d) {
     const size_t back = layout.rank() - d;
     return back > view.rank() || view.sizes[view.rank() - back] == 1
-               ? 0
+               ? Size()
                : view.strides[view.rank() - back];
   };
-  IntList sizes = layout.sizes;
-  const IntList dims = loops::outermost_first(layout);
+  List<Size> sizes = layout.sizes;
+  const IntList dims = layout.outermost_first();
   for (size_t i = 1; i < dims.size(); ++i) {
     const int64_t outer = dims[i - 1], inner = dims[i];
     bool continues = true;
-    problem.for_each_read(node, [&](const problem::Read& read) {
+    problem.for_each_read(node, [&](const Shaped::Read& read) {
       continues &=
           stride_of(*read.layout, outer) == stride_of(*read.layout, inner) * layout.sizes[inner];
     });
     if (continues) sizes[inner] *= std::exchange(sizes[outer], 1);
   }
-  return sizes == layout.sizes ? LayoutRef() : make_layout("plan", sizes, layout.strides);
+  if (sizes == layout.sizes) return std::nullopt;
+  return Shape(std::move(sizes), layout.strides);
 }
 
 void merge(Context& into, const Context& other) {
@@ -49,7 +50,7 @@ void merge(Context& into, const Context& other) {
 
 }  // namespace
 
-Draft::Draft(const Layout& layout)
+Draft::Draft(const Shape& layout)
     : nesting(group.nest.flow, add_axes(group.nest, layout)),
       layout_(layout),
       point_(layout.rank()) {
@@ -64,7 +65,7 @@ Axes Draft::axes_of(const Point& point) const {
   return axes;
 }
 
-std::optional<Copy> Draft::copy_for_output(const Layout& layout) const {
+std::optional<Copy> Draft::copy_for_output(const Shape& layout) const {
   Copy copy{Point(layout.rank())};
   size_t next = 0;
   for (size_t d = 0; d < layout.rank(); ++d) {
@@ -84,9 +85,9 @@ void Draft::add_use(Use use) {
 }
 
 // Returns false, and how that could be mended, if the use has no linear index in `base`.
-bool Draft::add_copy(const Use& use, const Layout& base, int parts, bool overruns,
+bool Draft::add_copy(const Use& use, const Shape& base, int parts, bool overruns,
                      List<Copy>& copies, List<loops::AxisSplit>& remedies) const {
-  loops::Location location = locate(flow(), use.point, {use.view.get(), use.offset, parts}, base);
+  loops::Location location = locate(flow(), use.point, {use.view, use.offset, parts}, base);
   remedies = std::move(location.remedies);
   if (!location.point) return false;
   const int guard = use.context.guard;
@@ -100,19 +101,19 @@ bool Draft::add_copy(const Use& use, const Layout& base, int parts, bool overrun
     copy->context.overruns = overruns;
   }
   merge(copy->context, use.context);
-  copy->loads.push_back({use.load, parts == 1 ? -1 : static_cast<int>(use.offset % 2)});
+  copy->loads.push_back({use.load, parts == 1 ? -1 : static_cast<int>((use.offset % 2).exactly())});
   return true;
 }
 
-List<Copy> Draft::take_copies(const problem::Problem& problem, int node) {
-  const problem::Node& base = problem.nodes[node];
+List<Copy> Draft::take_copies(const Shaped& problem, int node) {
+  const Shaped::Node& base = problem.nodes[node];
   const auto first = std::ranges::lower_bound(uses_, node, {}, &Use::node);
   List<Copy> copies;
   for (auto use = first; use != uses_.end();) {
     const int parts = flow()[use->load].dtype == base.recipe.dtype ? 1 : 2;
     List<loops::AxisSplit> remedies;
     bool found = add_copy(*use, *base.layout, parts, false, copies, remedies);
-    if (const LayoutRef fewer_dims = found ? LayoutRef() : coalesced(problem, node))
+    if (const std::optional<Shape> fewer_dims = found ? std::nullopt : coalesced(problem, node))
       found = add_copy(*use, *fewer_dims, parts, true, copies, remedies);
     if (found) {
       ++use;

@@ -2,6 +2,8 @@
 // reads is a load at first, and fusing the node puts its terms in the place of that load.
 #pragma once
 
+#include <forward_list>
+
 #include "fuse/nesting.hpp"
 #include "fuse/partition.hpp"
 #include "loops/index_maps.hpp"
@@ -24,8 +26,8 @@ struct Context {
 struct Use {
   int node;
   int load;
-  LayoutRef view;
-  int64_t offset;
+  const Shape* view;
+  Size offset;
   Point point;  ///< in the view
   Context context;
 };
@@ -46,7 +48,7 @@ struct Copy {
 class Draft {
  public:
   /// Its parallel loops go over the elements of `layout`.
-  explicit Draft(const Layout& layout);
+  explicit Draft(const Shape& layout);
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;
 
@@ -58,26 +60,31 @@ class Draft {
 
   loops::Dataflow& flow() { return group.nest.flow; }
   const loops::Dataflow& flow() const { return group.nest.flow; }
-  const Layout& layout() const { return layout_; }
+  const Shape& layout() const { return layout_; }
 
   /// A node of `layout` as an output, if its sizes are some of the draft's own.
-  std::optional<Copy> copy_for_output(const Layout& layout) const;
+  std::optional<Copy> copy_for_output(const Shape& layout) const;
 
   void add_use(Use use);
+  /// A view of one dimension, which lives as long as the draft.
+  const Shape& flat_view(Size length) {
+    return flat_views_.emplace_front(List<Size>{length}, List<Size>{1});
+  }
   /// Nodes are taken from the last to the first.
   bool uses(int node) const { return !uses_.empty() && uses_.back().node == node; }
   /// The copies that fusing the node would take; none if an index would not be linear.
-  List<Copy> take_copies(const problem::Problem& problem, int node);
+  List<Copy> take_copies(const Shaped& problem, int node);
 
  private:
   Axes axes_of(const Point& point) const;
-  bool add_copy(const Use& use, const Layout& base, int parts, bool overruns, List<Copy>& copies,
+  bool add_copy(const Use& use, const Shape& base, int parts, bool overruns, List<Copy>& copies,
                 List<loops::AxisSplit>& remedies) const;
   bool split(const List<loops::AxisSplit>& choices);
 
-  const Layout& layout_;
+  const Shape& layout_;
   Point point_;
   List<Use> uses_;  // by node
+  std::forward_list<Shape> flat_views_;
 };
 
 }  // namespace sinter::fuse

@@ -11,15 +11,14 @@ namespace {
 using detail::Op;
 using problem::Kind;
 using problem::Order;
-using problem::Read;
 using Vectors = Looping::Vectors;
 
 // The elements that a view shows, each counted once.
-double distinct_elements(const Layout& view) {
+double distinct_elements(const Shape& view) {
   double count = 1;
   for (size_t d = 0; d < view.rank(); ++d)
-    if (view.strides[d] != 0) count *= static_cast<double>(view.sizes[d]);
-  return std::min(count, static_cast<double>(view.highest - view.lowest + 1));
+    if (view.strides[d] != 0) count *= view.sizes[d].roughly();
+  return std::min(count, (view.highest - view.lowest + 1).roughly());
 }
 
 uint64_t bit_of(int argument) { return uint64_t{1} << argument % 64; }
@@ -34,9 +33,9 @@ ElementCost arithmetic(double instructions, DType dtype) {
 }
 
 // The dimension outside `reduced` that a vector loop would best go along.
-int vector_dim(const Layout& layout, uint64_t reduced) {
+int vector_dim(const Shape& layout, uint64_t reduced) {
   const auto rank = [&](int d) {
-    return std::pair(layout.sizes[d] <= tuning::kFewChannels, std::abs(layout.strides[d]));
+    return std::pair(layout.sizes[d] <= tuning::kFewChannels, abs(layout.strides[d]));
   };
   int best = -1;
   for (int d = 0; d < static_cast<int>(layout.rank()); ++d)
@@ -48,11 +47,10 @@ int vector_dim(const Layout& layout, uint64_t reduced) {
 
 // A few planes are as well unrolled as a few channels. Their terms make one run, so the order
 // stays.
-size_t count_unrolled(const std::vector<problem::Phase>& phases, const Layout& operand) {
+size_t count_unrolled(const std::vector<problem::Phase>& phases, const Shape& operand) {
   const auto is_loop = [&](const problem::Phase& phase) {
-    const bool are_planes =
-        phase.order == Order::Serial &&
-        operand.sizes[phase.dims[0]] <= std::min(phase.run, tuning::kFewChannels);
+    const bool are_planes = phase.order == Order::Serial &&
+                            operand.sizes[phase.dims[0]] <= min(phase.run, tuning::kFewChannels);
     return phase.order != Order::Few && !are_planes;
   };
   return std::ranges::find_if(phases, is_loop) - phases.begin();
@@ -60,18 +58,18 @@ size_t count_unrolled(const std::vector<problem::Phase>& phases, const Layout& o
 
 class Estimator {
  public:
-  explicit Estimator(const Problem& problem)
+  explicit Estimator(const Shaped& problem)
       : problem_(problem),
         estimates_(problem.size()),
         readers_(problem.size()),
         unread_(problem.size()) {
     for (int node = 0; node < problem.size(); ++node) {
-      for_each_operand(node, [&](const Read& read, int) {
+      for_each_operand(node, [&](const Shaped::Read& read, int) {
         if (read.node >= 0) ++readers_[read.node];
       });
       if (problem.nodes[node].role != problem::Role::Inner) footprint_ += elements_of(node);
     }
-    for (const Read& read : problem.reads)
+    for (const Shaped::Read& read : problem.reads)
       if (read.node < 0) footprint_ += distinct_elements(*read.layout);
   }
 
@@ -81,9 +79,7 @@ class Estimator {
   }
 
  private:
-  double elements_of(int node) const {
-    return static_cast<double>(problem_.nodes[node].layout->numel);
-  }
+  double elements_of(int node) const { return problem_.nodes[node].layout->numel.roughly(); }
 
   // A Map that reads a view twice loads it once.
   template <class Visit>
@@ -113,23 +109,23 @@ class Estimator {
       own.element.add(arithmetic(loops::instructions_of(code), code.takes[0]), 1);
       own.fault_sites += code.can_fault;
     }
-    problem_.for_each_read(node, [&](const Read& read) {
+    problem_.for_each_read(node, [&](const Shaped::Read& read) {
       if (read.node >= 0) unread_[read.node] = elements_of(read.node);
     });
     if (recipe.kind == Kind::Positions) own.inputs = bit_of(problem_.argument_of(node));
-    for_each_operand(node, [&](const Read& read, int step) { add_operand(node, read, step); });
+    for_each_operand(node,
+                     [&](const Shaped::Read& read, int step) { add_operand(node, read, step); });
     if (recipe.kind == Kind::Reduce) add_reduction(node);
     if (recipe.kind == Kind::Concatenate) own.overhead += (own.terms - 1) * tuning::kSweepTime;
     if (recipe.kind == Kind::Lookup) own.fault_sites = own.terms - 1;
   }
 
-  void add_operand(int node, const Read& read, int step) {
+  void add_operand(int node, const Shaped::Read& read, int step) {
     const Kind kind = problem_.nodes[node].recipe.kind;
     Estimate& own = estimates_[node];
     const bool is_gathered = kind == Kind::Lookup && step == 0;
-    const double wanted = kind == Kind::Map || kind == Kind::Lookup
-                              ? elements_of(node)
-                              : static_cast<double>(read.layout->numel);
+    const double wanted = kind == Kind::Map || kind == Kind::Lookup ? elements_of(node)
+                                                                    : read.layout->numel.roughly();
     const double distinct = distinct_elements(*read.layout), share = wanted / elements_of(node);
     own.inputs |= read.node < 0 ? bit_of(read.argument) : estimates_[read.node].inputs;
 
@@ -147,7 +143,7 @@ class Estimator {
   }
 
   // Views of one node, such as those of a stencil, bring each of its elements to the cache once.
-  double newly_read(const Read& read, double elements) {
+  double newly_read(const Shaped::Read& read, double elements) {
     if (read.node < 0) return elements;
     elements = std::min(elements, unread_[read.node]);
     unread_[read.node] -= elements;
@@ -159,25 +155,25 @@ class Estimator {
            problem_.nodes[node].recipe.kind != Kind::Scan;
   }
 
-  void inherit_loops(int node, const Read& read) {
-    const problem::Node& base = problem_.nodes[read.node];
+  void inherit_loops(int node, const Shaped::Read& read) {
+    const Shaped::Node& base = problem_.nodes[read.node];
     const Looping& inner = estimates_[read.node].loops;
     Looping& own = estimates_[node].loops;
     if (!inner || base.recipe.kind == Kind::Scan) return;
     own.terms = std::max(own.terms, inner.terms);
     if (own.vectors == Vectors::Along) return;
     own.vectors = inner.vectors;
-    const Layout& view = *read.layout;
+    const Shape& view = *read.layout;
     for (size_t d = 0; d < view.rank() && inner.dim >= 0; ++d)
-      if (view.sizes[d] > 1 && std::abs(view.strides[d]) == base.layout->strides[inner.dim] &&
+      if (view.sizes[d] > 1 && abs(view.strides[d]) == base.layout->strides[inner.dim] &&
           d + problem_.nodes[node].layout->rank() >= view.rank())
         own.dim = static_cast<int>(d + problem_.nodes[node].layout->rank() - view.rank());
   }
 
   void add_reduction(int node) {
     const problem::Recipe& recipe = problem_.nodes[node].recipe;
-    const Layout& operand = *problem_.read_of(node, 0).layout;
-    const double terms = static_cast<double>(operand.numel) / elements_of(node);
+    const Shape& operand = *problem_.read_of(node, 0).layout;
+    const double terms = operand.numel.roughly() / elements_of(node);
     Estimate& own = estimates_[node];
     own.element.add(arithmetic(1, recipe.dtype), terms);
     own.loops.terms *= terms;
@@ -189,7 +185,7 @@ class Estimator {
     own.loops.dim = vector_dim(operand, recipe.dims);
   }
 
-  const Problem& problem_;
+  const Shaped& problem_;
   std::vector<Estimate> estimates_;
   List<int> readers_;
   List<double> unread_;   // by the node being estimated
@@ -205,6 +201,6 @@ void ElementCost::add(const ElementCost& other, double times) {
   loads += times * other.loads;
 }
 
-std::vector<Estimate> estimates_of(const Problem& problem) { return Estimator(problem).run(); }
+std::vector<Estimate> estimates_of(const Shaped& problem) { return Estimator(problem).run(); }
 
 }  // namespace sinter::fuse

@@ -4,13 +4,14 @@
 #include <vector>
 
 #include "loops/linear.hpp"
-#include "problem/problem.hpp"
+#include "problem/shaped.hpp"
 #include "problem/sum_order.hpp"
 
 namespace sinter::fuse {
 
 using loops::List;
-using problem::Problem;
+using problem::Shape;
+using problem::Shaped;
 
 /// The loops of the reductions that a node is, or that it follows from element for element.
 struct Looping {
@@ -56,6 +57,6 @@ struct Estimate {
   bool has_own_loops() const { return unrolled_phases < phases.size(); }
 };
 
-std::vector<Estimate> estimates_of(const Problem& problem);
+std::vector<Estimate> estimates_of(const Shaped& problem);
 
 }  // namespace sinter::fuse

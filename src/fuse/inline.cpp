@@ -11,26 +11,21 @@ using loops::Linear;
 using loops::Term;
 using problem::Kind;
 using problem::Order;
-using problem::Read;
 using Is = Term::Is;
 
 // Whether `view` shows each element of `base`, though perhaps more than once.
-bool covers(const Read& view, const problem::Node& base) {
+bool covers(const Shaped::Read& view, const Shaped::Node& base) {
   if (view.dtype != base.recipe.dtype) return false;
-  if (view.layout->dense) return view.layout->numel == base.layout->numel;
-  IntList sizes = view.layout->sizes, strides = view.layout->strides;
-  for (size_t d = 0; d < sizes.size(); ++d) {
-    if (strides[d] == 0) sizes[d] = 1;
-    strides[d] = std::abs(strides[d]);
-  }
-  const LayoutRef once = make_layout("plan", sizes, strides);
-  return once->dense && once->numel == base.layout->numel;
+  const Shape& shape = *view.layout;
+  Size covered = 1;
+  for (const int64_t d : shape.innermost_first)
+    if (abs(shape.strides[d]) == covered) covered *= shape.sizes[d];
+  return covered == base.layout->numel;
 }
 
 class Inliner {
  public:
-  Inliner(const Problem& problem, int node, const Estimate& estimate, const Copy& copy,
-          Draft& draft)
+  Inliner(const Shaped& problem, int node, const Estimate& estimate, const Copy& copy, Draft& draft)
       : problem_(problem),
         node_(node),
         recipe_(problem.nodes[node].recipe),
@@ -76,35 +71,35 @@ class Inliner {
     return flow_.add({.is = Is::Convert, .dtype = dtype, .operands = {term, -1, -1, -1}});
   }
 
-  bool reads_positions(const Read& view) const {
+  bool reads_positions(const Shaped::Read& view) const {
     return view.node >= 0 && problem_.nodes[view.node].recipe.kind == Kind::Positions;
   }
 
-  int read(const Read& view, Point point, Context context) {
+  int read(const Shaped::Read& view, Point point, Context context) {
     Linear index = loops::offset_of(point, *view.layout, view.offset);
     if (reads_positions(view)) return position(index);
     if (context.guard >= 0 && is_always_inside(flow_, point, *view.layout)) context.guard = -1;
     const int load = flow_.add({.is = Is::Load,
                                 .dtype = view.dtype,
                                 .operands = {context.guard, -1, -1, -1},
-                                .index = index,
-                                .argument = problem_.argument_of(view)});
+                                .argument = problem_.argument_of(view),
+                                .index = index});
     if (view.node < 0) return load;
     context.whole = context.whole && covers(view, problem_.nodes[view.node]);
     if (context.overruns)
       draft_.add_use({view.node,
                       load,
-                      make_layout("plan", {view.offset + view.layout->highest + 1}),
+                      &draft_.flat_view(view.offset + view.layout->highest + 1),
                       0,
                       {std::move(index)},
                       std::move(context)});
     else
-      draft_.add_use({view.node, load, LayoutRef(view.layout), view.offset, std::move(point),
-                      std::move(context)});
+      draft_.add_use(
+          {view.node, load, view.layout, view.offset, std::move(point), std::move(context)});
     return load;
   }
 
-  int read_broadcast(const Read& view) {
+  int read_broadcast(const Shaped::Read& view) {
     return read(view, loops::broadcast_point(copy_.point, *view.layout), copy_.context);
   }
 
@@ -151,7 +146,7 @@ class Inliner {
   }
 
   // The point in the operand, with an axis for each dimension that is reduced.
-  Point name_reduced_dims(const Layout& operand) {
+  Point name_reduced_dims(const Shape& operand) {
     uint64_t unrolled = 0;
     for (size_t i = 0; i < estimate_.unrolled_phases; ++i)
       unrolled |= axis_bit(static_cast<int>(estimate_.phases[i].dims[0]));
@@ -195,7 +190,7 @@ class Inliner {
   }
 
   int reduce() {
-    const Read& view = problem_.read_of(node_, 0);
+    const Shaped::Read& view = problem_.read_of(node_, 0);
     const Point point = name_reduced_dims(*view.layout);
     Context context = copy_.context;
     if (estimate_.has_own_loops())
@@ -225,7 +220,7 @@ class Inliner {
   }
 
   int scan() {
-    const Read& view = problem_.read_of(node_, 0);
+    const Shaped::Read& view = problem_.read_of(node_, 0);
     const int terms = read(view, copy_.point, copy_.context);
     if (view.layout->rank() == 0 || view.layout->sizes[recipe_.dim] == 1) return of_one_term(terms);
     const int axis = copy_.point[recipe_.dim].parts[0].variable;
@@ -249,9 +244,10 @@ class Inliner {
     const size_t dim = recipe_.dim;
     const auto [lowest, highest] = flow_.range_of(copy_.point[dim]);
     int result = -1;
-    int64_t end = 0;
-    problem_.for_each_read(node_, [&, lowest = lowest, highest = highest](const Read& part) {
-      const int64_t start = std::exchange(end, end + part.layout->sizes[dim]);
+    Size end = 0;
+    problem_.for_each_read(node_, [&, lowest = lowest,
+                                   highest = highest](const Shaped::Read& part) {
+      const Size start = std::exchange(end, end + part.layout->sizes[dim]);
       // Under a guard the point may miss every part, and then any of them will do.
       const bool last_chance = result < 0 && end == problem_.nodes[node_].layout->sizes[dim];
       if ((end <= lowest || start > highest) && !last_chance) return;
@@ -265,8 +261,7 @@ class Inliner {
                                    .index = inside[dim],
                                    .bound = end - start});
       if (will_be_cut(inside[dim]))
-        context.share *= std::min(
-            1.0, static_cast<double>(end - start) / static_cast<double>(highest - lowest + 1));
+        context.share *= std::min(1.0, (end - start).roughly() / (highest - lowest + 1).roughly());
       const int value = read(part, loops::broadcast_point(inside, *part.layout), context);
       result = result < 0 ? value
                           : flow_.add({.is = Is::Select,
@@ -277,12 +272,12 @@ class Inliner {
   }
 
   int lookup() {
-    const Read& source = problem_.read_of(node_, 0);
+    const Shaped::Read& source = problem_.read_of(node_, 0);
     Point found(source.layout->rank());
     List<int> checks;
     for (int d = 0; d < std::ssize(found); ++d) {
-      const Read& view = problem_.read_of(node_, d + 1);
-      const int64_t size = source.layout->sizes[d];
+      const Shaped::Read& view = problem_.read_of(node_, d + 1);
+      const Size size = source.layout->sizes[d];
       const int index = converted(read_broadcast(view), DType::Int64);
       if (reads_positions(view) && view.offset + view.layout->highest < size) {
         found[d] = flow_[index].index;
@@ -306,7 +301,7 @@ class Inliner {
     return value;
   }
 
-  const Problem& problem_;
+  const Shaped& problem_;
   const int node_;
   const problem::Recipe& recipe_;
   const Estimate& estimate_;
@@ -317,7 +312,7 @@ class Inliner {
 
 }  // namespace
 
-int inline_copy(const Problem& problem, int node, const Estimate& estimate, const Copy& copy,
+int inline_copy(const Shaped& problem, int node, const Estimate& estimate, const Copy& copy,
                 Draft& draft) {
   return Inliner(problem, node, estimate, copy, draft).run();
 }

@@ -8,7 +8,7 @@ namespace sinter::fuse {
 
 /// Returns the term of the node's element, which takes the place of the copy's loads. What the node
 /// reads of pending nodes becomes new uses.
-int inline_copy(const Problem& problem, int node, const Estimate& estimate, const Copy& copy,
+int inline_copy(const Shaped& problem, int node, const Estimate& estimate, const Copy& copy,
                 Draft& draft);
 
 }  // namespace sinter::fuse

@@ -155,7 +155,7 @@ Scopes Nesting::enter(Axes axes, const Scopes& scopes, const List<ReductionLoop>
 }
 
 // Parallel axes come first and the last of them first, so that a row's reduction finds the row's.
-int Nesting::axis_for(loops::Dataflow& flow, int64_t extent, Axes taken, bool unrolled) {
+int Nesting::axis_for(loops::Dataflow& flow, loops::Size extent, Axes taken, bool unrolled) {
   int found = -1;
   for (int axis = 0; axis < std::ssize(flow.extents); ++axis) {
     const bool fits = has(unrolled_, axis) ? unrolled : !unrolled || can_unroll(axis);

@@ -58,7 +58,7 @@ class Nesting {
   Scopes enter(Axes axes, const Scopes& scopes, const List<ReductionLoop>& loops);
 
   /// A name for a reduction's axis, which is new only if no fitting one is free.
-  int axis_for(loops::Dataflow& flow, int64_t extent, Axes taken, bool unrolled);
+  int axis_for(loops::Dataflow& flow, loops::Size extent, Axes taken, bool unrolled);
 
   /// Unrolls what is short and would repeat a value over `axes`. Returns whether anything was.
   bool unroll_around(Axes axes);

@@ -14,11 +14,11 @@ using Vectors = Looping::Vectors;
 constexpr double kNever = std::numeric_limits<double>::infinity();
 
 // Whether `offset` takes each value below `count` once, as the axes run.
-bool visits_each_once(const loops::Dataflow& flow, Linear offset, int64_t count) {
-  std::ranges::sort(offset.parts, {}, [](const Linear::Part& p) { return std::abs(p.factor); });
-  int64_t next = 1;
+bool visits_each_once(const loops::Dataflow& flow, Linear offset, Size count) {
+  std::ranges::sort(offset.parts, {}, [](const Linear::Part& p) { return abs(p.factor); });
+  Size next = 1;
   for (const auto [axis, factor] : offset.parts) {
-    if (axis >= loops::kMaxAxes || std::abs(factor) != next) return false;
+    if (axis >= loops::kMaxAxes || abs(factor) != next) return false;
     next *= flow.extents[axis];
   }
   return next == count;
@@ -26,14 +26,14 @@ bool visits_each_once(const loops::Dataflow& flow, Linear offset, int64_t count)
 
 class Offerer {
  public:
-  Offerer(const problem::Node& node, const Estimate& estimate, const List<Copy>& copies,
+  Offerer(const Shaped::Node& node, const Estimate& estimate, const List<Copy>& copies,
           const Draft& draft)
       : node_(node), estimate_(estimate), copies_(copies), draft_(draft), flow_(draft.flow()) {}
 
   Offer with(Nesting nesting) const {
     Offer offer{0, 0, copies_.size() > 1 ? Reason::SeveralOffsets : Reason::Broadcast,
                 std::move(nesting)};
-    double arithmetic = 0, elements = 0, passes = 0;
+    double arithmetic = 0, passes = 0;
     for (const Copy& copy : copies_) {
       const Placing placing = place(copy, offer);
       const Nesting::Work work = offer.nesting.work_of(copy.axes, copy.context.scopes);
@@ -41,15 +41,15 @@ class Offerer {
       const bool in_vectors = placing == Placing::Free ? work.in_vectors : placing == Placing::Held;
       arithmetic += count * (in_vectors ? estimate_.element.in_vectors + gathers_of(copy)
                                         : estimate_.element.alone);
-      elements += count;
+      offer.elements += count;
       passes = std::max(passes, work.passes);
       if (work.passes > 1 && offer.objection == Reason::Broadcast)
         offer.objection = Reason::SeveralLoops;
       offer.nesting.add_terms(estimate_.terms, copy.axes);
     }
-    const double moved = std::min(elements, passes * static_cast<double>(node_.layout->numel));
+    const double moved = std::min(offer.elements, passes * node_.layout->numel.roughly());
     offer.loading =
-        moved * estimate_.access + elements * loops::time_per_element(1, node_.recipe.dtype);
+        moved * estimate_.access + offer.elements * loops::time_per_element(1, node_.recipe.dtype);
     offer.computing += std::max(arithmetic, moved * estimate_.element.traffic) +
                        overhead_of(offer) - tuning::kHiddenShare * draft_.time;
     if (is_too_large(offer.nesting)) refuse(offer, Reason::TooLarge);
@@ -91,8 +91,8 @@ class Offerer {
   // Loops leave the order of memory only for a reduction that has about as much to do as they.
   bool can_hold(const Copy& copy, const Nesting& nesting) const {
     if (!nesting.can_hold(copy.axes, copy.context.scopes)) return false;
-    const double others = static_cast<double>(draft_.layout().numel) -
-                          flow_.volume(copy.axes) * estimate_.loops.terms;
+    const double others =
+        draft_.layout().numel.roughly() - flow_.volume(copy.axes) * estimate_.loops.terms;
     return others * estimate_.access <= tuning::kKernelTime ||
            !nesting.must_reorder(copy.axes, copy.context.scopes);
   }
@@ -121,7 +121,7 @@ class Offerer {
                 loops::kMaxAxes / 2);
   }
 
-  const problem::Node& node_;
+  const Shaped::Node& node_;
   const Estimate& estimate_;
   const List<Copy>& copies_;
   const Draft& draft_;
@@ -130,18 +130,18 @@ class Offerer {
 
 }  // namespace
 
-double time_to_store(const problem::Node& node, const Estimate& estimate) {
-  return estimate.weight * static_cast<double>(node.layout->numel) * estimate.access;
+double time_to_store(const Shaped::Node& node, const Estimate& estimate) {
+  return estimate.weight * node.layout->numel.roughly() * estimate.access;
 }
 
-double time_alone(const problem::Node& node, const Estimate& estimate) {
+double time_alone(const Shaped::Node& node, const Estimate& estimate) {
   return tuning::kKernelTime + estimate.overhead +
-         estimate.weight * static_cast<double>(node.layout->numel) *
+         estimate.weight * node.layout->numel.roughly() *
              std::max(estimate.element.in_vectors, estimate.element.traffic + estimate.access);
 }
 
 // Unrolling makes a kernel for one exact size, so it is tried only to spare a kernel.
-Offer offer_for(const problem::Node& node, const Estimate& estimate, const List<Copy>& copies,
+Offer offer_for(const Shaped::Node& node, const Estimate& estimate, const List<Copy>& copies,
                 const Draft& draft) {
   if (copies.empty()) return {kNever, 0, Reason::NotAffine, draft.nesting};
   const Offerer offerer(node, estimate, copies, draft);
@@ -155,7 +155,7 @@ Offer offer_for(const problem::Node& node, const Estimate& estimate, const List<
   return std::move(unrolled.computing <= stored ? unrolled : looped);
 }
 
-std::optional<Storing> storing_in(const problem::Node& node, const List<Copy>& copies,
+std::optional<Storing> storing_in(const Shaped::Node& node, const List<Copy>& copies,
                                   const Draft& draft, const Offer& offer) {
   if (draft.scans || offer.computing == kNever) return std::nullopt;
   for (const Copy& copy : copies) {
@@ -166,7 +166,7 @@ std::optional<Storing> storing_in(const problem::Node& node, const List<Copy>& c
     if (!place) continue;
     bool scatters = false;
     loops::for_each_axis(place->vector & copy.axes, [&](int axis) {
-      const int64_t stride = copy.offset.factor_of(axis);
+      const Size stride = copy.offset.factor_of(axis);
       scatters |= stride < 0 || stride > kernel::kMaxFixedStride;
     });
     if (!scatters) return Storing{&copy, place->scope != kRoot};

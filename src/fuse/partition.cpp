@@ -33,7 +33,7 @@ struct Reader {
 // Drafts run from the last that was made to the first, so a new one runs before all its readers.
 class Partitioner {
  public:
-  explicit Partitioner(const Problem& problem)
+  explicit Partitioner(const Shaped& problem)
       : problem_(problem), estimates_(estimates_of(problem)), reasons_(problem.size()) {}
 
   Partition run() && {
@@ -44,7 +44,6 @@ class Partitioner {
     for (const auto& draft : std::views::reverse(drafts_)) {
       Group& group = partition.groups.emplace_back(std::move(draft->group));
       group.to_unroll = draft->nesting.unrolled();
-      std::ranges::sort(group.nodes);
       std::ranges::sort(group.stored);
     }
     return partition;
@@ -54,13 +53,13 @@ class Partitioner {
   // The nodes that nothing reads. The largest come first, so that the others can join their loops.
   List<int> sinks() const {
     List<uint8_t> is_read(problem_.size());
-    for (const problem::Read& read : problem_.reads)
+    for (const Shaped::Read& read : problem_.reads)
       if (read.node >= 0) is_read[read.node] = 1;
     List<int> found;
     for (int node = 0; node < problem_.size(); ++node)
       if (!is_read[node] && problem_.nodes[node].role != Role::Inner) found.push_back(node);
     std::ranges::sort(found, {}, [&](int node) {
-      const problem::Node& own = problem_.nodes[node];
+      const Shaped::Node& own = problem_.nodes[node];
       return std::tuple(own.role != Role::Destination, -own.layout->numel, node);
     });
     return found;
@@ -90,7 +89,7 @@ class Partitioner {
 
   // A scan's serial loop would slow down any op that it was fused with, but not a plain copy.
   bool is_scan_apart(int node, const List<Reader>& readers) const {
-    const problem::Node& own = problem_.nodes[node];
+    const Shaped::Node& own = problem_.nodes[node];
     if (own.recipe.kind != Kind::Scan) return false;
     if (own.role != Role::Inner || readers.size() != 1 || readers[0].copies.size() != 1)
       return true;
@@ -99,14 +98,14 @@ class Partitioner {
     return group.nodes.size() != 1 || problem_.nodes[group.nodes[0]].step_count != 1 ||
            problem_.nodes[group.nodes[0]].recipe.kind != Kind::Map ||
            readers[0].offer.nesting.unrolled() || draft.layout().sizes != own.layout->sizes ||
-           draft.flow().extents.size() != loops::outermost_first(*own.layout).size() ||
+           draft.flow().extents.size() != own.layout->outermost_first().size() ||
            draft.copy_for_output(*own.layout)->point != readers[0].copies[0].point;
   }
 
   // There are three ways: all readers compute the node; the first to run does, and stores it for
   // the others; or all load it from an earlier kernel.
   void decide(int node) {
-    const problem::Node& own = problem_.nodes[node];
+    const Shaped::Node& own = problem_.nodes[node];
     List<Reader> readers = readers_of(node);
     const int first_earlier = readers.empty() ? 0 : readers.back().draft + 1;
     std::optional<Reason> reason = reason_of(own.role);
@@ -147,7 +146,12 @@ class Partitioner {
     Draft& draft = *drafts_[reader.draft];
     draft.nesting = std::move(reader.offer.nesting);
     if (storing && !storing->needs_host) draft.nesting.hold(storing->copy->axes, {kRoot});
-    draft.group.nodes.push_back(node);
+    const auto place =
+        std::ranges::lower_bound(draft.group.nodes, node) - draft.group.nodes.begin();
+    draft.group.nodes.insert(draft.group.nodes.begin() + place, node);
+    draft.group.repeats.insert(
+        draft.group.repeats.begin() + place,
+        reader.offer.elements / problem_.nodes[node].layout->numel.roughly());
     for (const Copy& copy : reader.copies) {
       const int term = inline_copy(problem_, node, estimates_[node], copy, draft);
       if (storing && storing->copy == &copy) add_output(node, term, *storing, draft);
@@ -155,7 +159,7 @@ class Partitioner {
   }
 
   void add_output(int node, int term, const Storing& storing, Draft& draft) {
-    const problem::Node& own = problem_.nodes[node];
+    const Shaped::Node& own = problem_.nodes[node];
     draft.group.stored.push_back(node);
     draft.group.nest.outputs.push_back({term, problem_.argument_of(node), storing.copy->offset,
                                         own.role == Role::Destination, storing.needs_host});
@@ -166,7 +170,7 @@ class Partitioner {
   // In a draft from `first_draft` on, which is a new one unless the node gains by joining another.
   void store_apart(int node, Reason reason, int first_draft) {
     reasons_[node] = reason;
-    const problem::Node& own = problem_.nodes[node];
+    const Shaped::Node& own = problem_.nodes[node];
     const auto count = static_cast<int>(drafts_.size());
     if (own.role == Role::Destination && count > 0) return store_in(node, 0);
     for (int draft = count; draft-- > std::max(first_draft, count - tuning::kKernelsToJoin);)
@@ -177,16 +181,17 @@ class Partitioner {
 
   void store_in(int node, int index) {
     Draft& draft = *drafts_[index];
+    const Shape& layout = *problem_.nodes[node].layout;
     Reader reader{index,
-                  {*draft.copy_for_output(*problem_.nodes[node].layout)},
-                  {0, 0, Reason::Asked, draft.nesting}};
+                  {*draft.copy_for_output(layout)},
+                  {0, 0, Reason::Asked, draft.nesting, layout.numel.roughly()}};
     reader.offer.nesting.add_terms(estimates_[node].terms, reader.copies[0].axes);
     fuse(node, reader, Storing{reader.copies.data(), false});
   }
 
   // Nodes share loops to read their inputs once, or to spare a launch if both are plain maps.
   bool join(int node, int index) {
-    const problem::Node& own = problem_.nodes[node];
+    const Shaped::Node& own = problem_.nodes[node];
     const Estimate& estimate = estimates_[node];
     const Draft& draft = *drafts_[index];
     const bool shares_inputs = (estimate.inputs & draft.inputs) != 0;
@@ -203,7 +208,7 @@ class Partitioner {
     return true;
   }
 
-  const Problem& problem_;
+  const Shaped& problem_;
   const std::vector<Estimate> estimates_;
   std::vector<std::optional<Reason>> reasons_;
   std::vector<std::unique_ptr<Draft>> drafts_;
@@ -211,6 +216,6 @@ class Partitioner {
 
 }  // namespace
 
-Partition partition_of(const problem::Problem& problem) { return Partitioner(problem).run(); }
+Partition partition_of(const Shaped& problem) { return Partitioner(problem).run(); }
 
 }  // namespace sinter::fuse

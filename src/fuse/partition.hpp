@@ -8,9 +8,13 @@
 #include <vector>
 
 #include "loops/nest.hpp"
-#include "problem/problem.hpp"
+#include "problem/shaped.hpp"
 
 namespace sinter::fuse {
+
+using problem::Shape;
+using problem::Shaped;
+using problem::Size;
 
 /// Why a node is stored.
 enum class Reason : uint8_t {
@@ -36,9 +40,10 @@ struct Site {
 
 /// What one kernel computes.
 struct Group {
-  std::vector<int> nodes;   ///< in order; a node that is not stored may be in several groups
-  std::vector<int> stored;  ///< those among them that it stores
-  std::vector<Site> sites;  ///< by fault bit
+  std::vector<int> nodes;       ///< in order; a node that is not stored may be in several groups
+  std::vector<double> repeats;  ///< for each of them, how often it computes an element on average
+  std::vector<int> stored;      ///< the nodes that it stores
+  std::vector<Site> sites;      ///< by fault bit
   loops::Nest nest;
   loops::Axes to_unroll = 0;
 };
@@ -48,6 +53,6 @@ struct Partition {
   std::vector<std::optional<Reason>> reasons;  ///< for each node that is stored
 };
 
-Partition partition_of(const problem::Problem& problem);
+Partition partition_of(const Shaped& problem);
 
 }  // namespace sinter::fuse

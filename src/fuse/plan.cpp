@@ -7,7 +7,6 @@ namespace sinter::fuse {
 namespace {
 
 using loops::Forest;
-using problem::Problem;
 using problem::Role;
 
 // Whether the input is read only where the output is about to be written. That covers a row's
@@ -26,25 +25,25 @@ bool is_read_in_place(const Forest& forest, int input, int output) {
   return true;
 }
 
-std::vector<int> destinations_in(const Problem& problem, const Group& group) {
+std::vector<int> destinations_in(const Shaped& problem, const Group& group) {
   std::vector<int> nodes = group.stored;
   std::erase_if(nodes, [&](int node) { return problem.nodes[node].role != Role::Destination; });
   return nodes;
 }
 
-bool misreads_a_destination(const Problem& problem, const Group& group, const Forest& forest) {
+bool misreads_a_destination(const Shaped& problem, const Group& group, const Forest& forest) {
   const std::vector<int> destinations = destinations_in(problem, group);
-  return std::ranges::any_of(problem.reads, [&](const problem::Read& read) {
+  return std::ranges::any_of(problem.reads, [&](const Shaped::Read& read) {
     return read.destination >= 0 &&
            !is_read_in_place(forest, read.argument,
                              problem.argument_of(destinations[read.destination]));
   });
 }
 
-std::vector<int> overwritable_by(const Problem& problem, int node, const Forest& forest) {
+std::vector<int> overwritable_by(const Shaped& problem, int node, const Forest& forest) {
   std::vector<int> reads;
   for (int i = 0; i < std::ssize(problem.reads); ++i)
-    if (const problem::Read& read = problem.reads[i];
+    if (const Shaped::Read& read = problem.reads[i];
         read.node < 0 &&
         element_size(read.dtype) == element_size(problem.nodes[node].recipe.dtype) &&
         is_read_in_place(forest, read.argument, problem.argument_of(node)))
@@ -53,38 +52,34 @@ std::vector<int> overwritable_by(const Problem& problem, int node, const Forest&
 }
 
 // A kernel that writes to the user's memory looks for faults before it writes anything.
-runtime::Launch launch_of(const Problem& problem, const Group& group, const Forest& forest) {
+void write_launch(const Shaped& problem, const Group& group, const Forest& forest,
+                  runtime::Launch& launch) {
   const bool overwrites = !destinations_in(problem, group).empty();
-  const bool checks_first = overwrites && !group.sites.empty();
-  runtime::Launch launch;
-  std::vector<runtime::Sweep> writing;
-  for (size_t i = 0; i < forest.trees.size(); ++i) {
+  const size_t trees = forest.trees.size();
+  const size_t checking = overwrites && !group.sites.empty() ? trees - forest.first_final : 0;
+  launch.sweeps.resize(trees + checking);
+  if (checking > 0) launch.first_writing_sweep = trees;
+  for (size_t i = 0; i < trees; ++i) {
     loops::SweepWriter writer(forest.trees[i]);
     transcribe(forest.trees[i], writer);
-    const bool waits = checks_first && i >= forest.first_final;
-    launch.sweeps.push_back(writer.finish(waits));
-    if (waits) writing.push_back(writer.finish(false));
+    const bool waits = i + checking >= trees;
+    writer.finish(launch.sweeps[i], waits);
+    if (waits) writer.finish(launch.sweeps[i + checking], false);
   }
-  if (checks_first) launch.first_writing_sweep = launch.sweeps.size();
-  launch.sweeps.insert(launch.sweeps.end(), writing.begin(), writing.end());
-  launch.scratch_bytes = forest.scratch.bytes;
+  forest.scratch.bytes.put_in(launch.scratch_bytes);
   launch.scratch_argument = forest.scratch.argument;
-  const bool in_place =
-      overwrites && std::ranges::any_of(problem.reads, [](const problem::Read& read) {
+  if (overwrites && std::ranges::any_of(problem.reads, [](const Shaped::Read& read) {
         return read.destination >= 0;
-      });
-  for (runtime::Sweep& sweep : launch.sweeps) {
-    launch.nanoseconds += sweep.nanoseconds;
-    if (in_place) sweep.hints |= kernel::kInPlace;
-  }
-  return launch;
+      }))
+    for (runtime::Sweep& sweep : launch.sweeps) sweep.hints |= kernel::kInPlace;
+  seal(launch);
 }
 
-void note_last_reads(const Problem& problem, const Partition& partition, Plan& plan) {
+void note_last_reads(const Shaped& problem, const Partition& partition, Plan& plan) {
   loops::List<uint8_t> is_read_later(problem.size());
   for (size_t i = plan.tasks.size(); i-- > 0;)
     for (const int node : partition.groups[i].nodes)
-      problem.for_each_read(node, [&](const problem::Read& read) {
+      problem.for_each_read(node, [&](const Shaped::Read& read) {
         if (read.node >= 0 && partition.reasons[read.node] &&
             !std::exchange(is_read_later[read.node], 1))
           plan.tasks[i].last_read.push_back(read.node);
@@ -93,9 +88,10 @@ void note_last_reads(const Problem& problem, const Partition& partition, Plan& p
 
 }  // namespace
 
-Plan make_plan(const Problem& problem) {
+Plan make_plan(const Shaped& problem) {
   const Partition partition = partition_of(problem);
   Plan plan;
+  plan.tasks.reserve(partition.groups.size());
   for (const Group& group : partition.groups) {
     // Only several destinations together can have that many.
     if (group.sites.size() > kernel::kMaxFaults) return {.needs_temporary = true};
@@ -105,8 +101,8 @@ Plan make_plan(const Problem& problem) {
     if (partition.groups.size() == 1 && group.stored.size() == 1 && forest.trees.size() == 1 &&
         destinations_in(problem, group).empty())
       plan.overwritable = overwritable_by(problem, group.stored[0], forest);
-    plan.tasks.push_back(
-        {group.stored, {}, group.sites, launch_of(problem, group, forest), group.nodes});
+    plan.tasks.push_back({group.stored, {}, group.sites, {}, group.nodes});
+    write_launch(problem, group, forest, plan.tasks.back().launch);
   }
   note_last_reads(problem, partition, plan);
   return plan;

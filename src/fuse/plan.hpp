@@ -26,6 +26,7 @@ struct Plan {
 };
 
 /// Its programs depend on the problem alone, and not on the machine.
-Plan make_plan(const problem::Problem& problem);
+Plan make_plan(const Shaped& problem);
+inline Plan make_plan(const problem::Problem& problem) { return make_plan(Shaped(problem)); }
 
 }  // namespace sinter::fuse

@@ -1,11 +1,16 @@
+// There are two caches. The first finds a problem by its bytes, at once. The second finds its
+// family, in which a plan for nearby sizes may serve.
 #include "fuse/plan_cache.hpp"
 
-#include <bit>
+#include <array>
 #include <cstring>
 
+#include "fuse/family.hpp"
 #include "fuse/misses.hpp"
 #include "fuse/recording.hpp"
+#include "fuse/worth.hpp"
 #include "problem/owned.hpp"
+#include "profile/span.hpp"
 #include "support/check.hpp"
 #include "support/per_thread.hpp"
 #include "support/recent.hpp"
@@ -39,31 +44,81 @@ bool same_bytes(const std::vector<T>& a, const std::vector<T>& b) {
          (a.empty() || std::memcmp(a.data(), b.data(), a.size() * sizeof(T)) == 0);
 }
 
-struct Entry {
+struct Exact {
   problem::Owned owned;  // or another layout could come to have the address of one of its own
   std::shared_ptr<const Plan> plan;
 };
 
-[[gnu::noinline]] std::unique_ptr<Entry> make_entry(const Problem& problem) {
-  auto plan = std::make_shared<const Plan>(make_plan(problem));
-  record(problem, *plan);
-  explain_misses_by(problem, *plan);
-  return std::make_unique<Entry>(Entry{owned_copy(problem), std::move(plan)});
-}
+struct Kin {
+  Family family;
+  double forgone = 0;  // what planning would have gained so far, in nanoseconds
+  int64_t exact_entries = 0;
+};
+
+class Cache {
+ public:
+  FoundPlan plan_for(const Problem& problem, bool may_decline) {
+    const uint64_t hash = hash_of(problem.reads, hash_of(problem.steps, hash_of(problem.nodes, 0)));
+    const Exact* found = exact_.find(hash, [&](const Exact& entry) {
+      return same_bytes(entry.owned.problem.nodes, problem.nodes) &&
+             same_bytes(entry.owned.problem.steps, problem.steps) &&
+             same_bytes(entry.owned.problem.reads, problem.reads);
+    });
+    if (found) return {found->plan.get(), &found->plan};
+    return allocating("evaluate", [&] { return from_family(problem, hash, may_decline); });
+  }
+
+ private:
+  // A family's first few sizes get entries of their own, and then only those that come again soon.
+  static constexpr int64_t kFirstSizes = 32;
+
+  [[gnu::noinline]] FoundPlan from_family(const Problem& problem, uint64_t hash, bool may_decline) {
+    parts_.take_from(problem);
+    Kin& kin = kin_of_parts();
+    if (may_decline && kin.exact_entries == 0 && !is_worth_planning(problem, kin.forgone))
+      return {};
+    // A recording must have each problem that needs a kernel of its own in some run.
+    const std::shared_ptr<Plan>* plan = kin.family.fitted(problem, parts_);
+    if (!plan || is_recording()) plan = &plan_anew(problem, kin.family);
+    if (kin.exact_entries >= kFirstSizes && !has_come_lately()) return {plan->get(), nullptr};
+
+    ++kin.exact_entries;
+    auto own = kin.family.varies() ? std::make_shared<const Plan>(**plan) : *plan;
+    const Exact& entry =
+        exact_.insert(hash, std::make_unique<Exact>(Exact{owned_copy(problem), std::move(own)}));
+    return {entry.plan.get(), &entry.plan};
+  }
+
+  Kin& kin_of_parts() {
+    const uint64_t hash = hash_of(parts_.structure, 0);
+    Kin* found = kin_.find(hash, [&](const Kin& kin) { return kin.family.includes(parts_); });
+    return found ? *found : kin_.insert(hash, std::make_unique<Kin>(Kin{Family(parts_)}));
+  }
+
+  const std::shared_ptr<Plan>& plan_anew(const Problem& problem, Family& family) {
+    const profile::Span span("planning");
+    count(Counter::PlansMade);
+    const std::shared_ptr<Plan>& plan = family.add(problem, parts_);
+    record(problem, *plan);
+    explain_misses_by(problem, *plan);
+    return plan;
+  }
+
+  bool has_come_lately() {
+    const uint64_t hash = hash_of(parts_.numbers, parts_.structure.size()) * 0x9e3779b97f4a7c15;
+    return std::exchange(lately_[(hash >> 32) % lately_.size()], hash) == hash;
+  }
+
+  Recent<Exact, 512> exact_;
+  Recent<Kin, 512> kin_;
+  std::array<uint64_t, 128> lately_{};
+  Parts parts_;
+};
 
 }  // namespace
 
-const std::shared_ptr<const Plan>& plan_for(const Problem& problem) {
-  auto& recent = PerThread<Recent<Entry, 512>>::mine();
-  const uint64_t hash = hash_of(problem.reads, hash_of(problem.steps, hash_of(problem.nodes, 0)));
-  const Entry* found = recent.find(hash, [&](const Entry& entry) {
-    return same_bytes(entry.owned.problem.nodes, problem.nodes) &&
-           same_bytes(entry.owned.problem.steps, problem.steps) &&
-           same_bytes(entry.owned.problem.reads, problem.reads);
-  });
-  if (found) return found->plan;
-  const auto plan_anew = [&] { return make_entry(problem); };
-  return recent.insert(hash, allocating("evaluate", plan_anew)).plan;
+FoundPlan plan_for(const Problem& problem, bool may_decline) {
+  return PerThread<Cache>::mine().plan_for(problem, may_decline);
 }
 
 }  // namespace sinter::fuse

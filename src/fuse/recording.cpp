@@ -80,10 +80,12 @@ bool add(std::set<Need> needs) {
 
 }  // namespace
 
+bool is_recording() { return !the<Destination>().path.empty() && !the<Destination>().failed; }
+
 // One write to a file opened for appending is not interleaved with other processes' writes.
 void record(const problem::Problem& problem, const Plan& plan) {
+  if (!is_recording()) return;
   Destination& destination = the<Destination>();
-  if (destination.path.empty() || destination.failed) return;
   try {
     const Bytes serialized = serialize(problem);
     if (!add(needs_of(problem, serialized, plan))) return;

@@ -42,6 +42,10 @@ Tensor borrow(Borrowed memory, LayoutRef layout, DType dtype);
 /// storage's start. `dtype` is the base's own or that of a complex base's parts.
 Tensor alias(const Tensor& base, LayoutRef layout, int64_t offset, DType dtype);
 
+/// `t`, or a tensor with its values that must not be written, and spares it a copy: a piece of an
+/// expression that is read again and again needs no memory of its own.
+Tensor for_reading(Tensor t);
+
 /// A result that reads exposed memory is evaluated as it becomes a Tensor. While a Composite lives
 /// on this thread that waits, so that an op made of other ops is still one kernel.
 class Composite {

@@ -15,20 +15,35 @@ double own_instructions(const Term& term) {
   return term.is == Is::Number || term.is == Is::Part || term.is == Is::Anchor ? 0 : 1;
 }
 
-// An access that comes back to its elements, as windows do, moves each of them once.
-double bytes_of(const Dataflow& flow, const Linear& index, DType dtype) {
+// Some elements of an argument, and the bytes between which they lie.
+struct Reach {
+  int space;  // reaches into different ones never overlap
+  double begin, end, bytes;
+};
+
+Reach reach_of(const Dataflow& flow, int argument, const Linear& index, DType dtype,
+               Addresses addresses) {
+  const bool is_known = argument < std::ssize(addresses);
+  const auto size = static_cast<double>(element_size(dtype));
+  const double first = is_known ? static_cast<double>(addresses[argument]) : 0;
   const auto [lowest, highest] = flow.range_of(index);
-  return std::min(flow.volume(flow.axes_of(index)), static_cast<double>(highest - lowest + 1)) *
-         static_cast<double>(element_size(dtype));
+  return {is_known ? -1 : argument, first + lowest.roughly() * size,
+          first + (highest.roughly() + 1) * size, flow.volume(flow.axes_of(index)) * size};
 }
 
-double bytes_of(const Nest& nest) {
+// Accesses that come back to the same elements, as windows and stencils do, move them once.
+double bytes_in(List<Reach> reaches) {
+  std::ranges::sort(reaches, {}, [](const Reach& r) { return std::pair(r.space, r.begin); });
   double bytes = 0;
-  for (const int id : nest.terms())
-    if (const Term& term = nest.flow[id]; term.is == Is::Load)
-      bytes += bytes_of(nest.flow, term.index, term.dtype);
-  for (const Output& output : nest.outputs)
-    bytes += bytes_of(nest.flow, output.index, nest.flow[output.term].dtype);
+  for (auto next = reaches.begin(); next != reaches.end();) {
+    Reach joined = *next++;
+    for (; next != reaches.end() && next->space == joined.space && next->begin < joined.end;
+         ++next) {
+      joined.end = std::max(joined.end, next->end);
+      joined.bytes += next->bytes;
+    }
+    bytes += std::min(joined.bytes, joined.end - joined.begin);
+  }
   return bytes;
 }
 
@@ -36,7 +51,7 @@ double bytes_of(const Nest& nest) {
 double trips_of(const Tree& tree, const Loop& loop) {
   if (loop.replay >= 0) return tree.nest.flow.volume(axes_in(tree.buffers[loop.replay].axes));
   if (loop.kind == Loop::Kind::Strips || loop.axis == tree.nest.chunk_axis) return 1;
-  return static_cast<double>(tree.nest.flow.extents[loop.axis]);
+  return tree.nest.flow.extents[loop.axis].roughly();
 }
 
 double arithmetic_time(const Tree& tree) {
@@ -47,7 +62,7 @@ double arithmetic_time(const Tree& tree) {
   const Dataflow& flow = tree.nest.flow;
   List<Runs> around(tree.loops.size(), {1, false});
   for (const int axis : tree.schedule.outer)
-    if (axis != tree.nest.chunk_axis) around[0].trips *= static_cast<double>(flow.extents[axis]);
+    if (axis != tree.nest.chunk_axis) around[0].trips *= flow.extents[axis].roughly();
   double time = 0;
   for (size_t id = 0; id < tree.loops.size(); ++id) {
     const Loop& loop = tree.loops[id];
@@ -101,8 +116,19 @@ double time_per_byte(double bytes) {
   return bytes <= tuning::kSharedCacheBytes ? tuning::kSharedByteTime : tuning::kMemoryByteTime;
 }
 
+double bytes_moved(const Nest& nest, Addresses addresses) {
+  const Dataflow& flow = nest.flow;
+  List<Reach> loads, stores;
+  for (const int id : nest.terms())
+    if (const Term& term = flow[id]; term.is == Is::Load)
+      loads.push_back(reach_of(flow, term.argument, term.index, term.dtype, addresses));
+  for (const Output& output : nest.outputs)
+    stores.push_back(reach_of(flow, output.argument, output.index, flow[output.term].dtype, {}));
+  return bytes_in(std::move(loads)) + bytes_in(std::move(stores));
+}
+
 Cost cost_of(const Tree& tree) {
-  const double bytes = bytes_of(tree.nest);
+  const double bytes = bytes_moved(tree.nest, {});
   return {bytes, tuning::kCallTime + std::max(arithmetic_time(tree), bytes * time_per_byte(bytes))};
 }
 

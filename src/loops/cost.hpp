@@ -2,10 +2,13 @@
 // threads and compiling are all decided by it. Its rates are in support/tuning.hpp.
 #pragma once
 
+#include <span>
+
 #include "loops/dataflow.hpp"
 
 namespace sinter::loops {
 
+struct Nest;
 struct Tree;
 
 /// The vector instructions that one op takes.
@@ -20,6 +23,12 @@ double time_per_element(double instructions, DType dtype);
 
 /// Reading or writing a byte of a tensor that has `bytes` in all.
 double time_per_byte(double bytes);
+
+/// Those of the first arguments. They tell which inputs are views of the same memory.
+using Addresses = std::span<const uint64_t>;
+
+/// What the nest reads, and what it writes. An element counts once in each.
+double bytes_moved(const Nest& nest, Addresses addresses);
 
 struct Cost {
   double bytes;  ///< read and written

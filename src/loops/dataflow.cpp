@@ -10,24 +10,25 @@ namespace {
 uint64_t hash_of(const Term& term) {
   uint64_t hash = mix(static_cast<uint64_t>(term.is), term.code + term.argument);
   for (const int operand : term.operands) hash = mix(hash, operand);
-  for (const auto [variable, factor] : term.index.parts) hash = mix(hash, factor + variable);
-  return mix(hash, term.index.constant) * 0x9e3779b97f4a7c15 >> 32;
+  for (const auto [variable, factor] : term.index.parts)
+    hash = mix(hash, factor.sample() + variable);
+  return mix(hash, term.index.constant.sample()) * 0x9e3779b97f4a7c15 >> 32;
 }
 
 }  // namespace
 
 bool Term::is_ordered() const { return problem::order_matters(dtype, combine); }
 
-int Dataflow::add_axis(int64_t extent) {
+int Dataflow::add_axis(Size extent) {
   SINTER_CHECK(extents.size() < kMaxAxes, LimitError,
                "a kernel needs more than {} loops; merge dimensions with reshape()", kMaxAxes);
   extents.push_back(extent);
   return static_cast<int>(extents.size()) - 1;
 }
 
-int Dataflow::split_axis(int axis, int64_t inner) {
+int Dataflow::split_axis(int axis, Size inner) {
   const int steps = add_axis(inner);
-  extents[axis] /= inner;
+  extents[axis] = extents[axis] / inner;
   const Linear value = Linear::of(axis, inner).add(Linear::of(steps));
   for (int id = 0; id < size(); ++id) {
     terms_[id].index.replace(axis, value);
@@ -40,7 +41,7 @@ int Dataflow::split_axis(int axis, int64_t inner) {
 
 double Dataflow::volume(Axes axes) const {
   double volume = 1;
-  for_each_axis(axes, [&](int axis) { volume *= static_cast<double>(extents[axis]); });
+  for_each_axis(axes, [&](int axis) { volume *= extents[axis].roughly(); });
   return volume;
 }
 
@@ -88,7 +89,7 @@ void Dataflow::update_axes(const List<int>& terms) {
 Dataflow::Range Dataflow::range_of(const Linear& index) const {
   Range range{index.constant, index.constant};
   for (const auto [variable, factor] : index.parts) {
-    const int64_t count = variable < kMaxAxes ? extents[variable] : terms_[term_of(variable)].bound;
+    const Size count = variable < kMaxAxes ? extents[variable] : terms_[term_of(variable)].bound;
     (factor > 0 ? range.highest : range.lowest) += factor * (count - 1);
   }
   return range;

@@ -39,18 +39,18 @@ struct Term {
   Is is;
   DType dtype;
   std::array<int, detail::kMaxArity> operands{-1, -1, -1, -1};
-  Linear index{};
   int argument = 0;
-  int64_t bound = 0;
+  Linear index{};
+  Size bound = 0;
   uint64_t code = 0;  ///< the bits of a StepCode
   int site = -1;      ///< the fault that it may raise
   bool wraps = false;
 
   kernel::Combine combine = kernel::Combine::Sum;
   Traversal traversal = Traversal::Serial;
-  Axes scope = 0;    ///< of a Reduce or an Anchor: the loops around it, and no others may be
-  List<int> over{};  ///< outermost first
-  int64_t run = 0, chunk = 0;  ///< along `over[0]`; no chunk if all terms make one run
+  Axes scope = 0;           ///< of a Reduce or an Anchor: the loops around it, and no others may be
+  List<int> over{};         ///< outermost first
+  Size run = 0, chunk = 0;  ///< along `over[0]`; no chunk if all terms make one run
 
   bool is_chunk() const { return is == Is::Reduce && !index.parts.empty(); }
   /// Whether another order of its terms could give other bits.
@@ -62,11 +62,11 @@ struct Term {
 /// axis that it does not depend on, so that what it shares with its consumer is one term.
 class Dataflow {
  public:
-  List<int64_t> extents;  ///< of each axis
+  List<Size> extents;  ///< of each axis
 
-  int add_axis(int64_t extent);
+  int add_axis(Size extent);
   /// Makes `axis` count blocks of `inner` steps, and returns a new axis for the steps.
-  int split_axis(int axis, int64_t inner);
+  int split_axis(int axis, Size inner);
   double volume(Axes axes) const;
 
   int add(Term term);
@@ -86,7 +86,7 @@ class Dataflow {
   static int term_of(int variable) { return variable - kMaxAxes; }
 
   struct Range {
-    int64_t lowest, highest;
+    Size lowest, highest;
   };
   Range range_of(const Linear& index) const;
 

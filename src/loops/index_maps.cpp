@@ -1,26 +1,23 @@
 #include "loops/index_maps.hpp"
 
-#include "problem/sum_order.hpp"
-#include "support/integers.hpp"
-
 namespace sinter::loops {
 namespace {
 
 // Writes the view's offset and strides as digits in the base's sizes, which is right if no digit
 // ever carries. It holds for any point, even one that a guard rules out.
-std::optional<Point> without_carries(const Point& point, const View& view, const Layout& base) {
-  const IntList& sizes = view.layout->sizes;
-  IntList strides = view.layout->strides;
-  int64_t offset = view.offset;
+std::optional<Point> without_carries(const Point& point, const View& view, const Shape& base) {
+  const List<Size>& sizes = view.layout->sizes;
+  List<Size> strides = view.layout->strides;
+  Size offset = view.offset;
   Point result(base.rank());
-  for (const int64_t k : outermost_first(base)) {
-    const int64_t unit = base.strides[k] * view.parts;
-    int64_t lowest = result[k].constant = offset / unit, highest = lowest;
-    offset %= unit;
+  for (const int64_t k : base.outermost_first()) {
+    const Size unit = base.strides[k] * view.parts;
+    Size lowest = result[k].constant = offset / unit, highest = lowest;
+    offset = offset % unit;
     for (size_t d = 0; d < sizes.size(); ++d) {
-      const int64_t digit = strides[d] / unit;
-      strides[d] %= unit;
       if (sizes[d] == 1) continue;
+      const Size digit = strides[d] / unit;
+      strides[d] = strides[d] % unit;
       result[k].add(point[d], digit);
       (digit > 0 ? highest : lowest) += digit * (sizes[d] - 1);
     }
@@ -30,16 +27,16 @@ std::optional<Point> without_carries(const Point& point, const View& view, const
 }
 
 // An axis that makes the quotient change would stop doing so if it counted only to the next change.
-void find_remedies(const Dataflow& flow, const Linear& rest, int64_t divisor, Location& location) {
+void find_remedies(const Dataflow& flow, const Linear& rest, Size divisor, Location& location) {
   for (const auto [axis, factor] : rest.parts) {
     if (axis >= kMaxAxes || divisor % factor != 0) continue;
-    const int64_t inner = divisor / std::abs(factor), extent = flow.extents[axis];
+    const Size inner = divisor / abs(factor), extent = flow.extents[axis];
     if (extent > inner && extent % inner == 0) location.remedies.push_back({axis, inner});
   }
 }
 
 // The floor of `dividend / divisor`, if that is linear.
-std::optional<Linear> divide(const Dataflow& flow, const Linear& dividend, int64_t divisor,
+std::optional<Linear> divide(const Dataflow& flow, const Linear& dividend, Size divisor,
                              Location& location) {
   Linear whole;
   for (const auto [variable, factor] : dividend.parts)
@@ -54,7 +51,7 @@ std::optional<Linear> divide(const Dataflow& flow, const Linear& dividend, int64
 
 }  // namespace
 
-Point broadcast_point(const Point& point, const Layout& operand) {
+Point broadcast_point(const Point& point, const Shape& operand) {
   Point result(operand.rank());
   for (size_t back = 1; back <= operand.rank(); ++back)
     if (operand.sizes[operand.rank() - back] > 1)
@@ -62,14 +59,14 @@ Point broadcast_point(const Point& point, const Layout& operand) {
   return result;
 }
 
-Linear offset_of(const Point& point, const Layout& layout, int64_t first) {
+Linear offset_of(const Point& point, const Shape& layout, Size first) {
   Linear offset = Linear::fixed(first);
   for (size_t d = 0; d < layout.rank(); ++d)
     if (layout.sizes[d] > 1) offset.add(point[d], layout.strides[d]);
   return offset;
 }
 
-bool is_always_inside(const Dataflow& flow, const Point& point, const Layout& layout) {
+bool is_always_inside(const Dataflow& flow, const Point& point, const Shape& layout) {
   for (size_t d = 0; d < layout.rank(); ++d)
     if (const auto [lowest, highest] = flow.range_of(point[d]);
         lowest < 0 || highest >= layout.sizes[d])
@@ -77,20 +74,14 @@ bool is_always_inside(const Dataflow& flow, const Point& point, const Layout& la
   return true;
 }
 
-IntList outermost_first(const Layout& layout) {
-  IntList dims = problem::innermost_first(layout);
-  std::ranges::reverse(dims);
-  return dims;
-}
-
-Location locate(const Dataflow& flow, const Point& point, const View& view, const Layout& base) {
+Location locate(const Dataflow& flow, const Point& point, const View& view, const Shape& base) {
   for (size_t d = 0; d < view.layout->rank(); ++d)
     if (view.layout->sizes[d] > 1 && view.layout->strides[d] % view.parts != 0) return {};
   Location location{without_carries(point, view, base)};
   if (location.point) return location;
 
   Point result(base.rank());
-  const IntList dims = outermost_first(base);
+  const IntList dims = base.outermost_first();
   std::optional<Linear> rest =
       divide(flow, offset_of(point, *view.layout, view.offset), view.parts, location);
   for (size_t i = dims.size(); rest && i-- > 1;) {

@@ -4,33 +4,29 @@
 #include <optional>
 
 #include "loops/dataflow.hpp"
-#include "rules/layout.hpp"
 
 namespace sinter::loops {
 
 /// Elements of a dense base. The offset and the strides count `parts` to an element of the base: 2
 /// for the real or the imaginary part of a complex one.
 struct View {
-  const Layout* layout;
-  int64_t offset = 0;
+  const Shape* layout;
+  Size offset = 0;
   int parts = 1;
 };
 
 /// Where `point` of a result is in an operand that broadcasts to it.
-Point broadcast_point(const Point& point, const Layout& operand);
+Point broadcast_point(const Point& point, const Shape& operand);
 
 /// The offset of the element at `point`.
-Linear offset_of(const Point& point, const Layout& layout, int64_t first = 0);
+Linear offset_of(const Point& point, const Shape& layout, Size first = 0);
 
 /// Whether `point` lies within `layout` at every index of the axes.
-bool is_always_inside(const Dataflow& flow, const Point& point, const Layout& layout);
-
-/// The dimensions of a dense layout that are longer than 1.
-IntList outermost_first(const Layout& layout);
+bool is_always_inside(const Dataflow& flow, const Point& point, const Shape& layout);
 
 struct AxisSplit {
   int axis;
-  int64_t inner;
+  Size inner;
 };
 
 struct Location {
@@ -39,6 +35,6 @@ struct Location {
 };
 
 /// Where `point` of `view` is in `base`.
-Location locate(const Dataflow& flow, const Point& point, const View& view, const Layout& base);
+Location locate(const Dataflow& flow, const Point& point, const View& view, const Shape& base);
 
 }  // namespace sinter::loops

@@ -4,13 +4,13 @@
 
 namespace sinter::loops {
 
-int64_t Linear::factor_of(int variable) const {
+Size Linear::factor_of(int variable) const {
   for (const Part& part : parts)
     if (part.variable == variable) return part.factor;
   return 0;
 }
 
-Linear& Linear::add(const Linear& other, int64_t factor) {
+Linear& Linear::add(const Linear& other, Size factor) {
   if (factor == 0) return *this;
   constant += other.constant * factor;
   for (const Part& part : other.parts) {
@@ -24,7 +24,7 @@ Linear& Linear::add(const Linear& other, int64_t factor) {
 }
 
 void Linear::replace(int variable, const Linear& value) {
-  const int64_t factor = factor_of(variable);
+  const Size factor = factor_of(variable);
   std::erase_if(parts, [&](const Part& part) { return part.variable == variable; });
   add(value, factor);
 }

@@ -5,9 +5,12 @@
 #include <compare>
 #include <cstdint>
 
-#include "runtime/allocator.hpp"
+#include "problem/shape.hpp"
 
 namespace sinter::loops {
+
+using problem::Shape;
+using problem::Size;
 
 /// Planning makes many short lists, which the thread's pool serves faster than malloc.
 template <class T>
@@ -37,19 +40,19 @@ void for_each_axis(Axes axes, Visit visit) {
 struct Linear {
   struct Part {
     int variable;
-    int64_t factor;
+    Size factor;
     auto operator<=>(const Part&) const = default;
   };
 
   List<Part> parts;  ///< by variable, without zero factors
-  int64_t constant = 0;
+  Size constant = 0;
 
-  static Linear of(int variable, int64_t factor = 1) { return {{{variable, factor}}, 0}; }
-  static Linear fixed(int64_t constant) { return {{}, constant}; }
+  static Linear of(int variable, Size factor = 1) { return {{{variable, factor}}, 0}; }
+  static Linear fixed(Size constant) { return {{}, constant}; }
 
-  int64_t factor_of(int variable) const;
+  Size factor_of(int variable) const;
   /// Adds `factor` times `other`.
-  Linear& add(const Linear& other, int64_t factor = 1);
+  Linear& add(const Linear& other, Size factor = 1);
   void replace(int variable, const Linear& value);
 
   auto operator<=>(const Linear&) const = default;

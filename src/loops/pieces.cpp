@@ -27,7 +27,7 @@ struct Interleaving {
       return part.factor > 1 && part.factor <= kernel::kMaxFixedStride;
     });
     for (const auto [axis, factor] : index.parts) {
-      if (axis >= kMaxAxes || std::abs(factor) != 1) continue;
+      if (axis >= kMaxAxes || abs(factor) != 1) continue;
       contiguous |= axis_bit(axis);
       if (!is_packed) with_gaps |= axis_bit(axis);
     }
@@ -62,14 +62,14 @@ std::optional<int> channel_axis(const Piece& piece) {
   const bool is_large_map = !bound && flow.volume(all) >= tuning::kWorthOwnKernel;
   std::optional<int> found;
   for_each_axis(nest.parallel & ~bound & memory.contiguous, [&](int axis) {
-    const int64_t extent = flow.extents[axis];
+    const Size extent = flow.extents[axis];
     const bool gains_more =
         has_unrolled_reduction || (is_large_map && !has(memory.with_gaps, axis));
     if (extent == piece.nest.flow.extents[axis] &&
         extent <= (gains_more ? tuning::kMostChannels : tuning::kFewChannels) &&
         flow.volume(all & ~axis_bit(axis)) >= tuning::kLanes &&
         extent * piece.copies <= tuning::kMostCopies &&
-        static_cast<double>(extent * std::ssize(terms)) <= tuning::kMostUnrolledTerms)
+        (extent * std::ssize(terms)).roughly() <= tuning::kMostUnrolledTerms)
       found = axis;
   });
   return found;
@@ -78,7 +78,7 @@ std::optional<int> channel_axis(const Piece& piece) {
 // Where a concatenation changes parts along an axis.
 struct Seams {
   int axis = -1;
-  List<int64_t> at;
+  List<Size> at;
 };
 
 bool is_padding(const Dataflow& flow, int part) {
@@ -95,9 +95,9 @@ Seams seams_of(const Dataflow& flow, int select) {
     const Linear& index = flow[flow[select].operands[0]].index;
     if (index.parts.size() != 1) break;
     const auto [axis, factor] = index.parts[0];
-    if (axis >= kMaxAxes || std::abs(factor) != 1 || (seams.axis >= 0 && axis != seams.axis)) break;
+    if (axis >= kMaxAxes || abs(factor) != 1 || (seams.axis >= 0 && axis != seams.axis)) break;
     seams.axis = axis;
-    const int64_t at = factor > 0 ? -index.constant : index.constant + 1;
+    const Size at = factor > 0 ? -index.constant : index.constant + 1;
     if (at > 0 && at < flow.extents[axis]) seams.at.push_back(at);
     parts += !is_padding(flow, flow[select].operands[1]);
   }
@@ -142,7 +142,8 @@ std::vector<Nest> cut_at_seams(const Nest& nest, Axes spared, size_t room) {
 }
 
 Piece unroll(const Piece& piece, int axis) {
-  const int64_t copies = has(piece.nest.parallel, axis) ? piece.nest.flow.extents[axis] : 1;
+  const int64_t copies =
+      has(piece.nest.parallel, axis) ? piece.nest.flow.extents[axis].exactly() : 1;
   return {unrolled(piece.nest, axis), piece.copies * copies};
 }
 

@@ -102,12 +102,12 @@ class Scheduler {
     double distance = 0;
     for (const Access& access : accesses_)
       distance += (access.writes ? 2 : 1) *
-                  std::log2(1 + std::abs(static_cast<double>(access.index->factor_of(axis))));
+                  std::log2(1 + std::abs(access.index->factor_of(axis).roughly()));
     return distance;
   }
 
   double lane_cost(const Access& access, int axis) const {
-    const int64_t stride = std::abs(access.index->factor_of(axis));
+    const Size stride = abs(access.index->factor_of(axis));
     const bool is_computed =
         std::ranges::any_of(access.index->parts, [&](const Linear::Part& part) {
           return part.variable >= kMaxAxes &&
@@ -122,7 +122,7 @@ class Scheduler {
   double vector_cost(int axis) const {
     auto cost = static_cast<double>(terms_.size());
     for (const Access& access : accesses_) cost += access.share * lane_cost(access, axis);
-    return cost * (1 + tuning::kLanes / static_cast<double>(flow_.extents[axis]));
+    return cost * (1 + tuning::kLanes / flow_.extents[axis].roughly());
   }
 
   // Lanes that each run along a row of their own scatter every store, which costs more than taking

@@ -4,7 +4,6 @@
 
 #include "loops/cost.hpp"
 #include "loops/merge.hpp"
-#include "support/integers.hpp"
 #include "support/tuning.hpp"
 
 namespace sinter::loops {
@@ -157,8 +156,8 @@ class Splitter {
 
   // A dense place in scratch for a value at each index of `axes`, which are outermost first.
   Linear reserve(const List<int>& axes, DType dtype) {
-    Linear place = Linear::fixed(static_cast<int64_t>(scratch_.bytes) / element_size(dtype));
-    int64_t count = 1;
+    Linear place = Linear::fixed(scratch_.bytes / element_size(dtype));
+    Size count = 1;
     for (const int axis : std::views::reverse(axes))
       place.add(Linear::of(axis), std::exchange(count, count * flow_.extents[axis]));
     scratch_.bytes += round_up(count * element_size(dtype), 64);
@@ -167,7 +166,7 @@ class Splitter {
 
   Term load_of(DType dtype, Linear place) const {
     return {
-        .is = Is::Load, .dtype = dtype, .index = std::move(place), .argument = scratch_.argument};
+        .is = Is::Load, .dtype = dtype, .argument = scratch_.argument, .index = std::move(place)};
   }
 
   // Moves the outputs for which `leaves` holds to `earlier`.
@@ -260,7 +259,7 @@ class Splitter {
   void move_chunks(const List<int>& siblings) {
     for (const int reduction : siblings) move_what_is_outside(reduction);
     const Term model = flow_[siblings[0]];
-    const int64_t chunks = ceil_div(flow_.extents[model.over[0]], model.chunk);
+    const Size chunks = ceil_div(flow_.extents[model.over[0]], model.chunk);
     const int chunk_axis = flow_.add_axis(chunks), total_axis = flow_.add_axis(chunks);
     List<int> axes = in_order(model.scope);
     axes.insert(axes.begin(), chunk_axis);

@@ -2,7 +2,6 @@
 // threads, so its chunks, or its terms if those are costly, are computed by an earlier nest.
 #pragma once
 
-#include <cstddef>
 #include <vector>
 
 #include "loops/nest.hpp"
@@ -12,7 +11,7 @@ namespace sinter::loops {
 /// Memory that the nests of one kernel hand values on through.
 struct Scratch {
   int argument;
-  size_t bytes = 0;
+  Size bytes = 0;
 };
 
 /// Returns the earlier nests, in the order in which they must run. `nest` loads what they leave.

@@ -30,7 +30,7 @@ class Stager {
   /// The vector axis along which `index` leaves gaps, or -1.
   int strided_axis(const Linear& index) const {
     for (const auto [axis, factor] : index.parts)
-      if (axis < kMaxAxes && vector_axes_ & axis_bit(axis) && std::abs(factor) > 1) return axis;
+      if (axis < kMaxAxes && vector_axes_ & axis_bit(axis) && abs(factor) > 1) return axis;
     return -1;
   }
 

@@ -14,7 +14,7 @@ constexpr int kAlways = -1, kNever = -2;
 class Substitution {
  public:
   /// Each of `values` makes a copy of what depends on `axis`, which then has `extent`.
-  Substitution(const Nest& old, Axes axis, List<Linear> values, int64_t extent)
+  Substitution(const Nest& old, Axes axis, List<Linear> values, Size extent)
       : old_(old),
         axis_(axis),
         gone_(extent == 1 ? axis : 0),
@@ -115,11 +115,12 @@ Nest simplified(const Nest& nest) { return Substitution(nest, 0, List<Linear>(1)
 
 Nest unrolled(const Nest& nest, int axis) {
   List<Linear> values;
-  for (int64_t i = 0; i < nest.flow.extents[axis]; ++i) values.push_back(Linear::fixed(i));
+  for (int64_t i = 0; i < nest.flow.extents[axis].exactly(); ++i)
+    values.push_back(Linear::fixed(i));
   return Substitution(nest, axis_bit(axis), std::move(values), 1).run();
 }
 
-Nest narrowed(const Nest& nest, int axis, int64_t begin, int64_t end) {
+Nest narrowed(const Nest& nest, int axis, Size begin, Size end) {
   Linear value = Linear::fixed(begin);
   if (end - begin > 1) value.add(Linear::of(axis));
   return Substitution(nest, axis_bit(axis), {value}, end - begin).run();

@@ -13,6 +13,6 @@ Nest simplified(const Nest& nest);
 Nest unrolled(const Nest& nest, int axis);
 
 /// Only for the indices of a parallel `axis` from `begin` up to `end`.
-Nest narrowed(const Nest& nest, int axis, int64_t begin, int64_t end);
+Nest narrowed(const Nest& nest, int axis, Size begin, Size end);
 
 }  // namespace sinter::loops

@@ -6,7 +6,6 @@
 
 #include "loops/cost.hpp"
 #include "ops/expand.hpp"
-#include "support/integers.hpp"
 #include "support/tuning.hpp"
 
 namespace sinter::loops {
@@ -23,6 +22,17 @@ std::vector<int> program_axes(const Nest& nest, const Schedule& schedule) {
   return axes;
 }
 
+List<Size> extents_of(const Dataflow& flow, std::span<const int> axes) {
+  List<Size> extents;
+  for (const int axis : axes) extents.push_back(flow.extents[axis]);
+  return extents;
+}
+
+void put_all(const List<Size>& sizes, std::vector<int64_t>& places) {
+  places.resize(sizes.size());
+  for (size_t i = 0; i < sizes.size(); ++i) sizes[i].put_in(places[i]);
+}
+
 }  // namespace
 
 SweepWriter::SweepWriter(const Tree& tree)
@@ -33,13 +43,7 @@ SweepWriter::SweepWriter(const Tree& tree)
       slots_(kMaxAxes, -1),
       vector_axes_(vector_axes(nest_, schedule_)),
       builder_(static_cast<int>(axes_.size())) {
-  for (size_t slot = 0; slot < axes_.size(); ++slot) {
-    slots_[axes_[slot]] = static_cast<int>(slot);
-    sweep_.extents.push_back(nest_.flow.extents[axes_[slot]]);
-  }
-  for (const int axis : schedule_.outer) sweep_.outer_extents.push_back(nest_.flow.extents[axis]);
-  sweep_.splits_columns = schedule_.splits_columns;
-
+  for (size_t slot = 0; slot < axes_.size(); ++slot) slots_[axes_[slot]] = static_cast<int>(slot);
   const auto note = [&](Role role, DType dtype, int argument, const Linear& index) {
     for (int part = 0; part <= is_complex(dtype); ++part)
       accesses_.push_back(memory_of(role, dtype, argument, index, part));
@@ -54,7 +58,7 @@ SweepWriter::SweepWriter(const Tree& tree)
   accesses_.erase(std::unique(accesses_.begin(), accesses_.end()), accesses_.end());
 }
 
-kernel::Value SweepWriter::size(int64_t value) {
+kernel::Value SweepWriter::size(Size value) {
   scalars_.push_back({0, value});
   return builder_.scalar(Type::I64, static_cast<int>(scalars_.size()) - 1);
 }
@@ -80,12 +84,13 @@ SweepWriter::Memory SweepWriter::memory_of(Role role, DType dtype, int argument,
 int64_t SweepWriter::channels_of(const Memory& memory) const {
   int64_t stride = INT64_MAX;
   for (const auto [axis, factor] : memory.index.parts)
-    if (vector_axes_ & axis_bit(axis) && factor > 0) stride = std::min(stride, factor);
+    if (vector_axes_ & axis_bit(axis) && factor > 0 && factor <= kernel::kMaxFixedStride)
+      stride = std::min(stride, factor.exactly());
   if (stride <= tuning::kMostLoneStride) return stride;
   const auto is_neighbour = [&](Memory other) {
-    const int64_t distance =
+    const Size distance =
         std::exchange(other.index.constant, memory.index.constant) - memory.index.constant;
-    return other == memory && distance != 0 && std::abs(distance) < stride;
+    return other == memory && distance != 0 && abs(distance) < stride;
   };
   return stride <= kernel::kMaxFixedStride && std::ranges::any_of(accesses_, is_neighbour) ? stride
                                                                                            : 1;
@@ -93,17 +98,18 @@ int64_t SweepWriter::channels_of(const Memory& memory) const {
 
 // Accesses that lie within one stride of each other are the channels of one operand.
 SweepWriter::Place SweepWriter::place_of(const Memory& memory) {
-  const int64_t channels = channels_of(memory), own = memory.index.constant;
-  std::optional<int64_t> first;
+  const int64_t channels = channels_of(memory);
+  const Size own = memory.index.constant;
+  std::optional<Size> first;
   for (Memory other : accesses_) {
-    const int64_t at = std::exchange(other.index.constant, own);
+    const Size at = std::exchange(other.index.constant, own);
     if (other == memory && at <= own && (!first || at >= *first + channels)) first = at;
   }
   Memory base = memory;
   base.index.constant = first.value_or(own);
   const auto [entry, fresh] = known_.try_emplace(base);
   if (fresh) entry->second = add_operand(base);
-  return {entry->second, static_cast<int>(own - base.index.constant)};
+  return {entry->second, static_cast<int>((own - base.index.constant).exactly())};
 }
 
 SweepWriter::Place SweepWriter::place_of(const Memory& memory, int access) {
@@ -121,29 +127,27 @@ int SweepWriter::add_operand(const Memory& memory, const StagedAccess* staged) {
   const int64_t channels = has_memory ? channels_of(memory) : 1;
   kernel::Operand operand{memory.role, memory.type, {}};
   for (const int axis : axes_) {
-    const int64_t stride = memory.index.factor_of(axis);
-    const bool small = std::abs(stride) == 1 || stride == channels;
+    const Size stride = memory.index.factor_of(axis);
     const bool fixed =
         memory.role == Role::Scratch
             ? stride <= 1
-            : axis != schedule_.row && (stride == 0 || (small && has(vector_axes_, axis)));
-    operand.strides.push_back(fixed ? static_cast<kernel::Stride>(stride) : kernel::kAnyStride);
-    sweep_.strides.push_back(stride);
+            : axis != schedule_.row && (stride == 0 || (has(vector_axes_, axis) &&
+                                                        (abs(stride) == 1 || stride == channels)));
+    operand.strides.push_back(fixed ? static_cast<kernel::Stride>(stride.exactly())
+                                    : kernel::kAnyStride);
+    strides_.push_back(stride);
   }
-  for (const int axis : schedule_.outer)
-    sweep_.outer_strides.push_back(memory.index.factor_of(axis));
-  sweep_.bindings.push_back(
-      {memory.argument, memory.index.constant * (has_memory ? kernel::size_of(memory.type) : 1)});
+  for (const int axis : schedule_.outer) outer_strides_.push_back(memory.index.factor_of(axis));
   if (staged) {
     const int across = staged->across < 0 ? -1 : slots_[staged->across];
     operand.strides[slots_[staged->lanes]] = 1;
     if (across >= 0) operand.strides[across] = kernel::kAnyStride;
     // Generators see that a tile of short rows is in the cache already.
     if (across != 0) operand.role = Role::Scratch;
-    sweep_.staged.push_back(
-        {sweep_.operand_count, memory.role, slots_[staged->lanes], across, staged->whole});
+    staged_.push_back({bases_.size(), memory.role, slots_[staged->lanes], across, staged->whole});
   }
-  ++sweep_.operand_count;
+  bases_.push_back(
+      {memory.argument, memory.index.constant * (has_memory ? kernel::size_of(memory.type) : 1)});
   return builder_.add_operand(std::move(operand));
 }
 
@@ -169,11 +173,11 @@ int SweepWriter::buffer(const Buffer& buffer) {
     const StagedAccess tile{.access = -1, .lanes = schedule_.vector, .across = axis};
     return add_operand({Role::Scratch, type, 0, {}}, &tile);
   }
-  const int64_t first = static_cast<int64_t>(sweep_.scratch_bytes) / kernel::size_of(type);
-  sweep_.scratch_bytes += round_up(buffer.count * kernel::size_of(type), 64);
-  sweep_.in_scratch.push_back(sweep_.operand_count);
+  const Size first = buffer_bytes_ / kernel::size_of(type);
+  buffer_bytes_ += round_up(buffer.count * kernel::size_of(type), 64);
+  in_scratch_.push_back(bases_.size());
   Linear index = Linear::fixed(first);
-  int64_t stride = 1;
+  Size stride = 1;
   for (const int own : buffer.axes | std::views::reverse) {
     index.add(Linear::of(own), std::exchange(stride, stride * nest_.flow.extents[own]));
     if (buffer.holds == Buffer::Holds::Run) break;
@@ -181,19 +185,26 @@ int SweepWriter::buffer(const Buffer& buffer) {
   return add_operand({Role::Scratch, type, 0, std::move(index)});
 }
 
-runtime::Sweep SweepWriter::finish(bool faults_only) const {
-  kernel::Program program = builder_.finish(faults_only);
-  runtime::Sweep sweep = sweep_;
+void SweepWriter::finish(runtime::Sweep& sweep, bool faults_only) const {
+  sweep.kernel = native::Kernel::of(builder_.finish(faults_only));
+  sweep.operand_count = bases_.size();
+  sweep.bindings.reserve(bases_.size() + scalars_.size());
+  for (const List<Binding>* bindings : {&bases_, &scalars_})
+    for (const auto& [argument, addend] : *bindings)
+      addend.put_in(sweep.bindings.emplace_back(runtime::Binding{argument}).addend);
+  put_all(extents_of(nest_.flow, axes_), sweep.extents);
+  put_all(strides_, sweep.strides);
+  put_all(extents_of(nest_.flow, schedule_.outer), sweep.outer_extents);
+  put_all(outer_strides_, sweep.outer_strides);
+  sweep.splits_columns = schedule_.splits_columns;
+  sweep.staged.assign(staged_.begin(), staged_.end());
   for (runtime::StagedOperand& staged : sweep.staged)
     if (faults_only && staged.role == Role::Output) staged.role = Role::Scratch;
-  sweep.bindings.insert(sweep.bindings.end(), scalars_.begin(), scalars_.end());
+  buffer_bytes_.put_in(sweep.buffer_bytes);
+  sweep.in_scratch.assign(in_scratch_.begin(), in_scratch_.end());
   const Cost cost = cost_of(tree_);
-  if (cost.bytes > static_cast<double>(runtime::streaming_bytes()))
-    sweep.hints = kernel::kStreaming;
+  sweep.bytes = cost.bytes;
   sweep.nanoseconds = cost.time;
-  sweep.kernel = native::Kernel::of(std::move(program));
-  runtime::seal(sweep);
-  return sweep;
 }
 
 }  // namespace sinter::loops

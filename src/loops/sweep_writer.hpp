@@ -19,7 +19,7 @@ class SweepWriter {
   int slot_of(int axis) const { return slots_[axis]; }
 
   /// A size or a stride, which the program takes as a scalar.
-  kernel::Value size(int64_t value);
+  kernel::Value size(Size value);
   kernel::Value number(kernel::Type type, int argument);
 
   struct Place {
@@ -32,8 +32,9 @@ class SweepWriter {
   /// A new operand for one part of the buffer's elements.
   int buffer(const Buffer& buffer);
 
-  /// With `faults_only`, the sweep writes nothing.
-  runtime::Sweep finish(bool faults_only) const;
+  /// `sweep` must stay where it is, as its numbers are put in again for other sizes. With
+  /// `faults_only`, it writes nothing.
+  void finish(runtime::Sweep& sweep, bool faults_only) const;
 
  private:
   using Role = kernel::Operand::Role;
@@ -44,6 +45,11 @@ class SweepWriter {
     int argument;
     Linear index;  // in parts, so twice a complex element's
     auto operator<=>(const Memory&) const = default;
+  };
+
+  struct Binding {
+    int argument;
+    Size addend;
   };
 
   static Memory memory_of(Role role, DType dtype, int argument, const Linear& index, int part);
@@ -61,8 +67,12 @@ class SweepWriter {
   std::vector<Memory> accesses_;  // sorted
   std::map<Memory, int> known_, known_staged_;
   std::map<int, kernel::Value> numbers_;
-  std::vector<runtime::Binding> scalars_;
-  runtime::Sweep sweep_;
+  // These are as in runtime::Sweep.
+  List<Binding> bases_, scalars_;
+  List<Size> strides_, outer_strides_;
+  List<runtime::StagedOperand> staged_;
+  List<size_t> in_scratch_;
+  Size buffer_bytes_;
 };
 
 }  // namespace sinter::loops

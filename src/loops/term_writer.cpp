@@ -45,7 +45,7 @@ class TermWriter {
       case Is::Position: return {position(), {}};
       case Is::Convert: return convert();
       case Is::Apply: return apply();
-      case Is::Part: return {part_of(operand(0), static_cast<int>(term_.bound)), {}};
+      case Is::Part: return {part_of(operand(0), static_cast<int>(term_.bound.exactly())), {}};
       case Is::Pair: return pair();
       case Is::Within: return {guarded(is_below_bound(position()), 0), {}};
       case Is::Select: return select();

@@ -70,9 +70,8 @@ class Printer {
   std::string text_of(const Linear& index) {
     std::string text;
     List<Linear::Part> parts = index.parts;
-    std::ranges::sort(parts, {}, [](const Linear::Part& p) {
-      return std::pair(-std::abs(p.factor), p.variable);
-    });
+    std::ranges::sort(parts, {},
+                      [](const Linear::Part& p) { return std::pair(-abs(p.factor), p.variable); });
     for (const auto [variable, factor] : parts) {
       const std::string own =
           variable < kMaxAxes ? axis_name(variable) : name(Dataflow::term_of(variable));
@@ -93,7 +92,7 @@ class Printer {
     switch (term.is) {
       case Is::Convert: return dtype_name(term.dtype);
       case Is::Apply: return ops::name_of(std::bit_cast<detail::StepCode>(term.code).op);
-      case Is::Part: return term.bound ? "imag" : "real";
+      case Is::Part: return term.bound == 1 ? "imag" : "real";
       case Is::Pair: return kernel::name_of(term.combine);
       case Is::Select: return "select";
       case Is::Checked: return format("checked<{}>", term.bound);

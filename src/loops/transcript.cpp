@@ -75,9 +75,8 @@ class Transcriber {
   // row does not need make one trip, and go around the others.
   int open_folded(int axis) {
     constexpr int kBits = std::countr_zero(unsigned{kernel::kAccumulators});
-    const auto half =
-        static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(flow_.extents[axis])) / 2);
-    const int64_t last_step = std::min<int64_t>(half, kernel::kAccumulators);
+    int64_t last_step = 1;
+    while (last_step < kernel::kAccumulators && 2 * last_step < flow_.extents[axis]) last_step *= 2;
     Value first = zero_;
     for (int bit = 0; bit < kBits; ++bit) {
       const int64_t step = last_step >> (kBits - bit);

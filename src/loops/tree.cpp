@@ -185,7 +185,7 @@ class TreeBuilder {
     const size_t depth = path_.size(), first_loop = tree_.loops.size();
     const auto ordered = std::ranges::find_if(siblings, [&](int r) { return has_runs(r); });
     const Term& model = flow_[ordered == siblings.end() ? siblings[0] : *ordered];
-    const int64_t run = ordered == siblings.end() ? 0 : model.run;
+    const Size run = ordered == siblings.end() ? 0 : model.run;
     const Terms to_keep = worth_keeping(siblings);
     if (run > 0 && model.chunk > 0) {
       if (!model.is_chunk()) open({Kind::Strips, model.over[0], model.chunk});
@@ -209,7 +209,7 @@ class TreeBuilder {
   }
 
   // Leaves the loop open that combines the terms.
-  void reduce_run(const Terms& siblings, int64_t run, const Terms& to_keep, int around) {
+  void reduce_run(const Terms& siblings, Size run, const Terms& to_keep, int around) {
     const Term& model = flow_[siblings[0]];
     const Terms operands = operands_of(siblings);
     const Kind kind = innermost_kind(model, operands);
@@ -226,8 +226,8 @@ class TreeBuilder {
     for (const int reduction : siblings) add(Does::Combine, reduction);
   }
 
-  int add_buffer(Buffer::Holds holds, int term, const List<int>& axes, int64_t first_extent) {
-    int64_t count = first_extent;
+  int add_buffer(Buffer::Holds holds, int term, const List<int>& axes, Size first_extent) {
+    Size count = first_extent;
     for (size_t i = 1; i < axes.size(); ++i) count *= flow_.extents[axes[i]];
     tree_.buffers.push_back({holds, flow_[term].dtype, axes, count});
     const int buffer = static_cast<int>(tree_.buffers.size()) - 1;
@@ -247,7 +247,7 @@ class TreeBuilder {
 
   // Terms that come in rows, or that each take a vector loop to compute, go through scratch to
   // reach the one vector loop that their order asks for.
-  void replay_in_lanes(const Terms& siblings, int64_t run) {
+  void replay_in_lanes(const Terms& siblings, Size run) {
     const List<int>& over = flow_[siblings[0]].over;
     List<int> buffers;
     for (const int operand : operands_of(siblings))

@@ -37,7 +37,7 @@ struct Loop {
 
   Kind kind;
   int axis;
-  int64_t step = 1;
+  Size step = 1;
   int chunk = -1;   ///< a reduction whose chunk it starts from, in place of the whole axis
   int replay = -1;  ///< a buffer over whose contents it goes instead
   List<Statement> body{};
@@ -54,7 +54,7 @@ struct Buffer {
   Holds holds;
   DType dtype;
   List<int> axes;
-  int64_t count;
+  Size count;
 };
 
 struct Tree {

@@ -40,10 +40,11 @@ enum class Role : uint16_t {
   Destination,  ///< a Map that nothing reads, written to memory of the user's after all else
 };
 
-struct Node {
+template <class Extents>
+struct BasicNode {
   Recipe recipe;
   /// It has elements, and is dense unless the node is a Destination. All of those have equal sizes.
-  const Layout* layout;
+  const Extents* layout;
   int32_t first_step;
   int16_t step_count;
   Role role;
@@ -56,16 +57,21 @@ struct BareStep {
 };
 
 /// A strided view of a pending node or of memory.
-struct Read {
-  const Layout* layout;
-  int64_t offset;      ///< into the node
+template <class Extents, class Integer>
+struct BasicRead {
+  const Extents* layout;
+  Integer offset;      ///< into the node
   int32_t node;        ///< -1 for memory
   int16_t argument;    ///< for memory: the one that holds the first element's address
   DType dtype;         ///< the node's, or that of a complex node's parts
   int8_t destination;  ///< the one, counted among Destinations, that starts at this address; or -1
 };
 
-struct Problem {
+template <class Extents, class Integer>
+struct BasicProblem {
+  using Node = BasicNode<Extents>;
+  using Read = BasicRead<Extents, Integer>;
+
   std::vector<Node> nodes;  ///< each after those that it reads
   std::vector<BareStep> steps;
   std::vector<Read> reads;
@@ -94,5 +100,10 @@ struct Problem {
   }
   int scratch_argument() const { return argument_of(size()); }
 };
+
+/// The planner works on another form of it, which problem/shaped.hpp has.
+using Problem = BasicProblem<Layout, int64_t>;
+using Node = Problem::Node;
+using Read = Problem::Read;
 
 }  // namespace sinter::problem

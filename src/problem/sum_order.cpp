@@ -1,10 +1,5 @@
 #include "problem/sum_order.hpp"
 
-#include <algorithm>
-#include <cstdlib>
-
-#include "support/integers.hpp"
-
 namespace sinter::problem {
 namespace {
 
@@ -22,8 +17,8 @@ constexpr int64_t kLanesChunkElements = 16384, kSerialChunkElements = 256;
 // Goes through an operand's dimensions from the innermost.
 class Phaser {
  public:
-  Phaser(const Layout& layout, uint64_t reduced)
-      : layout_(layout), reduced_(reduced), dims_(innermost_first(layout)) {}
+  Phaser(const Shape& layout, uint64_t reduced)
+      : layout_(layout), reduced_(reduced), dims_(layout.innermost_first) {}
 
   std::vector<Phase> run() && {
     take_few();
@@ -34,20 +29,20 @@ class Phaser {
   }
 
  private:
-  int64_t size(size_t i) const { return layout_.sizes[dims_[i]]; }
+  Size size(size_t i) const { return layout_.sizes[dims_[i]]; }
   bool is_reduced(size_t i) const { return i < dims_.size() && (reduced_ >> dims_[i] & 1) != 0; }
 
   bool continues(size_t i) const { return is_reduced(i - 1) && is_reduced(i); }
 
   // As in a patch of 7 x 7, which has too many terms to be few, and too few rows to fill the lanes.
   bool starts_a_patch(size_t i) const {
-    int64_t rows = 1;
+    Size rows = 1;
     for (size_t outer = i + 1; continues(outer); ++outer) rows *= size(outer);
     return rows < kFewInAll && rows * size(i) > kFewInAll;
   }
 
   void take_few() {
-    for (int64_t few = 1; next_ < dims_.size(); ++next_) {
+    for (Size few = 1; next_ < dims_.size(); ++next_) {
       if (size(next_) > (is_reduced(next_) ? kFewTerms : kFewChannels) || starts_a_patch(next_))
         return;
       few *= size(next_);
@@ -60,49 +55,38 @@ class Phaser {
 
   void take_lanes() {
     Phase phase{Order::Lanes, dims_[next_], kLanesRun};
-    int64_t row = 1;
+    Size row = 1;
     for (; row * size(next_) < kRowSummedAlone && continues(next_ + 1); ++next_) {
       row *= size(next_);
       phase.dims.insert(0, dims_[next_ + 1]);
     }
-    phase.run = std::max(kLanesRun / row / kRowsInStep, int64_t{1}) * kRowsInStep;
+    phase.run = max(kLanesRun / row / kRowsInStep, 1) * kRowsInStep;
     elements_per_step_ *= row;
     add(std::move(phase), kLanesChunkElements);
     ++next_;
   }
 
   void add(Phase phase, int64_t chunk_elements) {
-    const int64_t steps = layout_.sizes[phase.dims[0]];
-    const int64_t chunk =
-        std::max(ceil_div(chunk_elements, elements_per_step_), ceil_div(steps, kMostChunks));
-    if (phase.order == Order::Serial) phase.run = std::min(chunk, kSerialRun);
+    const Size steps = layout_.sizes[phase.dims[0]];
+    const Size chunk =
+        max(ceil_div(chunk_elements, elements_per_step_), ceil_div(steps, kMostChunks));
+    if (phase.order == Order::Serial) phase.run = min(chunk, kSerialRun);
     phase.chunk = round_up(chunk, phase.run);
     elements_per_step_ *= steps;
     phases_.push_back(std::move(phase));
   }
 
-  const Layout& layout_;
+  const Shape& layout_;
   const uint64_t reduced_;
-  const IntList dims_;
+  const IntList& dims_;
   size_t next_ = 0;
-  int64_t elements_per_step_ = 1;
+  Size elements_per_step_ = 1;
   std::vector<Phase> phases_;
 };
 
 }  // namespace
 
-IntList innermost_first(const Layout& layout) {
-  IntList dims;
-  for (size_t d = layout.rank(); d-- > 0;)
-    if (layout.sizes[d] > 1) dims.push_back(static_cast<int64_t>(d));
-  if (!layout.contiguous)
-    std::ranges::sort(dims, {}, [&](size_t d) {
-      return std::pair(static_cast<uint64_t>(std::abs(layout.strides[d])) - 1, layout.rank() - d);
-    });
-  return dims;
-}
-
-std::vector<Phase> phases_of(const Layout& operand, uint64_t dims) {
+std::vector<Phase> phases_of(const Shape& operand, uint64_t dims) {
   return Phaser(operand, dims).run();
 }
 

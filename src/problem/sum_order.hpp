@@ -19,7 +19,7 @@
 #include <vector>
 
 #include "kernel/program.hpp"
-#include "rules/layout.hpp"
+#include "problem/shape.hpp"
 
 namespace sinter::problem {
 
@@ -29,14 +29,11 @@ struct Phase {
   Order order;
   /// Outermost first. Only Lanes has several, which it goes through as if they were one.
   IntList dims;
-  int64_t run = 0, chunk = 0;  ///< in steps along the first of `dims`
+  Size run = 0, chunk = 0;  ///< in steps along the first of `dims`
 };
 
-/// The dimensions that are longer than 1, by their strides. A broadcast one counts as outermost.
-IntList innermost_first(const Layout& layout);
-
 /// The phases that together reduce `dims`, first to last. Sizes of 1 need none.
-std::vector<Phase> phases_of(const Layout& operand, uint64_t dims);
+std::vector<Phase> phases_of(const Shape& operand, uint64_t dims);
 
 /// Whether another order could give other bits.
 bool order_matters(DType dtype, kernel::Combine combine);

@@ -27,14 +27,24 @@ bool run_sweep(const Launch& launch, const Sweep& sweep, const uint64_t* argumen
   return native != nullptr;
 }
 
-}  // namespace
-
 void seal(Sweep& sweep) {
   lay_out_tiles(sweep);
   sweep.helpers = math::helper_table();
+  sweep.hints &= ~kernel::kStreaming;
+  if (sweep.bytes > static_cast<double>(streaming_bytes())) sweep.hints |= kernel::kStreaming;
   sweep.is_one_call = sweep.nanoseconds < tuning::kParallelTime && sweep.outer_extents.empty() &&
                       sweep.staged.empty() && sweep.scratch_bytes == 0 &&
                       sweep.bindings.size() <= kMaxWordsOfOneCall;
+}
+
+}  // namespace
+
+void seal(Launch& launch) {
+  launch.nanoseconds = 0;
+  for (Sweep& sweep : launch.sweeps) {
+    seal(sweep);
+    launch.nanoseconds += sweep.nanoseconds;
+  }
 }
 
 void run_sweeps(const Launch& launch, uint64_t* arguments, uint64_t hints, Faults& faults) {

@@ -45,30 +45,32 @@ struct Sweep {
   bool splits_columns = false;  ///< whether axis 1 can be cut, as the rows can
 
   std::vector<StagedOperand> staged;
-  size_t scratch_bytes = 0;        ///< what each thread needs
+  int64_t buffer_bytes = 0;        ///< of each thread's scratch, for the program's own use
   std::vector<size_t> in_scratch;  ///< the operands whose bases are offsets into that
 
   double nanoseconds = 0;  ///< an estimate for native code on one thread
+  double bytes = 0;        ///< one of what it reads and writes
   uint64_t hints = 0;
 
   // Set by `seal`.
+  size_t scratch_bytes = 0;                                 ///< the buffers and the tiles
   int64_t most_rows = INT64_MAX, most_columns = INT64_MAX;  ///< of a tile
   bool is_one_call = false;  ///< so small and plain that it needs no tiles
   const void* const* helpers = nullptr;
 };
-
-/// Call once the other fields are set.
-void seal(Sweep& sweep);
 
 /// The sweeps of one kernel, which hand partial results on through shared scratch.
 struct Launch {
   std::vector<Sweep> sweeps;
   /// The sweeps from this one on write the user's memory, and do not run after a fault.
   size_t first_writing_sweep = SIZE_MAX;
-  size_t scratch_bytes = 0;
+  int64_t scratch_bytes = 0;
   int scratch_argument = 0;  ///< where `run` puts the scratch's address
-  double nanoseconds = 0;
+  double nanoseconds = 0;    ///< set by `seal`
 };
+
+/// Call when the other fields are set, and whenever their numbers have changed.
+void seal(Launch& launch);
 
 struct Faults {
   uint64_t bits = 0;

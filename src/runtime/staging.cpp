@@ -65,6 +65,8 @@ void choose_tile_size(Sweep& sweep) {
 }  // namespace
 
 void lay_out_tiles(Sweep& sweep) {
+  sweep.scratch_bytes = sweep.buffer_bytes;
+  sweep.most_rows = sweep.most_columns = INT64_MAX;
   choose_tile_size(sweep);
   for (StagedOperand& staged : sweep.staged) {
     const int64_t size = element_size(sweep, staged);

@@ -36,6 +36,16 @@ inline constexpr int kWorthKeeping = 8;
 /// Fewer elements than this along an axis do not fill the widest vector.
 inline constexpr int64_t kLanes = 16;
 
+// ---- Planning ----
+
+/// A plan serves sizes from this many times smaller to this many times larger than those that it
+/// was made for. Its choices rest on estimates, which hold about that far.
+inline constexpr int64_t kPlanSizeRange = 2;
+/// In nanoseconds: planning a node and each of its steps, with their share of readying a kernel.
+inline constexpr double kNodePlanningTime = 8000, kStepPlanningTime = 1500;
+/// Planning that takes less than this is never put off, so that a formula is one kernel at once.
+inline constexpr double kBriefPlanningTime = 400'000;
+
 // ---- The size of a kernel ----
 
 /// In terms. Compile time grows faster than a program's length.
@@ -211,9 +221,18 @@ inline constexpr int64_t kUsualCacheBytes = 16 << 20;
 
 // ---- The graph and writes ----
 
-/// A lazy factory with up to this many ops on it is not kept: it takes no memory, however often
-/// used.
-inline constexpr int kFactoryDepth = 4;
+/// A costly factory or broadcast that is used again is stored, unless it is larger than this.
+inline constexpr double kMostBytesKeptForSpeed = 1 << 30;
+/// A piece of a loop ends when it stores this many results, each of which is a stream of its own.
+inline constexpr int kMostStoredByAPiece = 4;
+/// A named expression with this many elements shares one value among its uses after the first two.
+inline constexpr int64_t kFewestSharedElements = 1024;
+inline constexpr int kUsesBeforeSharing = 2;
+/// A view of less than one in this many elements is read without computing or copying the rest.
+inline constexpr int64_t kSmallPart = 8;
+/// A write goes through a temporary if snapshots of what overlaps would spare fewer bytes than
+/// this.
+inline constexpr int64_t kBytesWorthASnapshot = 8 << 10;
 /// A storage's list of read bodies is pruned as it is searched, once it is longer than this.
 inline constexpr int64_t kMostUnprunedBodies = 32;
 /// Looking at a body takes about as long as copying this many of its bytes.

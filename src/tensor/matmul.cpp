@@ -55,7 +55,7 @@ blas::Matrix matrix_of(const Tensor& x) {
 
 // `x` as a batch of matrices that BLAS can read. Only a layout that it cannot read is copied.
 Tensor for_blas(Tensor x, const IntList& batch) {
-  if (!blas::can_read(matrix_of(x))) x = x.contiguous();
+  x = blas::can_read(matrix_of(x)) ? graph::for_reading(std::move(x)) : x.contiguous();
   return x.expand(followed_by(batch, x.size(-2), x.size(-1)));
 }
 

@@ -34,7 +34,8 @@ uint64_t digest(const Tensor& t) {
 std::string phases(const IntList& sizes, uint64_t dims) {
   constexpr const char* kOrders[] = {"few", "serial", "lanes"};
   std::string text;
-  for (const auto& [order, own, run, chunk] : problem::phases_of(*make_layout("sum", sizes), dims))
+  for (const auto& [order, own, run, chunk] :
+       problem::phases_of(problem::Shape(*make_layout("sum", sizes)), dims))
     text += format("{} {} {} {}; ", kOrders[static_cast<int>(order)], own, run, chunk);
   return text;
 }

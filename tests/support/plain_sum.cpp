@@ -34,8 +34,8 @@ T total_of(std::span<const T> terms, const problem::Phase& phase, size_t step) {
   double total = 0;
   while (!terms.empty()) {
     double of_chunk = 0;
-    for (std::span<const T> chunk = take(terms, phase.chunk * step); !chunk.empty();)
-      of_chunk += total_of_run(take(chunk, phase.run * step), phase.order);
+    for (std::span<const T> chunk = take(terms, phase.chunk.sample() * step); !chunk.empty();)
+      of_chunk += total_of_run(take(chunk, phase.run.sample() * step), phase.order);
     total += of_chunk;
   }
   return static_cast<T>(total);
@@ -78,7 +78,7 @@ Tensor plain_sum_of(const Tensor& x, uint64_t dims) {
   if (x.numel() == 0) return zeros(kept, x.dtype());
   std::vector<T> values = x.to_vector<T>();
   for (const problem::Phase& phase :
-       problem::phases_of(*make_layout("sum", sizes, x.strides()), dims))
+       problem::phases_of(problem::Shape(*make_layout("sum", sizes, x.strides())), dims))
     values = reduce_phase(values, sizes, phase);
   for (T& value : values) value += T{0};
   return tensor(values).view(kept);

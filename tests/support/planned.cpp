@@ -16,7 +16,7 @@ Planned::Planned(const std::vector<Tensor>& results) {
   walk.until_unblocked([&] { return pose_problem(walk, roots); });
   const problem::Problem& posed = walk.problem();
   problem = to_text(posed);
-  partition = fuse::partition_of(posed);
+  partition = fuse::partition_of(problem::Shaped(posed));
   for (const fuse::Group& group : partition.groups)
     for (loops::Tree& tree :
          forest_of(group.nest, group.to_unroll, posed.scratch_argument()).trees) {

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "graph/build/access.hpp"
+#include "graph/build/reuse.hpp"
 #include "graph/evaluate/budget.hpp"
 #include "graph/evaluate/evaluate.hpp"
 #include "graph/write/shortcut.hpp"
@@ -58,6 +59,13 @@ bool copy_by_shortcut(Body& destination, const TensorOrScalar& source) {
   write_together({&only, 1});
 }
 
+[[gnu::noinline]] bool write_if_reused(const char* op, const Tensor& destination,
+                                       const TensorLike& expression) {
+  const Tensor value = is_costly(expression) ? value_if_reused(expression) : Tensor();
+  if (value.defined()) write_otherwise(op, destination, value);
+  return value.defined();
+}
+
 bool can_join(std::span<const Write> batch, const Write& next) {
   return std::ranges::all_of(batch, [&](const Write& write) {
     return write.destination->layout->sizes == next.destination->layout->sizes &&
@@ -85,6 +93,8 @@ void evaluate_risky_sources(std::span<const Write> writes) {
 }  // namespace
 
 void write(const char* op, const Tensor& destination, TensorOrScalar&& source) {
+  if (Access::is_named_expression(source)) [[unlikely]]
+    if (write_if_reused(op, destination, *source)) return;
   const bool is_usual = destination.defined() && !source.is_number() &&
                         Access::is_expression(*source) && source->defined();
   if (!is_usual || !write_by_shortcut(Access::body(destination), Access::steps(*source),

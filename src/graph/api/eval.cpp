@@ -17,7 +17,7 @@ std::string tell_about(const char* op, const TensorLike& t, Tell tell) {
   Storage* const root = Access::body(tensor).storage.get();
   Walk walk;
   walk.until_unblocked([&] { return pose_problem(walk, {&root, 1}); });
-  return tell(walk.problem());
+  return tell(walk);
 }
 
 }  // namespace
@@ -34,11 +34,15 @@ void eval(std::span<const Tensor> tensors) {
 }
 
 std::string explain(const TensorLike& t) {
-  return graph::tell_about("explain", t, [](const problem::Problem& problem) {
-    return problem.nodes.empty() ? "evaluated already: nothing to run\n" : fuse::describe(problem);
+  return graph::tell_about("explain", t, [](graph::Walk& walk) {
+    return walk.size() == 0 ? "evaluated already: nothing to run\n"
+                            : fuse::describe(walk.problem(), walk.arguments());
   });
 }
 
-std::string to_dot(const TensorLike& t) { return graph::tell_about("to_dot", t, fuse::draw); }
+std::string to_dot(const TensorLike& t) {
+  return graph::tell_about("to_dot", t,
+                           [](graph::Walk& walk) { return fuse::draw(walk.problem()); });
+}
 
 }  // namespace sinter

@@ -1,5 +1,6 @@
 // Tensor as a handle, and the questions that tensors and expressions answer without evaluating.
 #include "graph/build/access.hpp"
+#include "graph/build/reuse.hpp"
 #include "rules/dims.hpp"
 #include "rules/formats.hpp"
 
@@ -88,7 +89,7 @@ std::vector<int64_t> TensorLike::dim_order() const {
 
 bool TensorLike::is_evaluated() const {
   layout_of("is_evaluated", *this);
-  return !steps_ && !body_->storage->is_pending();
+  return !steps_ && !graph::storage_to_evaluate(*body_)->is_pending();
 }
 
 }  // namespace sinter

@@ -1,13 +1,14 @@
 // The user's ways to a tensor's elements, and what exposing its memory means.
-#include <atomic>
 #include <cstring>
 
 #include "graph/build/access.hpp"
+#include "graph/build/reuse.hpp"
 #include "graph/evaluate/evaluate.hpp"
 #include "graph/storage/strided.hpp"
 #include "graph/write/settle.hpp"
 #include "ops/ops.hpp"
 #include "support/check.hpp"
+#include "support/tuning.hpp"
 
 namespace sinter {
 namespace {
@@ -17,7 +18,7 @@ using graph::Body;
 using graph::Storage;
 
 // Reading a small part of a pending tensor larger than this does not compute the rest.
-constexpr int64_t kLargePending = 64 << 20, kSmallPart = 8;
+constexpr int64_t kLargePending = 64 << 20;
 constexpr int64_t kMaxVectorElements = int64_t{1} << 36;
 
 void check_pointer_type(const char* op, const TensorLike& t, std::optional<DType> expected) {
@@ -28,11 +29,11 @@ void check_pointer_type(const char* op, const TensorLike& t, std::optional<DType
 }
 
 Tensor evaluated_for_reading(const TensorLike& t) {
-  Tensor tensor{TensorArg(t)};
+  Tensor tensor = graph::for_reading(Tensor(TensorArg(t)));
   const Body& body = Access::body(tensor);
   const int64_t bytes = body.storage->bytes;
   if (body.storage->is_pending() && bytes > kLargePending &&
-      body.layout->numel < bytes / element_size(body.dtype) / kSmallPart)
+      body.layout->numel < bytes / element_size(body.dtype) / tuning::kSmallPart)
     tensor = graph::copy(tensor, make_layout("to_vector", body.layout->sizes), body.dtype);
   graph::evaluate_or_throw(*Access::body(tensor).storage);
   return tensor;
@@ -52,24 +53,16 @@ Body& ready_for_writing(const char* op, const Tensor& t, std::optional<DType> ex
 Tensor TensorLike::eval() const {
   graph::layout_of("eval", *this);
   Tensor tensor{TensorArg(*this)};
-  graph::evaluate_or_throw(*Access::body(tensor).storage);
+  graph::evaluate_or_throw(*graph::storage_to_evaluate(Access::body(tensor)));
   return tensor;
 }
 
 const void* TensorLike::readable(std::optional<DType> expected) const {
   check_pointer_type("data", *this, expected);
-  if (!steps_) {
-    graph::evaluate_or_throw(*body_->storage);
-    return body_->first();
-  }
   // An expression keeps its value for as long as the pointer may be used.
-  const std::atomic_ref<Body*> kept(const_cast<Body*&>(body_));
-  if (Body* none = nullptr; !kept.load()) {
-    const Tensor value = eval();
-    if (kept.compare_exchange_strong(none, &Access::body(value)))
-      graph::add_handle(Access::body(value));
-  }
-  return kept.load()->first();
+  Body& body = steps_ ? graph::kept_value(*this) : *body_;
+  graph::evaluate_or_throw(*body.storage);
+  return body.first();
 }
 
 size_t TensorLike::count_to_read() const {

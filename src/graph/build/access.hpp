@@ -1,6 +1,8 @@
 // The library's way into the private parts of tensors and expressions.
 #pragma once
 
+#include <atomic>
+
 #include "graph/graph.hpp"
 #include "graph/storage/node.hpp"
 
@@ -20,6 +22,9 @@ struct detail::Access {
   /// it is known whether its readers are better evaluated or given a snapshot.
   static bool is_expiring(TensorArg& arg) {
     return arg.expiring_ && (is_expression(*arg) || !is_mapped(*arg));
+  }
+  static bool is_named_expression(TensorArg& arg) {
+    return arg.value_ && !arg.expiring_ && is_expression(*arg);
   }
   static bool is_mapped(const TensorLike& t) { return t.body_ && t.body_->storage->when_unheld; }
 
@@ -74,6 +79,14 @@ struct detail::Access {
     return !expression.owns_layout_ && !expression.body_;
   }
 
+  /// Of an expression, whose other users may be on other threads.
+  static std::atomic_ref<Body*> kept_value(const TensorLike& t) {
+    return std::atomic_ref(const_cast<Body*&>(t.body_));
+  }
+  static std::atomic_ref<uint8_t> uses(const TensorLike& t) {
+    return std::atomic_ref(const_cast<uint8_t&>(t.uses_));
+  }
+
   static void copy_expression(TensorLike& expression, TensorArg&& source) noexcept;
   static void convert(TensorLike& expression, int room, TensorArg&& source, DType dtype);
 
@@ -104,6 +117,9 @@ inline Body& defined_body(const char* op, const Tensor& t) {
 
 /// A node for `source` broadcast to `layout` and converted to `dtype`.
 NodeRef map_node(const char* op, TensorOrScalar&& source, LayoutRef layout, DType dtype);
+
+/// The same from the steps of `source`, even if it has a shared value (reuse.hpp).
+NodeRef own_map_node(const char* op, TensorOrScalar&& source, LayoutRef layout, DType dtype);
 
 /// A tensor for the node. It stays pending even if it reads exposed memory.
 Tensor pending_tensor(NodeRef node);

@@ -4,10 +4,10 @@
 #include <cmath>
 
 #include "graph/build/access.hpp"
+#include "graph/build/reuse.hpp"
 #include "ops/ops.hpp"
 #include "support/per_thread.hpp"
 #include "support/recent.hpp"
-#include "support/tuning.hpp"
 
 namespace sinter {
 namespace {
@@ -89,12 +89,8 @@ LayoutRef remembered_layout(Op op, std::span<const ops::Argument> arguments, con
 
 // As a node, the planner can store it before a broadcast repeats it.
 bool is_costly_to_broadcast(const TensorLike& operand, const Layout& result) {
-  if (!Access::is_expression(operand) || Access::layout(operand)->numel >= result.numel)
-    return false;
-  int cost = 0;
-  for (const Step& step : Access::steps(operand))
-    if (step.code.arity > 0) cost += ops::cost_of(step.code.op);
-  return cost > tuning::kWorthKeeping;
+  return Access::is_expression(operand) && Access::layout(operand)->numel < result.numel &&
+         graph::is_costly(operand);
 }
 
 // A broadcast to no elements would not compute it at all.
@@ -255,7 +251,14 @@ namespace detail {
 void build(TensorLike& expression, int room, Op op, TensorOrScalar* operands, int count) {
   const std::span list(operands, count);
   int steps = 1;
-  for (const TensorOrScalar& operand : list) steps += steps_of(operand);
+  for (TensorOrScalar& operand : list) {
+    if (Access::is_named_expression(operand) && graph::is_costly(*operand)) [[unlikely]]
+      if (Tensor value = graph::value_if_reused(*operand); value.defined()) {
+        operand = std::move(value);
+        return build(expression, room, op, operands, count);
+      }
+    steps += steps_of(operand);
+  }
   const TensorLike* model = steps <= room ? common_model(op, list) : nullptr;
   if (!model) return build_by_the_rules(expression, room, op, list);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "graph/build/access.hpp"
+#include "graph/build/reuse.hpp"
 #include "graph/evaluate/budget.hpp"
 #include "graph/evaluate/evaluate.hpp"
 #include "graph/evaluate/summaries.hpp"
@@ -56,6 +57,7 @@ bool is_writable(const Tensor& t) { return Access::body(t).storage->writable; }
 bool is_mapped(const TensorLike& t) { return !Access::is_expression(t) && Access::is_mapped(t); }
 
 Tensor allocate(const char* op, LayoutRef layout, DType dtype) {
+  make_room(bytes_of(*layout, dtype));
   Ref<Storage> storage;
   try {
     storage = evaluated_storage(bytes_of(*layout, dtype));
@@ -101,6 +103,13 @@ void Composite::finish(std::span<const Tensor> results) const {
 Tensor hand_over(Tensor result) { return Composite().finish(std::move(result)); }
 
 NodeRef map_node(const char* op, TensorOrScalar&& source, LayoutRef layout, DType dtype) {
+  if (Access::is_named_expression(source))
+    if (const Tensor value = value_if_reused(*source); value.defined())
+      return own_map_node(op, value, std::move(layout), dtype);
+  return own_map_node(op, std::move(source), std::move(layout), dtype);
+}
+
+NodeRef own_map_node(const char* op, TensorOrScalar&& source, LayoutRef layout, DType dtype) {
   NodeMaker maker(op, {.kind = Kind::Map, .dtype = dtype}, std::move(layout),
                   source.is_number() ? 1 : Access::step_count(*source));
   Step* const first = maker.room();
@@ -114,7 +123,10 @@ NodeRef map_node(const char* op, TensorOrScalar&& source, LayoutRef layout, DTyp
 
 Tensor pending_tensor(NodeRef node) {
   if (node->layout->numel == 0) return empty_result(*node);
-  return Access::adopt(pending_body(std::move(node)));
+  const Node& own = *node;
+  Tensor result = Access::adopt(pending_body(std::move(node)));
+  note_summary(*Access::body(result).storage, own);
+  return result;
 }
 
 Tensor pending_tensor(TensorArg expression) {
@@ -137,11 +149,9 @@ Tensor reduce(const Tensor& x, kernel::Combine combine, uint64_t dims) {
   IntList sizes = layout_of("reduce", x).sizes;
   for (size_t d = 0; d < sizes.size(); ++d)
     if (dims >> d & 1) sizes[d] = 1;
-  Tensor result = node_over(
+  return hand_over(node_over(
       "reduce", {.kind = Kind::Reduce, .dtype = Access::dtype(x), .combine = combine, .dims = dims},
-      make_layout("reduce", sizes), {&x, 1});
-  note_summary(*Access::body(result).storage);
-  return hand_over(std::move(result));
+      make_layout("reduce", sizes), {&x, 1}));
 }
 
 Tensor scan(const Tensor& x, kernel::Combine combine, size_t dim, LayoutRef layout, DType dtype) {
@@ -180,9 +190,7 @@ Tensor lookup(const char* op, const Tensor& source, std::span<const Coordinate> 
     maker.add_leaf(Access::body(index.defined() ? index : coordinates_along(layout->sizes, dim)));
     maker.name_dim(dim);
   }
-  Tensor result = pending_tensor(finish_within_budget(maker));
-  note_summary(*Access::body(result).storage);
-  return hand_over(std::move(result));
+  return hand_over(pending_tensor(finish_within_budget(maker)));
 }
 
 }  // namespace sinter::graph

@@ -2,67 +2,50 @@
 
 #include <algorithm>
 
+#include "graph/evaluate/cuts.hpp"
 #include "graph/evaluate/evaluate.hpp"
-#include "graph/evaluate/walk.hpp"
 
 namespace sinter::graph {
 namespace {
 
-constexpr double kOrphansPerResult = 4;
-
-struct Survey {
-  Load load;
-  runtime::PooledVector<Storage*> to_evaluate;
-};
-
-Survey survey(const NodeRef& node) {
-  Walk walk;
-  walk.until_unblocked([&] { return walk.add(node); });
+Load exact_load(Walk& walk) {
   const problem::Problem& problem = walk.problem();
-  const int root = static_cast<int>(problem.nodes.size()) - 1;
-
-  Survey result{{.source_elements = node->load.source_elements}, {}};
-  Load& load = result.load;
-  runtime::PooledVector<int> depths(root + 1, 1);
-  for (int i = 0; i <= root; ++i) {
-    load.weight += own_weight(*walk.visit(i).node);
-    problem.for_each_read(i, [&](const problem::Read& read) {
-      depths[i] = std::max(depths[i], read.node < 0 ? 1 : depths[read.node] + 1);
+  runtime::PooledVector<int> depths(walk.size(), 1);
+  int weight = 0;
+  for (int node = 0; node < walk.size(); ++node) {
+    weight += own_weight(*walk.visit(node).node);
+    problem.for_each_read(node, [&](const problem::Read& read) {
+      if (read.node >= 0) depths[node] = std::max(depths[node], depths[read.node] + 1);
     });
   }
-  load.depth = depths[root];
-  load.inputs = static_cast<int>(std::ranges::count(problem.reads, -1, &problem::Read::node));
-  const auto [input_bytes, orphaned_bytes] = walk.retained_bytes();
-  load.input_bytes = input_bytes;
+  Load load = walk.visit(walk.size() - 1).node->load;
+  load.weight.correct(weight);
+  load.inputs.correct(std::ranges::count(problem.reads, -1, &problem::Read::node));
+  load.depth = depths.back();
+  for (const Source& source : walk.sources())
+    if (problem.reads[source.read].node < 0)
+      load.largest_input = std::max(load.largest_input, source.body->storage->bytes);
+  return load;
+}
 
-  int heaviest = -1;
-  double operand_bytes = 0;
-  const auto burden = [&](int i) {
-    return std::pair(depths[i] >= kMaxDepth, walk.visit(i).node->load.weight);
-  };
-  problem.for_each_read(root, [&](const problem::Read& read) {
-    if (read.node < 0 || std::ranges::count(result.to_evaluate, walk.visit(read.node).storage))
-      return;
-    result.to_evaluate.push_back(walk.visit(read.node).storage);
-    operand_bytes += static_cast<double>(result.to_evaluate.back()->bytes);
-    if (heaviest < 0 || burden(read.node) > burden(heaviest)) heaviest = read.node;
-  });
-  if (orphaned_bytes > std::max(kMaxOrphanedBytes, kOrphansPerResult * operand_bytes))
-    return result;
-  result.to_evaluate.clear();
-  if (heaviest >= 0 &&
-      (load.weight > kMaxWeight || load.depth > kMaxDepth || load.inputs > kMaxInputs))
-    result.to_evaluate.push_back(walk.visit(heaviest).storage);
-  return result;
+// A graph that is nearly too large would have to be counted again at once.
+bool is_near_its_limits(const Load& load) {
+  return load.depth > 1 && (8 * load.weight.count > 7 * kMaxWeight || load.depth > kMaxDepth ||
+                            8 * load.inputs.count > 7 * kMaxInputs);
 }
 
 }  // namespace
 
 Load keep_within_budget(const NodeRef& node) {
   for (;;) {
-    const auto [load, to_evaluate] = survey(node);
-    if (to_evaluate.empty()) return load;
-    evaluate(to_evaluate);
+    Pieces pieces;
+    {
+      Walk walk;
+      walk.until_unblocked([&] { return walk.add(node); });
+      if (const Load load = exact_load(walk); !is_near_its_limits(load)) return load;
+      pieces = oldest_pieces(walk);
+    }
+    evaluate(std::move(pieces));
   }
 }
 

@@ -1,10 +1,30 @@
 #include "graph/evaluate/evaluate.hpp"
 
-#include "fuse/plan_cache.hpp"
 #include "graph/evaluate/budget.hpp"
 #include "graph/evaluate/run.hpp"
+#include "graph/evaluate/summaries.hpp"
 
 namespace sinter::graph {
+namespace {
+
+void evaluate_together(std::span<Storage* const> roots, Cutting allowed) {
+  make_room(roots.front()->bytes, roots);
+  for (;; allowed = Cutting::None) {
+    Pieces pieces;
+    {
+      Walk walk;
+      walk.until_unblocked([&] { return pose_problem(walk, roots); });
+      if (walk.size() == 0) return;
+      if (const fuse::Plan* plan = plan_or_cut(walk, allowed, pieces).plan) {
+        run(walk, *plan);
+        return;
+      }
+    }
+    evaluate(std::move(pieces));
+  }
+}
+
+}  // namespace
 
 bool pose_problem(Walk& walk, std::span<Storage* const> roots) {
   for (Storage* root : roots)
@@ -23,6 +43,27 @@ bool pose_problem(Walk& walk, std::span<Storage* const> roots) {
   return true;
 }
 
+// What reads exposed memory may belong to a live expression, and must then stay pending.
+fuse::FoundPlan plan_or_cut(Walk& walk, Cutting allowed, Pieces& pieces) {
+  for (int node = 0; node < walk.size(); ++node)
+    if (walk.visit(node).node->reads_exposed) allowed = Cutting::None;
+  if (allowed == Cutting::Any) pieces = further_pieces(walk);
+  if (!pieces.results.empty()) return {};
+  const fuse::FoundPlan found = fuse::plan_for(walk.problem(), allowed != Cutting::None);
+  if (!found.plan) pieces = single_nodes(walk);
+  return found;
+}
+
+void evaluate(Pieces pieces) {
+  runtime::PooledVector<Storage*> roots;
+  for (auto& results : pieces.results) {
+    roots.clear();
+    for (const Ref<Storage>& result : results) roots.push_back(result.get());
+    evaluate_together(roots, pieces.may_be_cut_again ? Cutting::IntoNodes : Cutting::None);
+    results.clear();
+  }
+}
+
 void evaluate(std::span<Storage* const> roots) {
   while (!roots.empty()) {
     size_t count = 1;
@@ -30,9 +71,7 @@ void evaluate(std::span<Storage* const> roots) {
       Batch batch;
       for (count = 0; count < roots.size() && batch.admits(roots[count]->pending_node());) ++count;
     }
-    Walk walk;
-    walk.until_unblocked([&] { return pose_problem(walk, roots.first(count)); });
-    if (walk.size()) run(walk, *fuse::plan_for(walk.problem()));
+    evaluate_together(roots.first(count), Cutting::Any);
     roots = roots.subspan(count);
   }
 }

@@ -2,14 +2,22 @@
 
 #include <span>
 
-#include "graph/storage/storage.hpp"
+#include "fuse/plan_cache.hpp"
+#include "graph/evaluate/cuts.hpp"
 
 namespace sinter::graph {
 
-class Walk;
-
 /// Has `walk` visit and claim the roots, and decides what else it keeps. False if it is blocked.
 bool pose_problem(Walk& walk, std::span<Storage* const> roots);
+
+/// The ways in which a graph may be evaluated piece by piece.
+enum class Cutting : uint8_t { None, IntoNodes, Any };
+
+/// The plan for the walk's problem, or else none and the `pieces` to evaluate first.
+fuse::FoundPlan plan_or_cut(Walk& walk, Cutting allowed, Pieces& pieces);
+
+/// Not during a Flight, like all that follow.
+void evaluate(Pieces pieces);
 
 /// Computes those that are pending, in shared kernels. A fault is kept with its result, not thrown.
 void evaluate(std::span<Storage* const> roots);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "fuse/timed_task.hpp"
+#include "fuse/worth.hpp"
 #include "graph/storage/summary_list.hpp"
 #include "ops/ops.hpp"
 #include "support/check.hpp"
@@ -13,9 +14,25 @@ namespace {
 
 using problem::Role;
 
-bool is_worth_keeping(const Node& node) {
-  return !node.is_oversized() && !node.reads_exposed &&
-         (node.load.inputs > 0 || node.load.depth > tuning::kFactoryDepth);
+// What several nodes read counts for each.
+double work_of(Walk& walk, int root) {
+  for (int node = 0; walk.visit(root).work < 0; ++node) {
+    double& work = walk.visit(node).work;
+    if (work >= 0) continue;
+    work = fuse::arithmetic_time(walk.problem(), node);
+    walk.problem().for_each_read(node, [&](const problem::Read& read) {
+      if (read.node >= 0) work += walk.visit(read.node).work;
+    });
+  }
+  return walk.visit(root).work;
+}
+
+bool is_worth_keeping(Walk& walk, int node) {
+  const Node& own = *walk.visit(node).node;
+  if (own.reads_exposed || own.cloned_body()) return false;
+  const auto bytes = static_cast<double>(own.bytes());
+  return !own.takes_no_memory() || (bytes <= tuning::kMostBytesKeptForSpeed &&
+                                    work_of(walk, node) > fuse::moving_time(bytes));
 }
 
 std::exception_ptr error_at(Walk& walk, fuse::Site site, int64_t value) {
@@ -82,7 +99,7 @@ void judge(Walk& walk, int node) {
   Role& role = walk.problem().nodes[node].role;
   if (role == Role::Inner && visit.survives &&
       visit.storage->computed_before.load(std::memory_order_relaxed) &&
-      is_worth_keeping(*visit.node) && walk.claim(node))
+      is_worth_keeping(walk, node) && walk.claim(node))
     role = Role::Kept;
 }
 

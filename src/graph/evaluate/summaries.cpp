@@ -1,47 +1,148 @@
 #include "graph/evaluate/summaries.hpp"
 
 #include <algorithm>
+#include <map>
+#include <set>
 #include <vector>
 
 #include "graph/evaluate/evaluate.hpp"
 #include "graph/evaluate/walk.hpp"
 #include "graph/storage/summary_list.hpp"
+#include "graph/storage/tokens.hpp"
 
 namespace sinter::graph {
 namespace {
 
-constexpr double kLeastShrinking = 8;
+// A summary keeps more than this many times its own size alive.
+constexpr int64_t kLeastShrinking = 2;
+// What summaries may keep alive in the whole process, and how much a thread allocates between
+// looks.
+constexpr int64_t kMaxOrphanedBytes = 64 << 20, kBytesBetweenLooks = 16 << 20;
+// Until a thread's nodes could keep this much alive, summaries of small inputs are not listed.
+constexpr int64_t kUnlistedBytes = 4 << 20;
+// A full list gets rid of its oldest.
+constexpr size_t kMaxSummaries = 1024, kOldest = 64;
+// In a long list, one that has been looked at this often is evaluated, which keeps the looks
+// linear.
+constexpr size_t kLongList = 64;
+constexpr int kMostLooks = 8;
 
-template <class Question>
-bool ask(Storage& summary, Question question) {
-  Walk walk;
-  walk.until_unblocked([&] { return walk.add(summary); });
-  return question(walk);
+using Summaries = std::vector<Ref<Storage>>;
+using Storages = std::set<const Storage*>;
+
+void add_visited(Walk& walk, Storages& visited) {
+  for (int node = 0; node < walk.size(); ++node) visited.insert(walk.visit(node).storage);
+}
+
+// Those for which `is_wanted(walk, summary)` holds, but none that is `spared` or under another.
+template <class IsWanted>
+Summaries choose(Summaries oldest_first, Storages spared, IsWanted is_wanted) {
+  const bool is_long = oldest_first.size() > kLongList;
+  Summaries chosen;
+  for (; !oldest_first.empty(); oldest_first.pop_back()) {
+    Storage& summary = *oldest_first.back();
+    if (spared.contains(&summary)) continue;
+    Walk walk;
+    walk.until_unblocked([&] { return walk.add(summary); });
+    if (!is_wanted(walk, summary) && !(is_long && ++summary.looks > kMostLooks)) continue;
+    add_visited(walk, spared);
+    chosen.push_back(std::move(oldest_first.back()));
+  }
+  std::ranges::reverse(chosen);
+  return chosen;
+}
+
+void evaluate_all(const Summaries& summaries) {
+  std::vector<Storage*> roots;
+  for (const Ref<Storage>& summary : summaries) roots.push_back(summary.get());
+  evaluate(roots);
+}
+
+// The inputs that no Tensor shows any more, and that summaries keep alive.
+class Orphans {
+ public:
+  /// Returns whether the walk's root keeps much more of them alive than its own `bytes`.
+  bool add(Walk& walk, int64_t bytes) {
+    Storages own;
+    int64_t own_bytes = 0;
+    for (const Source& source : walk.sources())
+      if (Storage& input = *source.body->storage; is_orphan(input) && own.insert(&input).second)
+        own_bytes += input.bytes;
+    if (own_bytes / kLeastShrinking <= bytes) return false;
+    for (const Storage* input : own)
+      if (counted_.insert(input).second) bytes_ += input->bytes;
+    return true;
+  }
+
+  int64_t bytes() const { return bytes_; }
+
+ private:
+  bool is_orphan(Storage& storage) {
+    const auto [entry, is_new] = known_.try_emplace(&storage);
+    if (is_new)
+      entry->second = !storage.is_pending() && (storage.is_snapshot || !is_shown(storage));
+    return entry->second;
+  }
+
+  std::map<const Storage*, bool> known_;
+  Storages counted_;
+  int64_t bytes_ = 0;
+};
+
+[[gnu::noinline]] void let_orphans_go(std::span<Storage* const> roots) {
+  Summaries summaries = listed_summaries(kMaxSummaries);
+  if (summaries.empty()) return;
+  Storages spared;
+  {
+    Walk walk;
+    walk.until_unblocked(
+        [&] { return std::ranges::all_of(roots, [&](Storage* root) { return walk.add(*root); }); });
+    add_visited(walk, spared);
+  }
+  Orphans orphans;
+  bool any_is_stale = false;
+  const Summaries chosen =
+      choose(std::move(summaries), std::move(spared), [&](Walk& walk, const Storage& summary) {
+        any_is_stale |= summary.looks >= kMostLooks;
+        return orphans.add(walk, summary.bytes);
+      });
+  if (orphans.bytes() > kMaxOrphanedBytes || any_is_stale) evaluate_all(chosen);
 }
 
 }  // namespace
 
-void note_summary(Storage& storage) {
-  const NodeRef node = storage.pending_node();
-  if (!node || node->reads_exposed) return;
-  const double input_bytes = node->load.input_bytes;
-  if (input_bytes <
-      std::max<double>(kSummaryInputBytes, kLeastShrinking * static_cast<double>(storage.bytes)))
+void note_summary(Storage& storage, const Node& node) {
+  const Load& load = node.load;
+  const bool has_large_input = load.largest_input >= kSummaryInputBytes &&
+                               load.largest_input / kLeastShrinking >= storage.bytes;
+  if (node.reads_exposed || (!has_large_input && bytes_under_nodes() <= kUnlistedBytes)) return;
+  const double kept_alive =
+      static_cast<double>(load.inputs.count) * static_cast<double>(load.largest_input) +
+      static_cast<double>(load.depth * kBytesOfANode);
+  if (!has_large_input && kept_alive <= kLeastShrinking * static_cast<double>(storage.bytes))
     return;
-
-  const auto [oldest, is_unlisted] = list_summary(storage, input_bytes);
-  const auto keeps_memory_alive = [](Walk& walk) { return walk.retained_bytes().orphaned > 0; };
-  if (oldest && (is_unlisted || ask(*oldest, keeps_memory_alive))) evaluate(*oldest);
+  if (list_summary(storage) > kMaxSummaries)
+    evaluate_all(choose(listed_summaries(kOldest), {}, [](Walk&, Storage&) { return true; }));
 }
 
-bool evaluate_summaries_of(const Storage& input) {
-  const std::vector<Ref<Storage>> candidates = listed_summaries();
-  std::vector<Storage*> readers;
-  for (const Ref<Storage>& summary : candidates)
-    if (ask(*summary, [&](Walk& walk) { return walk.reads(input); }))
-      readers.push_back(summary.get());
-  evaluate(readers);
+bool evaluate_summaries_of(const Storage& input, int64_t bytes) {
+  const Summaries readers =
+      choose(listed_summaries(kMaxSummaries), {}, [&](Walk& walk, const Storage& summary) {
+        return summary.bytes <= bytes / kLeastShrinking && walk.reads(input);
+      });
+  evaluate_all(readers);
   return !readers.empty();
+}
+
+void make_room(int64_t bytes, std::span<Storage* const> roots) {
+  [[gnu::tls_model("initial-exec")]] static thread_local int64_t next_look = 0;
+  if (bytes < next_look - bytes_allocated()) return;
+  // What the look itself evaluates must not start another.
+  struct Looking {
+    Looking() { next_look = INT64_MAX; }
+    ~Looking() { next_look = bytes_allocated() + kBytesBetweenLooks; }
+  } const looking;
+  let_orphans_go(roots);
 }
 
 }  // namespace sinter::graph

@@ -169,25 +169,6 @@ bool Walk::reads(const Storage& storage) const {
   });
 }
 
-Walk::RetainedBytes Walk::retained_bytes() const {
-  RetainedBytes bytes;
-  const std::vector<Source>& all = space_->sources;
-  for (auto source = all.begin(); source != all.end(); ++source) {
-    const Storage* storage = source->body->storage.get();
-    if (storage->is_pending() || std::any_of(all.begin(), source, [&](const Source& s) {
-          return s.body->storage.get() == storage;
-        }))
-      continue;
-    int64_t unheld = 0;
-    for (const Source& other : all)
-      unheld += other.body->storage.get() == storage && !(other.body->state & Body::kHeld);
-    bytes.all += static_cast<double>(storage->bytes);
-    if (storage->is_snapshot || unheld == storage->references)
-      bytes.orphaned += static_cast<double>(storage->bytes);
-  }
-  return bytes;
-}
-
 void Walk::narrow_flight() {
   uint64_t bits = 0;
   for (const Source& source : sources()) bits |= Flight::bit_of(source.body->storage.get());

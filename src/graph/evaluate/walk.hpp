@@ -19,6 +19,7 @@ struct Visit {
   bool outside = false;    ///< something other than the visited nodes holds it
   bool survives = false;   ///< it will still be needed after the run
   bool reads_destination = false;
+  double work = -1;  ///< that of it and all under it, once it has been asked for
   runtime::Buffer buffer{};
   std::exception_ptr fault{};
 };
@@ -71,12 +72,6 @@ class Walk {
   /// Whether nothing but the visited nodes holds the storage.
   bool holds_alone(const Storage& storage) const;
   bool reads(const Storage& storage) const;
-
-  struct RetainedBytes {
-    double all = 0;
-    double orphaned = 0;  ///< of inputs that only pending nodes keep alive
-  };
-  RetainedBytes retained_bytes() const;
 
   /// Call when all roots are added: other threads' writes then wait only for what is read.
   void narrow_flight();

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ops/ops.hpp"
+#include "support/recent.hpp"
 #include "support/tuning.hpp"
 
 namespace sinter::graph {
@@ -13,36 +14,61 @@ constexpr int kWeightOfFault = 8;
 
 size_t allocation_size(int capacity) { return sizeof(Node) + capacity * sizeof(Step); }
 
-void add_input(Node& node, const Body& body) {
+// Running totals over the nodes that a thread makes.
+struct Made {
+  int64_t weight = 0, inputs = 0, bytes = 0;
+  uint64_t signature = 0;
+};
+[[gnu::tls_model("initial-exec")]] thread_local Made made;
+
+// Returns whether it is an input: one that has memory.
+bool add_operand(Node& node, const Body& body) {
   Storage& storage = *body.storage;
-  Load& load = node.load;
   if (storage.is_pending()) {
     const Locked guard(storage.lock);
     if (const Node* inner = storage.node.get()) {
-      load.weight += inner->load.weight;
-      load.depth = std::max(load.depth, inner->load.depth + 1);
-      load.inputs += inner->load.inputs;
-      load.input_bytes += inner->load.input_bytes;
-      load.source_elements += inner->load.source_elements;
+      node.load.join(inner->load);
+      if (inner->cut_after) node.cut_after = inner->cut_after;
       node.reads_exposed |= inner->reads_exposed;
       node.can_fault |= inner->can_fault;
-      return;
+      return false;
     }
   }
-  ++load.inputs;
-  load.input_bytes += static_cast<double>(storage.bytes);
-  load.source_elements += static_cast<double>(
+  node.own_bytes += std::min<int64_t>(storage.bytes, INT32_MAX);
+  node.load.largest_input = std::max(node.load.largest_input, storage.bytes);
+  node.load.source_elements += static_cast<double>(
       std::min(body.layout->numel, body.layout->highest - body.layout->lowest + 1));
+  if (const uint64_t cut = storage.cut_after.load(std::memory_order_relaxed)) node.cut_after = cut;
   node.reads_exposed |= storage.can_change_unseen();
   node.can_fault |= storage.fault != nullptr;
+  return true;
+}
+
+// It has 16 bits for each of the last four nodes, and is never 0.
+uint64_t next_signature(const Node& node) {
+  auto hash = static_cast<uint64_t>(node.recipe.kind);
+  for (const Step& step : node.steps()) hash = mix(hash, static_cast<uint64_t>(step.code.op));
+  return made.signature = made.signature << 16 | hash * 0x9e3779b97f4a7c15 >> 48 | 1;
 }
 
 }  // namespace
 
-bool Node::is_oversized() const {
-  return static_cast<double>(layout->numel) >
-         std::max(tuning::kOversizedFactor * load.source_elements, tuning::kLeastOversized);
+bool Node::takes_no_memory() const {
+  return load.largest_input == 0 ||
+         static_cast<double>(layout->numel) >
+             std::max(tuning::kOversizedFactor * load.source_elements, tuning::kLeastOversized);
 }
+
+Body* Node::cloned_body() const {
+  if (recipe.kind != problem::Kind::Map || step_count != 1 || steps()[0].code.op != Op::leaf)
+    return nullptr;
+  Body* body = steps()[0].token.body;
+  const bool is_alike = body->dtype == recipe.dtype && body->layout->sizes == layout->sizes &&
+                        body->layout->strides == layout->strides;
+  return is_alike ? body : nullptr;
+}
+
+int64_t bytes_under_nodes() { return made.bytes; }
 
 int own_weight(const Node& node) {
   int weight = node.recipe.kind == problem::Kind::Lookup ? kWeightOfFault : 0;
@@ -62,6 +88,7 @@ void destroy(const Node* node) {
     node = std::exchange(dead, dead->next_dead);
     for (const Step& step : node->steps())
       if (step.code.op == Op::leaf) release(step.token);
+    made.bytes = std::max<int64_t>(made.bytes - node->own_bytes, 0);
     const size_t size = allocation_size(node->capacity);
     node->~Node();
     runtime::deallocate(const_cast<Node*>(node), size);
@@ -91,7 +118,9 @@ void NodeMaker::add_leaf(Body& body) {
 
 NodeRef NodeMaker::finish() {
   const std::span<const Step> steps = node_->steps();
-  node_->load = {.weight = own_weight(*node_), .depth = 1};
+  node_->load.depth = 1;
+  node_->own_bytes = kBytesOfANode;
+  int inputs = 0;
   node_->can_fault = node_->recipe.kind == problem::Kind::Lookup;
   for (auto step = steps.begin(); step != steps.end(); ++step) {
     node_->can_fault |= step->code.can_fault;
@@ -100,8 +129,12 @@ NodeRef NodeMaker::finish() {
              other.token.version == step->token.version;
     };
     if (step->code.op == Op::leaf && std::none_of(steps.begin(), step, is_same))
-      add_input(*node_, resolve(step->token));
+      inputs += add_operand(*node_, resolve(step->token));
   }
+  node_->load.weight.add(own_weight(*node_), made.weight);
+  node_->load.inputs.add(inputs, made.inputs);
+  node_->signature = next_signature(*node_);
+  made.bytes += node_->own_bytes;
   if (node_->load.source_elements == 0)
     node_->load.source_elements = static_cast<double>(node_->layout->numel);
   return std::move(owner_);

@@ -7,6 +7,7 @@
 #include <sinter/scalar.hpp>
 #include <span>
 
+#include "graph/storage/load.hpp"
 #include "graph/storage/tokens.hpp"
 #include "problem/problem.hpp"
 
@@ -14,15 +15,6 @@ namespace sinter::graph {
 
 using detail::Op;
 using detail::Step;
-
-/// What a node and all that is pending under it amount to. What is shared may be counted twice.
-struct Load {
-  int weight = 0;  ///< ops, with more for those that can fault
-  int depth = 0;
-  int inputs = 0;
-  double input_bytes = 0;
-  double source_elements = 0;  ///< in its inputs, and in the lazy factories that it starts from
-};
 
 /// Immutable once it is shared.
 struct Node : Counted {
@@ -32,6 +24,11 @@ struct Node : Counted {
   runtime::PooledVector<uint8_t> named_dims;  ///< a lookup's dimensions, as its user counts them
   int step_count = 0, capacity = 0;
   Load load;
+  int64_t own_bytes = 0;  ///< its share of `bytes_under_nodes`
+  /// A hash of its ops and of those of the few nodes that were made before it. In a loop, it comes
+  /// again in each iteration.
+  uint64_t signature = 0;
+  uint64_t cut_after = 0;  ///< that of an input, as in Storage
   bool reads_exposed = false;
   bool can_fault = false;
   mutable const Node* next_dead = nullptr;
@@ -40,11 +37,20 @@ struct Node : Counted {
     return {reinterpret_cast<const Step*>(this + 1), static_cast<size_t>(step_count)};
   }
   int64_t bytes() const { return bytes_of(*layout, recipe.dtype); }
-  /// Whether a broadcast has made it far larger than what it is computed from.
-  bool is_oversized() const;
+  /// Whether, while pending, it takes next to none for its size: it comes from factories alone, or
+  /// a broadcast has made it far larger than its inputs.
+  bool takes_no_memory() const;
+  /// The body that it copies as it is, strides and all; or null.
+  Body* cloned_body() const;
 };
 
 using NodeRef = Ref<const Node>;
+
+/// A short one, with its storage and its body.
+inline constexpr int64_t kBytesOfANode = 640;
+
+/// The nodes that this thread has made and not ended, with each input as often as it is read.
+int64_t bytes_under_nodes();
 
 /// The node's share of `Load::weight`.
 int own_weight(const Node& node);

@@ -8,6 +8,11 @@
 #include "support/counters.hpp"
 
 namespace sinter::graph {
+namespace {
+
+[[gnu::tls_model("initial-exec")]] thread_local int64_t allocated = 0;
+
+}  // namespace
 
 Storage::Storage(int64_t size) : bytes(size) {}
 
@@ -27,8 +32,11 @@ void destroy(Storage* storage) { delete storage; }
 runtime::Buffer tensor_buffer(int64_t bytes) {
   runtime::Buffer buffer(static_cast<size_t>(bytes));
   if (bytes > 0) count(Counter::BuffersAllocated);
+  allocated += bytes;
   return buffer;
 }
+
+int64_t bytes_allocated() { return allocated; }
 
 Ref<Storage> evaluated_storage(int64_t bytes) {
   auto storage = Ref<Storage>::adopt(new Storage(bytes));

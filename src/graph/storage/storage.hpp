@@ -33,6 +33,7 @@ struct Storage : Counted, runtime::Pooled {
   bool writable = true;
   bool is_snapshot = false;
   bool is_summary = false;  ///< it was listed in summary_list.hpp when it was made
+  Storage *older = nullptr, *newer = nullptr;  ///< in that list, under its lock
   /// If it is a mapped file: what to do when the last Tensor that shows it goes.
   void (*when_unheld)(Storage&) noexcept = nullptr;
 
@@ -40,6 +41,9 @@ struct Storage : Counted, runtime::Pooled {
   Atomic<bool> stays_exposed{false};    ///< one of the exposures never ends
   Atomic<bool> computed_before{false};  ///< inside some kernel, without being stored
   Atomic<int64_t> held_bodies{0};       ///< those with handles; counted only if it is mapped
+  Atomic<int> looks{0};                 ///< at it, as a summary
+  /// If a loop was cut to compute it: the signature of the node before that cut.
+  Atomic<uint64_t> cut_after{0};
 
   /// Set while one thread computes it or replaces its node, or, once it has memory, settles it.
   Atomic<bool> claimed{false};
@@ -58,6 +62,9 @@ void destroy(Storage* storage);
 
 /// The memory of a tensor. Every factory's and every op's is handed out here.
 runtime::Buffer tensor_buffer(int64_t bytes);
+
+/// How much of that this thread has asked for, so far.
+int64_t bytes_allocated();
 
 /// A storage that has its memory from the start.
 Ref<Storage> evaluated_storage(int64_t bytes);

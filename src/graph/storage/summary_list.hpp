@@ -1,5 +1,4 @@
-// The process's list of summaries: pending reductions and lookups that are much smaller than what
-// they read. It does not keep them alive.
+// The process's list of summaries (evaluate/summaries.hpp). It does not keep them alive.
 #pragma once
 
 #include <vector>
@@ -8,16 +7,11 @@
 
 namespace sinter::graph {
 
-/// The oldest summary, if the list has outgrown its limits.
-struct Overdue {
-  Ref<Storage> summary;
-  bool is_unlisted = false;  ///< there was no room for it any more
-};
-
-/// Call it before any other thread can see `storage`.
-Overdue list_summary(Storage& storage, double input_bytes);
+/// Call it before any other thread can see `storage`. Returns the length of the list.
+size_t list_summary(Storage& storage);
 void forget_summary(Storage& storage);
 
-std::vector<Ref<Storage>> listed_summaries();
+/// Up to `most` of them, from the oldest on.
+std::vector<Ref<Storage>> listed_summaries(size_t most);
 
 }  // namespace sinter::graph

@@ -57,6 +57,15 @@ void unlist_if_idle(Body& body) {
                            std::memory_order_release);
 }
 
+// A body that is not listed has no current tokens, so a handle is what keeps it alive.
+bool is_shown(Storage& storage) {
+  const Locked guard(storage.lock);
+  if (storage.references > storage.read_count) return true;
+  for (const Body* body = storage.first_read; body; body = body->next_read)
+    if (body->state & Body::kHeld) return true;
+  return false;
+}
+
 void count_token_carefully(Token token, int change) {
   Atomic<uint64_t>& state = token.body->state;
   uint64_t before = state.load(std::memory_order_relaxed);

@@ -28,6 +28,9 @@ void list(Body& body);
 /// Takes `body` off its storage's list unless it has tokens. The caller holds the storage's lock.
 void unlist_if_idle(Body& body);
 
+/// Whether a handle is on one of its bodies, or may be.
+bool is_shown(Storage& storage);
+
 /// A token for the values that `body`, of which the caller has a handle, holds now. Clears
 /// Body::kListed in `listed` if the caller has yet to `list` the body.
 [[gnu::always_inline]] inline Token take_token(Body& body, uint64_t& listed) {

@@ -32,6 +32,14 @@ void for_each_in_the_way(Storage& storage, const Body* target, Expiring expiring
   }
 }
 
+int64_t bytes_in_the_way(Storage& storage, const Body* target, Expiring expiring) {
+  const Locked guard(storage.lock);
+  int64_t bytes = 0;
+  for_each_in_the_way(storage, target, expiring,
+                      [&](Body& body) { return (bytes += bytes_to_copy(body)) < storage.bytes; });
+  return bytes;
+}
+
 // The claim on a storage that has memory. No write that spends tokens runs while it is held, and
 // when it ends no kernel is reading through a token that was moved meanwhile.
 class Settling {
@@ -68,9 +76,15 @@ void move_readers(Storage& storage, const Body* target, Expiring expiring, Move 
 
 }  // namespace
 
-bool shrink_readers(Storage& storage, const Body* target) {
-  return (target ? bytes_to_copy(*target) : storage.bytes) >= kSummaryInputBytes &&
-         evaluate_summaries_of(storage);
+// A second round finds those that were under others, and are held all the same.
+bool shrink_readers(Storage& storage, const Body* target, Expiring expiring) {
+  int rounds = 0;
+  while (rounds < 2 && storage.bytes >= kSummaryInputBytes) {
+    const int64_t bytes = bytes_in_the_way(storage, target, expiring);
+    if (bytes < kSummaryInputBytes || !evaluate_summaries_of(storage, bytes)) break;
+    ++rounds;
+  }
+  return rounds > 0;
 }
 
 bool has_readers(Storage& storage, const Body* target, Expiring expiring) {

@@ -22,7 +22,7 @@ inline bool needs_settling(Storage& storage, const Body* target, Expiring expiri
 
 /// Evaluates the readers that are much smaller than a snapshot would be, and tells whether there
 /// were any. Not during a Flight, like all that follow.
-bool shrink_readers(Storage& storage, const Body* target);
+bool shrink_readers(Storage& storage, const Body* target, Expiring expiring = {});
 
 /// Gives the readers a snapshot, and returns when no kernel reads the old values any more. A body
 /// is left alone if all of its tokens are expiring.

@@ -5,7 +5,8 @@
 
 #include "graph/storage/strided.hpp"
 #include "graph/storage/tokens.hpp"
-#include "problem/sum_order.hpp"
+#include "problem/shape.hpp"
+#include "profile/span.hpp"
 #include "support/tuning.hpp"
 
 namespace sinter::graph {
@@ -59,7 +60,8 @@ void pack_snapshot(Body& body) {
   const Layout& layout = *body.layout;
   IntList sizes, strides, packed = IntList::filled(layout.rank(), 0);
   int64_t count = 1;
-  for (const int64_t d : problem::innermost_first(layout)) {
+  const problem::Shape shape(layout);
+  for (const int64_t d : shape.innermost_first) {
     if (layout.strides[d] == 0) break;
     sizes.insert(0, layout.sizes[d]);
     strides.insert(0, layout.strides[d]);
@@ -96,6 +98,8 @@ int64_t bytes_to_copy(const Body& body) {
 }
 
 void take_snapshots(std::span<Body*> bodies) {
+  if (bodies.empty()) return;
+  const profile::Span span("copying old values before a write");
   std::ranges::sort(bodies, {}, begin_of);
   while (!bodies.empty()) bodies = bodies.subspan(snapshot_neighbours(bodies));
 }

@@ -2,11 +2,12 @@
 
 #include <algorithm>
 
-#include "fuse/plan_cache.hpp"
 #include "graph/evaluate/evaluate.hpp"
 #include "graph/evaluate/run.hpp"
 #include "graph/write/settle.hpp"
 #include "graph/write/shortcut.hpp"
+#include "graph/write/snapshots.hpp"
+#include "support/tuning.hpp"
 
 namespace sinter::graph {
 namespace {
@@ -16,6 +17,11 @@ using problem::Role;
 bool is_whole(const Body& body, const Node& node) {
   return body.offset == 0 && body.dtype == node.recipe.dtype &&
          body.layout->sizes == node.layout->sizes && body.layout->strides == node.layout->strides;
+}
+
+bool is_in_place(const Body& read, const Body& destination) {
+  return aliasing_of(read, destination) == Aliasing::SameStart &&
+         bytes_to_copy(read) >= bytes_to_copy(destination);
 }
 
 // The body that the source merely copies, or null.
@@ -65,19 +71,22 @@ void detach_sources(std::span<Write> writes) {
 // One attempt to run the writes as the graph stands.
 class Attempt {
  public:
-  enum class Outcome { Written, NeedsTemporary, NeedsSettling };
+  enum class Outcome { Written, NeedsPieces, NeedsTemporary, NeedsSettling };
 
   Attempt(std::span<Write> writes, runtime::PooledVector<const Body*>& expiring)
       : writes_(writes), expiring_(expiring) {}
 
-  Outcome make(bool settled) {
+  Outcome make(bool settled, Cutting allowed, Pieces& pieces) {
     walk_.until_unblocked([&] {
       return std::ranges::all_of(writes_,
                                  [&](const Write& write) { return walk_.add(write.source); });
     });
-    if (!mark_aliases()) return Outcome::NeedsTemporary;
+    const bool copies_operands = !settled && are_overlaps_small();
+    if (!mark_aliases(copies_operands)) return Outcome::NeedsTemporary;
     decide_survivors();
-    const std::shared_ptr<const fuse::Plan>& plan = fuse::plan_for(walk_.problem());
+    if (copies_operands) return Outcome::NeedsSettling;
+    const auto [plan, lasting] = plan_or_cut(walk_, allowed, pieces);
+    if (!plan) return Outcome::NeedsPieces;
     if (plan->needs_temporary) return Outcome::NeedsTemporary;
     if (!settled && std::ranges::any_of(writes_, [&](const Write& w) {
           return needs_settling(*w.destination->storage, w.destination, expiring_);
@@ -86,10 +95,10 @@ class Attempt {
 
     if (const std::exception_ptr fault = run(walk_, *plan)) std::rethrow_exception(fault);
     for (Heir& heir : heirs_) heir.inherit();
-    if (walk_.size() == 1) {
+    if (walk_.size() == 1 && lasting) {
       writes_[0].destination->note_address();
       for (const Source& source : walk_.sources()) source.body->note_address();
-      remember_shortcut(walk_.problem(), plan);
+      remember_shortcut(walk_.problem(), *lasting);
     }
     return Outcome::Written;
   }
@@ -119,13 +128,32 @@ class Attempt {
     NodeMaker copy_;
   };
 
-  // Returns false if an input overlaps a destination from another start.
-  bool mark_aliases() {
+  // Whether snapshots of the operands that overlap a destination out of place are much smaller than
+  // a temporary, as those of a row and a column are.
+  bool are_overlaps_small() {
+    int64_t spared = 0, copied = 0;
+    for (const Write& write : writes_) spared += write.source->bytes();
+    if (spared <= tuning::kBytesWorthASnapshot) return false;
+    for (const Source& source : walk_.sources())
+      for (const Write& write : writes_) {
+        const Body &read = *source.body, &destination = *write.destination;
+        if (walk_.problem().reads[source.read].node >= 0 || is_in_place(read, destination) ||
+            aliasing_of(read, destination) == Aliasing::None)
+          continue;
+        if (read.storage.get() != destination.storage.get()) return false;
+        copied += bytes_to_copy(read);
+      }
+    return copied > 0 && spared - 2 * copied > tuning::kBytesWorthASnapshot;
+  }
+
+  // Returns false if an input overlaps a destination from another start, and is not to be copied.
+  bool mark_aliases(bool copies_operands) {
     problem::Problem& problem = walk_.problem();
     walk_.arguments().resize(problem.scratch_argument());
     for (const Source& source : walk_.sources()) {
       problem::Read& read = problem.reads[source.read];
       for (size_t i = 0; i < writes_.size() && read.node < 0; ++i) {
+        if (copies_operands && !is_in_place(*source.body, *writes_[i].destination)) continue;
         const Aliasing aliasing = aliasing_of(*source.body, *writes_[i].destination);
         if (aliasing == Aliasing::Other) return false;
         if (aliasing == Aliasing::SameStart) read.destination = static_cast<int8_t>(i);
@@ -204,9 +232,17 @@ void write_together(std::span<Write> writes) {
   // snapshots with none spared, in case other threads keep changing who holds what.
   enum Round { kFirst, kShrunk, kSettled, kAllSettled };
   runtime::PooledVector<const Body*> expiring;
+  Cutting allowed = Cutting::Any;
   for (int round = kFirst;;) {
-    const Attempt::Outcome outcome = Attempt(writes, expiring).make(round == kAllSettled);
+    Pieces pieces;
+    const Attempt::Outcome outcome =
+        Attempt(writes, expiring).make(round == kAllSettled, allowed, pieces);
     if (outcome == Attempt::Outcome::Written) return;
+    if (outcome == Attempt::Outcome::NeedsPieces) {
+      evaluate(std::move(pieces));
+      allowed = Cutting::None;
+      continue;
+    }
     if (outcome == Attempt::Outcome::NeedsTemporary) {
       detach_sources(writes);
       continue;
@@ -214,7 +250,7 @@ void write_together(std::span<Write> writes) {
     if (round == kFirst) {
       bool shrunk = false;
       for (const Write& write : writes)
-        shrunk |= shrink_readers(*write.destination->storage, write.destination);
+        shrunk |= shrink_readers(*write.destination->storage, write.destination, expiring);
       round = kShrunk;
       if (shrunk) continue;
     }

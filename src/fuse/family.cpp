@@ -1,0 +1,112 @@
+#include "fuse/family.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "support/tuning.hpp"
+
+namespace sinter::fuse {
+namespace {
+
+using problem::Problem;
+
+constexpr size_t kMostMembers = 64;
+
+template <class... Fields>
+uint64_t packed(Fields... fields) {
+  static_assert((sizeof(Fields) + ...) <= sizeof(uint64_t));
+  uint64_t word = 0;
+  ((word = word << 8 * sizeof(Fields) | static_cast<std::make_unsigned_t<Fields>>(fields)), ...);
+  return word;
+}
+
+double elements_of(const Problem& problem) {
+  double elements = 0;
+  for (const problem::Node& node : problem.nodes)
+    elements += static_cast<double>(node.layout->numel);
+  for (const problem::Read& read : problem.reads)
+    elements += static_cast<double>(read.layout->numel);
+  return elements;
+}
+
+// Numbers that are equal now are taken to stay so, which spares formulas for all but one.
+Size variable_for(Size input, bool is_extent, problem::Sizes& earlier) {
+  const int64_t value = input.sample();
+  if (value == 0 || value == 1) return input.exactly();
+  if (is_extent) input.keep_between(value / tuning::kPlanSizeRange, value * tuning::kPlanSizeRange);
+  const auto same = std::ranges::find(earlier, value, &Size::sample);
+  return same != earlier.end() && *same == input ? *same : earlier.emplace_back(input);
+}
+
+void scale_estimates(Plan& plan, double factor) {
+  for (Task& task : plan.tasks) {
+    for (runtime::Sweep& sweep : task.launch.sweeps) {
+      sweep.nanoseconds *= factor;
+      sweep.bytes *= factor;
+    }
+    seal(task.launch);
+  }
+}
+
+}  // namespace
+
+void Parts::take_from(const Problem& problem) {
+  structure.assign(1, problem.nodes.size());
+  for (const auto& [recipe, layout, first_step, step_count, role] : problem.nodes) {
+    const auto words = std::bit_cast<std::array<uint64_t, 2>>(recipe);
+    structure.push_back(words[0]);
+    structure.push_back(words[1]);
+    structure.push_back(packed(step_count, role, static_cast<uint8_t>(layout->rank())));
+  }
+  for (const auto& [code, source] : problem.steps) {
+    structure.push_back(std::bit_cast<uint64_t>(code));
+    structure.push_back(source);
+  }
+  for (const auto& [layout, offset, node, argument, dtype, destination] : problem.reads) {
+    structure.push_back(packed(node, argument, dtype, destination));
+    structure.push_back(layout->rank());
+  }
+  numbers.clear();
+  for_each_number(problem, [&](int64_t number, bool) { numbers.push_back(number); });
+}
+
+// If it does not, the members are of no more use.
+bool Family::keeps_constants(const Parts& parts) {
+  bool keeps = true;
+  for (size_t i = 0; i < varies_.size(); ++i)
+    if (parts.numbers[i] != first_.numbers[i] && !varies_[i]) {
+      varies_[i] = 1;
+      keeps = false;
+    }
+  return keeps;
+}
+
+const std::shared_ptr<Plan>* Family::fitted(const Problem& problem, const Parts& parts) {
+  if (!keeps_constants(parts)) members_.clear();
+  const auto found = std::ranges::find_if(
+      members_, [&](Member& member) { return member.formulas.work_out(parts.numbers); });
+  if (found == members_.end()) return nullptr;
+  std::rotate(members_.begin(), found, found + 1);
+  Member& member = members_.front();
+  const double elements = elements_of(problem);
+  scale_estimates(*member.plan, elements / std::exchange(member.elements, elements));
+  return &member.plan;
+}
+
+const std::shared_ptr<Plan>& Family::add(const Problem& problem, const Parts& parts) {
+  problem::Tracer tracer;
+  problem::Sizes numbers, variables;
+  numbers.reserve(parts.numbers.size());
+  for_each_number(problem, [&](int64_t number, bool is_extent) {
+    const size_t i = numbers.size();
+    numbers.push_back(varies_[i] ? variable_for(tracer.input(i, number), is_extent, variables)
+                                 : Size(number));
+  });
+  auto plan = std::make_shared<Plan>(make_plan(Shaped(problem, numbers)));
+  if (members_.size() == kMostMembers) members_.pop_back();
+  members_.insert(members_.begin(),
+                  {std::move(plan), std::move(tracer).finish(), elements_of(problem)});
+  return members_.front().plan;
+}
+
+}  // namespace sinter::fuse

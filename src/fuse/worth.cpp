@@ -1,0 +1,50 @@
+#include "fuse/worth.hpp"
+
+#include "fuse/recording.hpp"
+#include "loops/cost.hpp"
+#include "native/bundles.hpp"
+#include "native/policy.hpp"
+#include "support/tuning.hpp"
+
+namespace sinter::fuse {
+namespace {
+
+// Single nodes need kernels of their own, which the user would wait for or find missing.
+bool kernels_are_cheap() {
+  const Backend backend = native::settled_policy().backend;
+  native::load_environment_bundle();
+  return (backend == Backend::Auto || backend == Backend::Interpreter) &&
+         native::bundle_count() == 0 && !is_recording();
+}
+
+}  // namespace
+
+double arithmetic_time(const problem::Problem& problem, int node) {
+  const problem::Node& own = problem.nodes[node];
+  if (own.recipe.kind == problem::Kind::Reduce || own.recipe.kind == problem::Kind::Scan)
+    return static_cast<double>(problem.read_of(node, 0).layout->numel) *
+           (own.recipe.kind == problem::Kind::Scan ? tuning::kScalarTime
+                                                   : loops::time_per_element(1, own.recipe.dtype));
+  double time = own.recipe.kind == problem::Kind::Lookup
+                    ? loops::time_per_element(tuning::kGatherInstructions, own.recipe.dtype)
+                    : 0;
+  for (const auto& [code, source] : problem.steps_of(node))
+    if (code.arity > 0)
+      time += loops::time_per_element(loops::instructions_of(code), code.takes[0]);
+  return time * static_cast<double>(own.layout->numel);
+}
+
+double moving_time(double bytes) { return 2 * bytes * loops::time_per_byte(bytes); }
+
+bool is_worth_planning(const problem::Problem& problem, double& forgone) {
+  double planning = 0;
+  for (const problem::Node& node : problem.nodes) {
+    planning += tuning::kNodePlanningTime + tuning::kStepPlanningTime * node.step_count;
+    const double bytes = static_cast<double>(node.layout->numel) *
+                         static_cast<double>(element_size(node.recipe.dtype));
+    if (node.role == problem::Role::Inner) forgone += tuning::kKernelTime + moving_time(bytes);
+  }
+  return planning <= std::max(forgone, tuning::kBriefPlanningTime) || !kernels_are_cheap();
+}
+
+}  // namespace sinter::fuse
