@@ -4,9 +4,8 @@
 #include <set>
 #include <sstream>
 
-#include "fuse/partition.hpp"
+#include "fuse/kernels.hpp"
 #include "loops/cost.hpp"
-#include "loops/forest.hpp"
 #include "loops/text.hpp"
 #include "problem/text.hpp"
 #include "support/format.hpp"
@@ -34,6 +33,8 @@ const char* because(Reason reason) {
     case Reason::LoopOrder:
       return "it is a reduction that the loops of its reader would repeat or keep out of vectors";
     case Reason::PartlyRead: return "it can fault, also in the elements that its reader leaves out";
+    case Reason::SlowLoops:
+      return "its reader's loops would be slower with it than the two are apart";
     case Reason::TooLarge: break;
   }
   return "fusing it would make the kernel too large";
@@ -57,12 +58,12 @@ std::string how_often(double repeats) {
   return rounded == 1 ? "once" : format("{} times", rounded);
 }
 
-std::string describe_trees(const Problem& problem, const Group& group, loops::Addresses addresses) {
+std::string describe_trees(const Problem& problem, const loops::Forest& forest,
+                           loops::Addresses addresses) {
   const auto name = [&](int argument) { return name_of(problem, argument); };
   std::string outlines, trees;
   double bytes = 0;
-  for (const loops::Tree& tree :
-       forest_of(group.nest, group.to_unroll, problem.scratch_argument()).trees) {
+  for (const loops::Tree& tree : forest.trees) {
     outlines += format("  loops   {}\n", outline_of(tree));
     bytes += bytes_moved(tree.nest, addresses);
     std::istringstream lines(to_text(tree, name));
@@ -77,7 +78,7 @@ std::string describe_trees(const Problem& problem, const Group& group, loops::Ad
 }  // namespace
 
 std::string describe(const Problem& problem, std::span<const uint64_t> arguments) {
-  const Partition partition = partition_of(Shaped(problem));
+  const auto [partition, forests] = kernels_of(Shaped(problem));
   std::string text;
   int number = 0;
   for (const Group& group : partition.groups) {
@@ -92,13 +93,13 @@ std::string describe(const Problem& problem, std::span<const uint64_t> arguments
       text += format("  output  {}, stored because {}\n",
                      declaration_of(problem, problem.argument_of(node)),
                      because(partition.reasons[node].value()));
-    text += describe_trees(problem, group, arguments);
+    text += describe_trees(problem, forests[number - 1], arguments);
   }
   return text;
 }
 
 std::string draw(const Problem& problem) {
-  const Partition partition = partition_of(Shaped(problem));
+  const Partition partition = kernels_of(Shaped(problem)).partition;
   const auto name = [&](int node) { return name_of(problem, problem.argument_of(node)); };
   std::string text = "digraph sinter {\n  node [shape=box, fontname=monospace];\n";
   for (const problem::Read& read : problem.reads)

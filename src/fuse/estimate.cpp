@@ -109,6 +109,7 @@ class Estimator {
       own.element.add(arithmetic(loops::instructions_of(code), code.takes[0]), 1);
       own.fault_sites += code.can_fault;
     }
+    own.own_time = own.element.in_vectors * elements_of(node);
     problem_.for_each_read(node, [&](const Shaped::Read& read) {
       if (read.node >= 0) unread_[read.node] = elements_of(read.node);
     });
@@ -176,6 +177,7 @@ class Estimator {
     const double terms = operand.numel.roughly() / elements_of(node);
     Estimate& own = estimates_[node];
     own.element.add(arithmetic(1, recipe.dtype), terms);
+    own.own_time = loops::time_per_element(2, recipe.dtype) * operand.numel.roughly();
     own.loops.terms *= terms;
     own.phases = problem::phases_of(operand, recipe.dims);
     own.unrolled_phases = count_unrolled(own.phases, operand);

@@ -40,6 +40,8 @@ struct ElementCost {
 
 struct Estimate {
   ElementCost element;
+  /// The arithmetic of the whole node without its operands, in full vectors.
+  double own_time = 0;
   /// Writing or reading one element, if the node is stored.
   double access = 0;
   /// For each copy of its code, whatever the sizes.

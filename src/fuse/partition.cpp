@@ -33,8 +33,9 @@ struct Reader {
 // Drafts run from the last that was made to the first, so a new one runs before all its readers.
 class Partitioner {
  public:
-  explicit Partitioner(const Shaped& problem)
-      : problem_(problem), estimates_(estimates_of(problem)), reasons_(problem.size()) {}
+  Partitioner(const Shaped& problem, std::span<const Estimate> estimates,
+              std::span<const uint8_t> apart)
+      : problem_(problem), estimates_(estimates), apart_(apart), reasons_(problem.size()) {}
 
   Partition run() && {
     for (const int node : sinks()) store_apart(node, *reason_of(problem_.nodes[node].role), 0);
@@ -113,6 +114,7 @@ class Partitioner {
       return store_apart(node, reason.value_or(Reason::Scan), first_earlier);
     if (!reason && could_miss_a_fault(node, readers)) reason = Reason::PartlyRead;
     if (readers.empty()) return reason ? store_apart(node, *reason, 0) : void();
+    if (apart_[node]) return store_apart(node, reason.value_or(Reason::SlowLoops), first_earlier);
 
     double computed = 0, loaded = 0;
     for (const Reader& reader : readers) {
@@ -174,7 +176,7 @@ class Partitioner {
     const auto count = static_cast<int>(drafts_.size());
     if (own.role == Role::Destination && count > 0) return store_in(node, 0);
     for (int draft = count; draft-- > std::max(first_draft, count - tuning::kKernelsToJoin);)
-      if (join(node, draft)) return;
+      if (!apart_[node] && join(node, draft)) return;
     drafts_.push_back(std::make_unique<Draft>(*own.layout));
     store_in(node, count);
   }
@@ -209,13 +211,17 @@ class Partitioner {
   }
 
   const Shaped& problem_;
-  const std::vector<Estimate> estimates_;
+  const std::span<const Estimate> estimates_;
+  const std::span<const uint8_t> apart_;
   std::vector<std::optional<Reason>> reasons_;
   std::vector<std::unique_ptr<Draft>> drafts_;
 };
 
 }  // namespace
 
-Partition partition_of(const Shaped& problem) { return Partitioner(problem).run(); }
+Partition partition_of(const Shaped& problem, std::span<const Estimate> estimates,
+                       std::span<const uint8_t> apart) {
+  return Partitioner(problem, estimates, apart).run();
+}
 
 }  // namespace sinter::fuse

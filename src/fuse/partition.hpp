@@ -5,15 +5,14 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
+#include "fuse/estimate.hpp"
 #include "loops/nest.hpp"
-#include "problem/shaped.hpp"
 
 namespace sinter::fuse {
 
-using problem::Shape;
-using problem::Shaped;
 using problem::Size;
 
 /// Why a node is stored.
@@ -30,6 +29,7 @@ enum class Reason : uint8_t {
   LoopOrder,
   PartlyRead,
   TooLarge,
+  SlowLoops,
 };
 
 /// A step that can raise a fault.
@@ -53,6 +53,8 @@ struct Partition {
   std::vector<std::optional<Reason>> reasons;  ///< for each node that is stored
 };
 
-Partition partition_of(const Shaped& problem);
+/// The nodes that are marked in `apart` are stored by kernels that do not read them.
+Partition partition_of(const Shaped& problem, std::span<const Estimate> estimates,
+                       std::span<const uint8_t> apart);
 
 }  // namespace sinter::fuse

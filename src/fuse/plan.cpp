@@ -1,6 +1,6 @@
 #include "fuse/plan.hpp"
 
-#include "loops/forest.hpp"
+#include "fuse/kernels.hpp"
 #include "loops/transcript.hpp"
 
 namespace sinter::fuse {
@@ -89,20 +89,21 @@ void note_last_reads(const Shaped& problem, const Partition& partition, Plan& pl
 }  // namespace
 
 Plan make_plan(const Shaped& problem) {
-  const Partition partition = partition_of(problem);
+  const auto [partition, forests] = kernels_of(problem);
+  const Group& last = partition.groups.back();
+  // Only several destinations together can have that many faults.
+  if (last.sites.size() > kernel::kMaxFaults ||
+      misreads_a_destination(problem, last, forests.back()))
+    return {.needs_temporary = true};
   Plan plan;
-  plan.tasks.reserve(partition.groups.size());
-  for (const Group& group : partition.groups) {
-    // Only several destinations together can have that many.
-    if (group.sites.size() > kernel::kMaxFaults) return {.needs_temporary = true};
-    const Forest forest = forest_of(group.nest, group.to_unroll, problem.scratch_argument());
-    if (&group == &partition.groups.back() && misreads_a_destination(problem, group, forest))
-      return {.needs_temporary = true};
-    if (partition.groups.size() == 1 && group.stored.size() == 1 && forest.trees.size() == 1 &&
-        destinations_in(problem, group).empty())
-      plan.overwritable = overwritable_by(problem, group.stored[0], forest);
+  if (forests.size() == 1 && last.stored.size() == 1 && forests[0].trees.size() == 1 &&
+      destinations_in(problem, last).empty())
+    plan.overwritable = overwritable_by(problem, last.stored[0], forests[0]);
+  // Sizes remember the places that they are put in, so no task may move or end from here on.
+  plan.tasks.reserve(forests.size());
+  for (const Forest* forest = forests.data(); const Group& group : partition.groups) {
     plan.tasks.push_back({group.stored, {}, group.sites, {}, group.nodes});
-    write_launch(problem, group, forest, plan.tasks.back().launch);
+    write_launch(problem, group, *forest++, plan.tasks.back().launch);
   }
   note_last_reads(problem, partition, plan);
   return plan;

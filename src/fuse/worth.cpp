@@ -39,7 +39,10 @@ double moving_time(double bytes) { return 2 * bytes * loops::time_per_byte(bytes
 bool is_worth_planning(const problem::Problem& problem, double& forgone) {
   double planning = 0;
   for (const problem::Node& node : problem.nodes) {
-    planning += tuning::kNodePlanningTime + tuning::kStepPlanningTime * node.step_count;
+    const bool has_parts = node.recipe.kind == problem::Kind::Concatenate;
+    planning +=
+        tuning::kNodePlanningTime +
+        node.step_count * (has_parts ? tuning::kPartPlanningTime : tuning::kStepPlanningTime);
     const double bytes = static_cast<double>(node.layout->numel) *
                          static_cast<double>(element_size(node.recipe.dtype));
     if (node.role == problem::Role::Inner) forgone += tuning::kKernelTime + moving_time(bytes);

@@ -8,6 +8,7 @@
 namespace sinter::loops {
 namespace {
 
+using Does = Statement::Does;
 using Is = Term::Is;
 
 double own_instructions(const Term& term) {
@@ -54,30 +55,69 @@ double trips_of(const Tree& tree, const Loop& loop) {
   return tree.nest.flow.extents[loop.axis].roughly();
 }
 
+// A load or a store in a vector loop along `axis`.
+double access_instructions(const Tree& tree, const Linear& index, int axis, int access,
+                           bool writes) {
+  for (const StagedAccess& staged : tree.schedule.staged)
+    if (staged.access == access && staged.writes == writes)
+      return staged.across < 0 || staged.whole ? 1 : 1 + tuning::kShuffleInstructions;
+  double stride = 0;
+  for (const auto [variable, factor] : index.parts) {
+    if (variable == axis) stride = std::abs(factor.roughly());
+    if (variable >= kMaxAxes && has(tree.nest.flow.axes_of(Dataflow::term_of(variable)), axis))
+      return tuning::kGatherInstructions;
+  }
+  if (stride <= 1) return 1;
+  return stride <= kernel::kMaxFixedStride ? tuning::kShuffleInstructions
+                                           : tuning::kGatherInstructions;
+}
+
+double time_in_a_lane(const Tree& tree, const Statement& statement, int axis) {
+  const Dataflow& flow = tree.nest.flow;
+  const Term& term = flow[tree.term_of(statement)];
+  const int subject = statement.subject;
+  if (statement.does == Does::Store)
+    return time_per_element(
+        access_instructions(tree, tree.nest.outputs[subject].index, axis, subject, true),
+        term.dtype);
+  if (statement.does != Does::Compute) return time_per_element(1, term.dtype);
+  if (term.is == Is::Within || term.is == Is::Checked)
+    return time_per_element(tuning::kMaskInstructions, DType::Int64);
+  if (term.is != Is::Load) return time_per_element(own_instructions(term), term.dtype);
+  const double mask = term.operands[0] >= 0 ? tuning::kMaskInstructions : 0;
+  return time_per_element(mask + access_instructions(tree, term.index, axis, subject, false),
+                          term.dtype);
+}
+
 double arithmetic_time(const Tree& tree) {
   struct Runs {
-    double trips;
-    bool in_vectors;
+    double trips;  // with the idle lanes of a vector loop
+    int vector_axis;
   };
   const Dataflow& flow = tree.nest.flow;
-  List<Runs> around(tree.loops.size(), {1, false});
+  List<Runs> around(tree.loops.size(), {1, -1});
   for (const int axis : tree.schedule.outer)
     if (axis != tree.nest.chunk_axis) around[0].trips *= flow.extents[axis].roughly();
   double time = 0;
   for (size_t id = 0; id < tree.loops.size(); ++id) {
     const Loop& loop = tree.loops[id];
-    const Runs runs{around[id].trips * trips_of(tree, loop),
-                    around[id].in_vectors || loop.kind == Loop::Kind::Vector};
-    time += around[id].trips * tuning::kScalarTime;
+    const bool is_vector = loop.kind == Loop::Kind::Vector;
+    const double starts = around[id].trips, trips = trips_of(tree, loop);
+    const Runs runs =
+        is_vector
+            ? Runs{starts * (std::max<double>(trips, tuning::kLanes) + tuning::kLanesOfAStart),
+                   loop.axis}
+            : Runs{starts * trips, around[id].vector_axis};
+    time += starts * tuning::kScalarTime / (around[id].vector_axis < 0 ? 1 : tuning::kLanes);
     for (const Statement& statement : loop.body) {
-      if (statement.does == Statement::Does::Loop) {
+      if (statement.does == Does::Loop)
         around[statement.subject] = runs;
-        continue;
-      }
-      const Term& term = flow[tree.term_of(statement)];
-      const double count = statement.does == Statement::Does::Compute ? own_instructions(term) : 1;
-      time += runs.trips *
-              (runs.in_vectors ? time_per_element(count, term.dtype) : count * tuning::kScalarTime);
+      else if (runs.vector_axis >= 0)
+        time += runs.trips * time_in_a_lane(tree, statement, runs.vector_axis);
+      else
+        time += runs.trips * tuning::kScalarTime *
+                (statement.does == Does::Compute ? own_instructions(flow[statement.subject]) : 1);
+      if (is_vector && statement.does == Does::Combine) time += starts * tuning::kFoldTime;
     }
   }
   return time;

@@ -16,8 +16,11 @@ inline constexpr double kVectorTime = 0.125, kVectorBytes = 32, kScalarTime = 0.
 inline constexpr double kOwnByteTime = 0.02, kSharedByteTime = 0.045, kMemoryByteTime = 0.1;
 /// A tensor larger than these has left those caches before the next kernel reads it.
 inline constexpr double kOwnCacheBytes = 1 << 20, kSharedCacheBytes = 8 << 20;
-/// A load from a computed index fetches its lanes one by one.
-inline constexpr double kGatherInstructions = 16;
+/// A load from a computed index fetches its lanes one by one. Other loads and stores take a shuffle
+/// if they are of channels or go through a tile, and a mask if they are guarded.
+inline constexpr double kGatherInstructions = 16, kShuffleInstructions = 3, kMaskInstructions = 8;
+/// Starting a vector loop takes as long as this many more lanes, and folding its lanes this long.
+inline constexpr double kLanesOfAStart = 16, kFoldTime = 2;
 /// A complex op takes about this many times the instructions of a real one, and rounding to a half
 /// type this many more.
 inline constexpr double kComplexFactor = 3, kRoundingInstructions = 3;
@@ -41,10 +44,18 @@ inline constexpr int64_t kLanes = 16;
 /// A plan serves sizes from this many times smaller to this many times larger than those that it
 /// was made for. Its choices rest on estimates, which hold about that far.
 inline constexpr int64_t kPlanSizeRange = 2;
-/// In nanoseconds: planning a node and each of its steps, with their share of readying a kernel.
-inline constexpr double kNodePlanningTime = 8000, kStepPlanningTime = 1500;
+/// In nanoseconds: planning a node and each of its steps, with their share of readying a kernel. A
+/// part of a concatenation often becomes a program of its own.
+inline constexpr double kNodePlanningTime = 5000, kStepPlanningTime = 1200,
+                        kPartPlanningTime = 25'000;
 /// Planning that takes less than this is never put off, so that a formula is one kernel at once.
 inline constexpr double kBriefPlanningTime = 400'000;
+
+/// A plan is usually run again, so a better one may take this many runs to repay its planning.
+inline constexpr double kRunsOfAPlan = 8;
+/// Estimates are rough, so a partition that stores more must promise at most this share of the
+/// time.
+inline constexpr double kClearlyQuicker = 0.8;
 
 // ---- The size of a kernel ----
 

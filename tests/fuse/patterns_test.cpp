@@ -122,7 +122,20 @@ TEST_P(Patterns, JoinsFuseWithTheirNeighbours) {
   EXPECT_COST(kFused, step(cat({step(a + 1), b, step(a * b)}, 1)) * 3);
   EXPECT_COST(kFused, step(stack({step(a + b), step(a - b)}, 0)) * 3);
   EXPECT_COST(kFused, step(stack({step(a + b), step(a - b), a}, -1)) * 3);
-  EXPECT_COST(kFused, sum(step(cat({a, step(b * 2)}, 1)), 1));
+  EXPECT_COST(kFused, sum(step(cat({a, step(b * 2)}, 0)), 1));
+}
+
+TEST_P(Patterns, WhatWouldSlowItsReadersLoopsIsStored) {
+  constexpr Cost kTwoKernels{2, 2};
+  const Tensor a = sample({67, 131}), pairs = sample({5000, 2}), rows = sample({1000, 16, 9});
+  const Tensor square = sample({300, 300}), columns = indices(16, {16});
+  // Each term would test which part it is in.
+  EXPECT_COST(kTwoKernels, sum(step(cat({a, step(a * 2)}, 1)), 1));
+  EXPECT_COST(kTwoKernels, sum(step(pad(pairs, {4, 4}, PadMode::Replicate)).unfold(1, 9, 1), -1));
+  // Each short row would be summed alone.
+  EXPECT_COST(kTwoKernels, index_select(step(sum(rows, -1)), 1, columns));
+  // Each pass would gather.
+  EXPECT_COST(kTwoKernels, softmax(step(square.t().contiguous()), 1));
 }
 
 TEST_P(Patterns, RearrangementsFuseWithTheirNeighbours) {

@@ -16,10 +16,10 @@ Planned::Planned(const std::vector<Tensor>& results) {
   walk.until_unblocked([&] { return pose_problem(walk, roots); });
   const problem::Problem& posed = walk.problem();
   problem = to_text(posed);
-  partition = fuse::partition_of(problem::Shaped(posed));
-  for (const fuse::Group& group : partition.groups)
-    for (loops::Tree& tree :
-         forest_of(group.nest, group.to_unroll, posed.scratch_argument()).trees) {
+  fuse::Kernels kernels = fuse::kernels_of(problem::Shaped(posed));
+  partition = std::move(kernels.partition);
+  for (loops::Forest& forest : kernels.forests)
+    for (loops::Tree& tree : forest.trees) {
       outlines.push_back(outline_of(tree));
       texts.push_back(to_text(tree, [&](int argument) { return name_of(posed, argument); }));
       trees.push_back(std::move(tree));

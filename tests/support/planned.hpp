@@ -5,8 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "fuse/partition.hpp"
-#include "loops/forest.hpp"
+#include "fuse/kernels.hpp"
 
 namespace sinter::test {
 

@@ -55,8 +55,8 @@ class Cutter {
   const Node& node_at(int place) const { return *walk_.visit(order_[place]).node; }
   bool has_several_states(int place) const { return crossing_[place].nodes > 1; }
 
-  // Iterations stay together until their arithmetic hides what a cut costs. Several states in the
-  // cache gain little by that, and would get as many kernels as there are ways to end the loop.
+  // Iterations stay together until their arithmetic hides what a cut costs. With several states
+  // they do not, or they would get as many kernels as there are ways to end the loop.
   List<int> worth_cutting(const List<int>& places) const {
     List<int> cuts;
     int next = 0, stored = 0;
@@ -67,8 +67,8 @@ class Cutter {
         stored += is_result(next, walk_.size());
       }
       const auto [nodes, bytes] = crossing_[place];
-      if (work < tuning::kKernelTime + fuse::moving_time(bytes) &&
-          stored < tuning::kMostStoredByAPiece && (nodes < 2 || bytes > tuning::kOwnCacheBytes))
+      if (nodes < 2 && stored < tuning::kMostStoredByAPiece &&
+          work < tuning::kKernelTime + fuse::moving_time(bytes))
         continue;
       cuts.push_back(place);
       work = stored = 0;
@@ -125,7 +125,13 @@ class Cutter {
   List<Crossing> crossing_;
 };
 
-uint64_t earlier_cut(Walk& walk) { return walk.visit(walk.size() - 1).node->cut_after; }
+// The signature after which one of the graph's inputs was cut off, or 0.
+uint64_t earlier_cut(Walk& walk) {
+  for (const Source& source : walk.sources())
+    if (const uint64_t signature = source.body->storage->cut_after.load(std::memory_order_relaxed))
+      return signature;
+  return 0;
+}
 
 }  // namespace
 

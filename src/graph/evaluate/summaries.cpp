@@ -15,9 +15,13 @@ namespace {
 
 // A summary keeps more than this many times its own size alive.
 constexpr int64_t kLeastShrinking = 2;
-// What summaries may keep alive in the whole process, and how much a thread allocates between
-// looks.
-constexpr int64_t kMaxOrphanedBytes = 64 << 20, kBytesBetweenLooks = 16 << 20;
+// What summaries may keep alive in the whole process. One that a Tensor shows is seldom part of a
+// larger kernel, so it is held to less: its inputs' memory is then used again while it is still in
+// the cache.
+constexpr int64_t kMaxOrphanedBytes = 64 << 20, kMaxOrphanedBytesIfShown = 4 << 20;
+// How much a thread allocates before it looks again: more for each node that it had to visit.
+constexpr int64_t kFewestBytesBetweenLooks = 1 << 20, kMostBytesBetweenLooks = 16 << 20,
+                  kBytesPerVisit = 64 << 10;
 // Until a thread's nodes could keep this much alive, summaries of small inputs are not listed.
 constexpr int64_t kUnlistedBytes = 4 << 20;
 // A full list gets rid of its oldest.
@@ -61,37 +65,39 @@ void evaluate_all(const Summaries& summaries) {
 // The inputs that no Tensor shows any more, and that summaries keep alive.
 class Orphans {
  public:
-  /// Returns whether the walk's root keeps much more of them alive than its own `bytes`.
-  bool add(Walk& walk, int64_t bytes) {
+  /// Returns whether the walk's root keeps much more of them alive than its own size.
+  bool add(Walk& walk, Storage& summary) {
     Storages own;
     int64_t own_bytes = 0;
     for (const Source& source : walk.sources())
       if (Storage& input = *source.body->storage; is_orphan(input) && own.insert(&input).second)
         own_bytes += input.bytes;
-    if (own_bytes / kLeastShrinking <= bytes) return false;
+    if (own_bytes / kLeastShrinking <= summary.bytes) return false;
+    const int64_t weight = is_shown(summary, 1) ? kMaxOrphanedBytes / kMaxOrphanedBytesIfShown : 1;
     for (const Storage* input : own)
-      if (counted_.insert(input).second) bytes_ += input->bytes;
+      if (counted_.insert(input).second) weighted_bytes_ += weight * input->bytes;
     return true;
   }
 
-  int64_t bytes() const { return bytes_; }
+  bool are_over_budget() const { return weighted_bytes_ > kMaxOrphanedBytes; }
 
  private:
   bool is_orphan(Storage& storage) {
     const auto [entry, is_new] = known_.try_emplace(&storage);
     if (is_new)
-      entry->second = !storage.is_pending() && (storage.is_snapshot || !is_shown(storage));
+      entry->second = !storage.is_pending() && (storage.is_snapshot || !is_shown(storage, 0));
     return entry->second;
   }
 
   std::map<const Storage*, bool> known_;
   Storages counted_;
-  int64_t bytes_ = 0;
+  int64_t weighted_bytes_ = 0;
 };
 
-[[gnu::noinline]] void let_orphans_go(std::span<Storage* const> roots) {
+// Returns how many nodes it has visited.
+[[gnu::noinline]] int64_t let_orphans_go(std::span<Storage* const> roots) {
   Summaries summaries = listed_summaries(kMaxSummaries);
-  if (summaries.empty()) return;
+  if (summaries.empty()) return 0;
   Storages spared;
   {
     Walk walk;
@@ -99,14 +105,17 @@ class Orphans {
         [&] { return std::ranges::all_of(roots, [&](Storage* root) { return walk.add(*root); }); });
     add_visited(walk, spared);
   }
+  auto visits = std::ssize(spared);
   Orphans orphans;
   bool any_is_stale = false;
   const Summaries chosen =
-      choose(std::move(summaries), std::move(spared), [&](Walk& walk, const Storage& summary) {
+      choose(std::move(summaries), std::move(spared), [&](Walk& walk, Storage& summary) {
+        visits += walk.size();
         any_is_stale |= summary.looks >= kMostLooks;
-        return orphans.add(walk, summary.bytes);
+        return orphans.add(walk, summary);
       });
-  if (orphans.bytes() > kMaxOrphanedBytes || any_is_stale) evaluate_all(chosen);
+  if (orphans.are_over_budget() || any_is_stale) evaluate_all(chosen);
+  return visits;
 }
 
 }  // namespace
@@ -139,10 +148,11 @@ void make_room(int64_t bytes, std::span<Storage* const> roots) {
   if (bytes < next_look - bytes_allocated()) return;
   // What the look itself evaluates must not start another.
   struct Looking {
+    int64_t pause = kFewestBytesBetweenLooks;
     Looking() { next_look = INT64_MAX; }
-    ~Looking() { next_look = bytes_allocated() + kBytesBetweenLooks; }
-  } const looking;
-  let_orphans_go(roots);
+    ~Looking() { next_look = bytes_allocated() + std::min(pause, kMostBytesBetweenLooks); }
+  } looking;
+  looking.pause += kBytesPerVisit * let_orphans_go(roots);
 }
 
 }  // namespace sinter::graph

@@ -28,7 +28,6 @@ bool add_operand(Node& node, const Body& body) {
     const Locked guard(storage.lock);
     if (const Node* inner = storage.node.get()) {
       node.load.join(inner->load);
-      if (inner->cut_after) node.cut_after = inner->cut_after;
       node.reads_exposed |= inner->reads_exposed;
       node.can_fault |= inner->can_fault;
       return false;
@@ -38,7 +37,6 @@ bool add_operand(Node& node, const Body& body) {
   node.load.largest_input = std::max(node.load.largest_input, storage.bytes);
   node.load.source_elements += static_cast<double>(
       std::min(body.layout->numel, body.layout->highest - body.layout->lowest + 1));
-  if (const uint64_t cut = storage.cut_after.load(std::memory_order_relaxed)) node.cut_after = cut;
   node.reads_exposed |= storage.can_change_unseen();
   node.can_fault |= storage.fault != nullptr;
   return true;

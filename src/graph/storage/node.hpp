@@ -28,7 +28,6 @@ struct Node : Counted {
   /// A hash of its ops and of those of the few nodes that were made before it. In a loop, it comes
   /// again in each iteration.
   uint64_t signature = 0;
-  uint64_t cut_after = 0;  ///< that of an input, as in Storage
   bool reads_exposed = false;
   bool can_fault = false;
   mutable const Node* next_dead = nullptr;

@@ -58,9 +58,9 @@ void unlist_if_idle(Body& body) {
 }
 
 // A body that is not listed has no current tokens, so a handle is what keeps it alive.
-bool is_shown(Storage& storage) {
+bool is_shown(Storage& storage, int64_t own_references) {
   const Locked guard(storage.lock);
-  if (storage.references > storage.read_count) return true;
+  if (storage.references - own_references > storage.read_count) return true;
   for (const Body* body = storage.first_read; body; body = body->next_read)
     if (body->state & Body::kHeld) return true;
   return false;

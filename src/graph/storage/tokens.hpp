@@ -28,8 +28,9 @@ void list(Body& body);
 /// Takes `body` off its storage's list unless it has tokens. The caller holds the storage's lock.
 void unlist_if_idle(Body& body);
 
-/// Whether a handle is on one of its bodies, or may be.
-bool is_shown(Storage& storage);
+/// Whether a handle is on one of its bodies, or may be. The caller has `own_references` to the
+/// storage.
+bool is_shown(Storage& storage, int64_t own_references);
 
 /// A token for the values that `body`, of which the caller has a handle, holds now. Clears
 /// Body::kListed in `listed` if the caller has yet to `list` the body.

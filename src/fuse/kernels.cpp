@@ -1,0 +1,115 @@
+#include "fuse/kernels.hpp"
+
+#include "fuse/estimate.hpp"
+#include "loops/cost.hpp"
+#include "support/tuning.hpp"
+
+namespace sinter::fuse {
+namespace {
+
+using problem::Kind;
+
+// Whether it goes through an operand against the order of that one's memory.
+bool is_crossing(const Shaped& problem, int node) {
+  const Shape& own = *problem.nodes[node].layout;
+  if (own.innermost_first.empty()) return false;
+  const size_t back = own.rank() - own.innermost_first[0];
+  bool crosses = false;
+  problem.for_each_read(node, [&](const Shaped::Read& read) {
+    const Shape& view = *read.layout;
+    crosses |= back <= view.rank() && view.sizes[view.rank() - back].sample() > 1 &&
+               std::abs(view.strides[view.rank() - back].sample()) > kernel::kMaxFixedStride;
+  });
+  return crosses;
+}
+
+bool rearranges(const Shaped& problem, int node) {
+  const Kind kind = problem.nodes[node].recipe.kind;
+  return kind == Kind::Concatenate || kind == Kind::Lookup ||
+         (kind == Kind::Map && is_crossing(problem, node));
+}
+
+bool rearranges_or_reduces(const Shaped& problem, int node) {
+  return problem.nodes[node].recipe.kind == Kind::Reduce || rearranges(problem, node);
+}
+
+loops::Cost cost_of(const loops::Forest& forest) {
+  loops::Cost sum{0, tuning::kKernelTime};
+  for (const loops::Tree& tree : forest.trees) {
+    const auto [bytes, time] = loops::cost_of(tree);
+    sum.bytes += bytes;
+    sum.time += time + tuning::kSweepTime;
+  }
+  return sum;
+}
+
+double time_of(const Kernels& kernels) {
+  double time = 0;
+  for (const loops::Forest& forest : kernels.forests) time += cost_of(forest).time;
+  return time;
+}
+
+class Chooser {
+ public:
+  explicit Chooser(const Shaped& problem)
+      : problem_(problem), estimates_(estimates_of(problem)), apart_(problem.size()) {}
+
+  Kernels run() && {
+    Kernels best = attempt();
+    for (const auto is_suspect : {rearranges, rearranges_or_reduces}) {
+      if (!set_apart(best, is_suspect)) continue;
+      if (Kernels other = attempt(); time_of(other) < tuning::kClearlyQuicker * time_of(best))
+        best = std::move(other);
+    }
+    return best;
+  }
+
+ private:
+  Kernels attempt() const {
+    Kernels kernels{partition_of(problem_, estimates_, apart_), {}};
+    for (const Group& group : kernels.partition.groups)
+      kernels.forests.push_back(
+          forest_of(group.nest, group.to_unroll, problem_.scratch_argument()));
+    return kernels;
+  }
+
+  // What the group would take with the suspects stored, if all of its loops were perfect then.
+  double least_time(const Group& group, double bytes, const List<int>& suspects) const {
+    double arithmetic = 0, storing = 0;
+    for (const int node : group.nodes) arithmetic += estimates_[node].own_time;
+    for (const int node : suspects)
+      storing += tuning::kKernelTime +
+                 2 * estimates_[node].access * problem_.nodes[node].layout->numel.roughly();
+    return std::max(arithmetic, bytes * loops::time_per_byte(bytes) + storing);
+  }
+
+  // Returns whether another attempt could gain enough to be worth its planning.
+  bool set_apart(const Kernels& kernels, bool (*is_suspect)(const Shaped&, int)) {
+    double gain = 0;
+    for (const loops::Forest* forest = kernels.forests.data();
+         const Group& group : kernels.partition.groups) {
+      const auto [bytes, time] = cost_of(*forest++);
+      List<int> suspects;
+      for (const int node : group.nodes)
+        if (!kernels.partition.reasons[node] && is_suspect(problem_, node))
+          suspects.push_back(node);
+      const double least = least_time(group, bytes, suspects);
+      if (least >= tuning::kClearlyQuicker * time) continue;
+      bool is_new = false;
+      for (const int node : suspects) is_new |= !std::exchange(apart_[node], 1);
+      if (is_new) gain += time - least;
+    }
+    return gain * tuning::kRunsOfAPlan > problem_.size() * tuning::kNodePlanningTime &&
+           time_of(kernels) - gain < tuning::kClearlyQuicker * time_of(kernels);
+  }
+
+  const Shaped& problem_;
+  const std::vector<Estimate> estimates_;
+  List<uint8_t> apart_;
+};
+
+}  // namespace
+
+Kernels kernels_of(const Shaped& problem) { return Chooser(problem).run(); }
+
+}  // namespace sinter::fuse
