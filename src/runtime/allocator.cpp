@@ -17,11 +17,12 @@ namespace sinter::runtime {
 namespace {
 
 constexpr size_t kHugePage = size_t{2} << 20, kLargestBuffer = size_t{1} << 56;
-constexpr size_t kLocalLimit = size_t{4} << 20, kDefaultLimit = size_t{512} << 20;
+constexpr size_t kLocalLimit = size_t{4} << 20;
 
-std::atomic<size_t> pool_limit{kDefaultLimit};
+std::atomic<size_t> pool_limit{kDefaultPoolLimit};
 
 void* from_system(size_t bytes) {
+  if (block_observer) block_observer(static_cast<ptrdiff_t>(bytes));
   if (bytes < kHugePage) return std::aligned_alloc(kLine, bytes);
   void* mapped =
       mmap(nullptr, bytes + kHugePage, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -35,6 +36,7 @@ void* from_system(size_t bytes) {
 }
 
 void to_system(void* memory, size_t bytes) {
+  if (block_observer) block_observer(-static_cast<ptrdiff_t>(bytes));
   ASAN_UNPOISON_MEMORY_REGION(memory, bytes);
   if (bytes < kHugePage)
     std::free(memory);

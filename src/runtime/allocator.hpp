@@ -11,6 +11,12 @@
 
 namespace sinter::runtime {
 
+inline constexpr size_t kDefaultPoolLimit = size_t{512} << 20;
+
+/// Where a test has set it, this is told the size of each block that is asked of the system, and
+/// minus the size of each that goes back. With a pool limit of 0, that is every block.
+inline void (*block_observer)(ptrdiff_t bytes) = nullptr;
+
 void* allocate_slowly(size_t wanted);
 void deallocate_slowly(void* memory, SizeClass size) noexcept;
 

@@ -26,6 +26,24 @@ TEST(RandomPrograms, GiveTheSameBitsOnTheJit) {
   expect_agreement(Way::Jit, 0, 60);
 }
 
+TEST(RandomPrograms, GiveTheSameBitsWithPlansMadeForOtherSizes) {
+  Case tested;
+  for (uint64_t seed = 0; seed < 600; ++seed) {
+    generate(seed, tested);
+    const std::string found = report_at_other_sizes(tested, Way::Interpreter, seed);
+    ASSERT_TRUE(found.empty()) << "seed " << seed << ":\n" << found;
+  }
+}
+
+TEST(Planner, ReusesAPlanThatAsksForATemporary) {
+  for (int64_t side = 20; side < 30; ++side) {
+    const Tensor x = rand({side, side}).eval(), y = rand({side, side}).eval();
+    const Tensor scan = cumsum(y, 0), expected = (x.t() + cumsum(y, 0)).eval();
+    x.copy_(x.t() + scan);
+    EXPECT_TRUE(equal(x, expected));
+  }
+}
+
 TEST(Planner, RepeatsAResultThatIsConstantAlongAnOuterLoop) {
   const Tensor x = full({2, 2, 2}, 8) * noise({2, 2, 1, 2}, {2, 1, 8, 4}, DType::Float32, 0);
   const std::string fused = elements_of(sum(x - mean(x, {}, true), 0, true));

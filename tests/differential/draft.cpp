@@ -34,6 +34,9 @@ Draft::Draft(uint64_t seed, Case& made, std::optional<int> scale)
   dtypes_ = {usual, usual, usual, usual, any(), any()};
 }
 
+Draft::Draft(uint64_t seed, Case& made)
+    : random(seed), made_(made), machine_(Way::Dry, made.most_elements) {}
+
 // A few lengths serve the whole script, so that its tensors often fit each other. The thresholds of
 // vectors, tiles, blocks, runs, chunks and threads are powers of two, or multiples of them.
 int64_t Draft::choose_lengths(int scale) {

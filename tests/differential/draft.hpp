@@ -17,6 +17,8 @@ class Draft {
   struct Unfinished {};
 
   Draft(uint64_t seed, Case& made, std::optional<int> scale);
+  /// One that runs dry. The caller has set `made.most_elements`, and chooses all sizes and dtypes.
+  Draft(uint64_t seed, Case& made);
 
   /// Appends a statement and returns its result. One that gives no result after all, because the
   /// library refuses its operands, is taken back; then the first operand is returned.
@@ -62,8 +64,8 @@ class Draft {
   Ints lengths_;
   int64_t budget_ = 0;
   std::vector<DType> dtypes_;
-  bool tame_;
-  int focus_;  // how often the newest variable is taken, in percent
+  bool tame_ = true;
+  int focus_ = 0;  // how often the newest variable is taken, in percent
   Machine machine_;
   int variables_ = 0;
 };

@@ -12,9 +12,7 @@ void add_read(Draft& d, Operand x) {
   d.add(SINTER_FORM_AS(Read, "elements_of(x)", return {}), {.x = x});
 }
 
-void add_drop(Draft& d, Operand x) {
-  d.add(SINTER_FORM_AS(Drop, "{ auto dropped = std::move(x); }", return {}), {.x = x});
-}
+void add_drop(Draft& d, Operand x) { d.add(drop_form(), {.x = x}); }
 
 void add_effect(Draft& d) {
   const Statement s{.out = d.tensor(), .i = d.random.below(1000)};

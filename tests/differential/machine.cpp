@@ -68,6 +68,7 @@ std::string difference(const Outcome& expected, const Outcome& actual) {
 }
 
 Machine::Machine(Way way, int64_t most_elements) : way_(way), most_elements_(most_elements) {
+  if (way == Way::Dry) return;
   set_backend(way == Way::Jit ? Backend::Jit : Backend::Interpreter);
   set_num_threads(kThreads);
   if (way == Way::OpByOp)
@@ -78,15 +79,7 @@ Machine::Machine(Way way, int64_t most_elements) : way_(way), most_elements_(mos
 
 Machine::~Machine() {
   variables_.clear();
-  scope_.reset();
   native::interpreter_substitute = nullptr;
-}
-
-const TensorLike* Machine::find(int variable) const {
-  if (variable < 0 || variable >= std::ssize(variables_)) return nullptr;
-  const Held& held = variables_[variable].held;
-  if (held.expression) return held.expression.get();
-  return held.tensor.defined() ? &held.tensor : nullptr;
 }
 
 Outcome Machine::run(const Statement& statement) {
@@ -100,49 +93,38 @@ Outcome Machine::run(const Statement& statement) {
         dynamic_cast<const Error*>(&error) && !dynamic_cast<const InternalError*>(&error);
     outcome = {expected ? Status::Threw : Status::Broke, error.what()};
   }
-  for (const Operand* operand : statement.operands())
-    if (operand->moved || (operand->variable >= 0 && statement.form->kind == Kind::Drop))
-      variables_[operand->variable] = {};
+  variables_.release(statement);
   return outcome;
 }
 
 bool Machine::can_run(const Statement& statement) const {
-  for (const Operand* operand : statement.operands()) {
-    if (operand->variable < 0) continue;
-    if (!find(operand->variable)) return false;
-    for (const Operand* other : statement.operands())
-      if (operand->moved && other != operand && other->variable == operand->variable) return false;
-  }
+  if (!variables_.can_pass(statement)) return false;
+  const Kind kind = statement.form->kind;
+  if (kind == Kind::Unseen && !variables_.allow_unseen_changes()) return false;
+  if (way_ == Way::Dry || (kind != Kind::Write && kind != Kind::Unseen)) return true;
   std::vector<Tensor> destinations;
-  for (const int variable : {statement.out.variable, statement.out2.variable}) {
-    if (variable < 0) continue;
-    if (is_expression(variable)) return false;
-    destinations.push_back(variables_[variable].held.tensor);
-  }
-  if (statement.form->kind == Kind::Unseen &&
-      (scope_ || std::ranges::any_of(variables_, &Variable::is_expression)))
-    return false;
-  return (statement.form->kind != Kind::Write && statement.form->kind != Kind::Unseen) ||
-         are_distinct(destinations);
+  for (const Operand& out : {statement.out, statement.out2})
+    if (out.variable >= 0) destinations.push_back(variables_.tensor(out));
+  return are_distinct(destinations);
 }
 
 void Machine::perform(const Statement& statement, Outcome& outcome) {
   const Kind kind = statement.form->kind;
   const TensorLike* seen = nullptr;
   if (statement.form->has_result()) {
-    Held result = way_ == Way::OpByOp ? hold(compute_at_once(statement)) : call(statement);
-    check_size(result.expression ? *result.expression
-                                 : static_cast<const TensorLike&>(result.tensor));
-    if (statement.result >= std::ssize(variables_)) variables_.resize(statement.result + 1);
-    variables_[statement.result] = {std::move(result), kind == Kind::Elementwise};
+    Held result = compute(statement);
+    check_size(result.value());
+    variables_.bind(statement, std::move(result));
     seen = find(statement.result);
+  } else if (way_ == Way::Dry) {
+    return;
   } else if (kind == Kind::Read) {
     seen = find(statement.x.variable);
     outcome.elements = elements_of(*seen);
   } else if (kind == Kind::Write && way_ == Way::OpByOp) {
     write_at_once(statement);
   } else {
-    call(statement);
+    variables_.call(statement);
   }
   if (!seen) return;
   outcome.dtype = seen->dtype();
@@ -154,51 +136,24 @@ void Machine::check_size(const TensorLike& result) const {
   SINTER_CHECK(result.numel() <= most_elements_, LimitError, "the result is too large to test");
 }
 
-Held Machine::run_form(const Statement& s, const Tensor& out, const Tensor& out2,
-                       const std::function<TensorOrScalar(int)>& operand) {
-  Arguments arguments{out, out2, operand(2), operand(3), operand(4), operand(5), s.i,
-                      s.j, s.k,  s.p,        s.q,        s.type,     s.flag,     scope_};
-  return s.form->run(arguments);
-}
-
-Tensor Machine::call_on(const Statement& statement, const Tensors& tensors) {
-  Held result = run_form(statement, tensors[0], tensors[1], [&](int n) {
-    return tensors[n].defined() ? TensorOrScalar(tensors[n]) : statement.operands()[n]->number;
-  });
-  return result.expression ? Tensor(std::move(*result.expression)) : result.tensor;
-}
-
-Held Machine::call(const Statement& statement) {
-  static const Tensor kNothing;
-  const auto tensor = [&](const Operand& operand) -> const Tensor& {
-    return operand.variable < 0 ? kNothing : variables_[operand.variable].held.tensor;
-  };
-  return run_form(statement, tensor(statement.out), tensor(statement.out2), [&](int n) {
-    const Operand& operand = *statement.operands()[n];
-    if (operand.variable < 0) return TensorOrScalar(operand.number);
-    Held& held = variables_[operand.variable].held;
-    TensorLike& value = held.expression ? *held.expression : static_cast<TensorLike&>(held.tensor);
-    return operand.moved ? TensorOrScalar(std::move(value)) : TensorOrScalar(value);
-  });
-}
-
-Machine::Tensors Machine::tensors_of(const Statement& statement) const {
-  Tensors tensors;
-  for (size_t n = 0; n < tensors.size(); ++n)
-    if (const int variable = statement.operands()[n]->variable; variable >= 0)
-      tensors[n] = variables_[variable].held.tensor;
-  return tensors;
+Held Machine::compute(const Statement& statement) {
+  if (way_ == Way::OpByOp) return hold(compute_at_once(statement));
+  Held result = variables_.call(statement);
+  if (way_ != Way::Dry) return result;
+  const TensorLike& value = result.value();
+  check_size(value);
+  return hold(empty_strided(value.sizes(), value.strides(), value.dtype()));
 }
 
 // A result that faults is kept as the library made it, to throw whenever it is used.
 Tensor Machine::compute_at_once(const Statement& statement) {
   const Kind kind = statement.form->kind;
-  Tensors tensors = tensors_of(statement);
+  Tensors tensors = variables_.tensors_of(statement);
   // An expression becomes a separate tensor each time, so no view may reach the one that stands for
   // it.
   if (kind == Kind::Other && statement.x.variable >= 0 && is_expression(statement.x.variable))
     tensors[2] = tensors[2].clone();
-  Tensor result = call_on(statement, tensors);
+  Tensor result = variables_.call_on(statement, tensors);
   check_size(result);
 
   const bool rounds = is_floating_point(result.dtype()) || is_complex(result.dtype());
@@ -206,7 +161,7 @@ Tensor Machine::compute_at_once(const Statement& statement) {
     for (Tensor& t : tensors)
       if (t.defined() && t.dim() > 0)
         t = packed(t, kind == Kind::Elementwise ? result.sizes() : t.sizes());
-    result = with_layout_of(result, call_on(statement, tensors));
+    result = with_layout_of(result, variables_.call_on(statement, tensors));
   };
   const bool strides_matter = kind == Kind::Other || (kind == Kind::Summed && rounds);
   if (strides_matter || !succeeds(by_hand)) succeeds([&] { result.eval(); });
@@ -217,14 +172,14 @@ Tensor Machine::compute_at_once(const Statement& statement) {
 }
 
 void Machine::write_at_once(const Statement& statement) {
-  const Tensors tensors = tensors_of(statement);
+  const Tensors tensors = variables_.tensors_of(statement);
   Tensors copies;
   const bool done = succeeds([&] {
     for (size_t n = 0; n < tensors.size(); ++n)
       if (tensors[n].defined()) copies[n] = packed(tensors[n], tensors[n].sizes());
-    call_on(statement, copies);
+    variables_.call_on(statement, copies);
   });
-  if (!done) call_on(statement, tensors);
+  if (!done) variables_.call_on(statement, tensors);
   for (int n = 0; done && n < 2; ++n)
     if (tensors[n].defined()) copy_by_hand(tensors[n], copies[n]);
 }

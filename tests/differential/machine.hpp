@@ -1,11 +1,10 @@
 // Runs statements, and notes all that a user could see of them.
 #pragma once
 
-#include <functional>
 #include <string>
 #include <vector>
 
-#include "differential/script.hpp"
+#include "differential/variables.hpp"
 
 namespace sinter::test {
 
@@ -15,6 +14,8 @@ enum class Way {
   OpByOp,
   Interpreter,
   Jit,
+  /// No kernel runs: results have their dtypes, sizes and strides, and no values.
+  Dry,
 };
 
 struct Outcome {
@@ -43,31 +44,22 @@ class Machine {
   Outcome run(const Statement& statement);
 
   /// Null if the variable is gone. For its metadata only.
-  const TensorLike* find(int variable) const;
-  bool is_expression(int variable) const { return variables_[variable].is_expression; }
+  const TensorLike* find(int variable) const { return variables_.find(variable); }
+  bool is_expression(int variable) const { return variables_.is_expression(variable); }
 
  private:
-  struct Variable {
-    Held held;
-    bool is_expression = false;
-  };
-  using Tensors = std::array<Tensor, 6>;
+  using Tensors = Variables::Tensors;
 
   bool can_run(const Statement& statement) const;
   void perform(const Statement& statement, Outcome& outcome);
-  Held run_form(const Statement& s, const Tensor& out, const Tensor& out2,
-                const std::function<TensorOrScalar(int)>& operand);
-  Tensor call_on(const Statement& statement, const Tensors& tensors);
-  Held call(const Statement& statement);
-  Tensors tensors_of(const Statement& statement) const;
+  Held compute(const Statement& statement);
   Tensor compute_at_once(const Statement& statement);
   void write_at_once(const Statement& statement);
   void check_size(const TensorLike& result) const;
 
   Way way_;
   int64_t most_elements_;
-  std::vector<Variable> variables_;
-  std::optional<StableScope> scope_;
+  Variables variables_;
 };
 
 }  // namespace sinter::test

@@ -8,6 +8,8 @@
 #include <cstdio>
 #include <random>
 
+#include "differential/long/comparison.hpp"
+#include "differential/long/routines.hpp"
 #include "differential/tester.hpp"
 #include "support/format.hpp"
 
@@ -25,11 +27,12 @@ struct Settings {
   std::string backend = "both";
   std::optional<int> scale;
   int failures = 1;
-  bool print = false, isolate = false;
+  bool print = false, isolate = false, resize = false, long_programs = false, no_shrink = false;
 };
 
 uint64_t current_seed = 0;
 Case current;
+bool can_isolate = true;
 
 void say(const std::string& text) {
   std::fputs(text.c_str(), stdout);
@@ -39,8 +42,9 @@ void say(const std::string& text) {
 // Nothing here is safe in a handler, but the process is lost anyway.
 void report_crash(int number) {
   std::signal(number, SIG_DFL);
-  say(format("seed {} {}; to shrink it, run again with --seed {} --count 1 --isolate\n",
-             current_seed, number == SIGALRM ? "hangs" : "crashes", current_seed));
+  say(format("seed {} {}\n", current_seed, number == SIGALRM ? "hangs" : "crashes"));
+  if (can_isolate)
+    say(format("to shrink it, run again with --seed {} --count 1 --isolate\n", current_seed));
   say(to_cpp(current.script));
   std::raise(number);
 }
@@ -84,7 +88,11 @@ class Campaign {
       if (settings_.seconds > 0 && elapsed > std::chrono::duration<double>(settings_.seconds))
         break;
       alarm(kHangSeconds);
-      generate(current_seed = settings_.seed + n, current, settings_.scale);
+      current_seed = settings_.seed + n;
+      if (settings_.long_programs)
+        generate_long(current_seed, current);
+      else
+        generate(current_seed, current, settings_.scale);
       if (settings_.print) say(format("seed {}\n{}", current_seed, to_cpp(current.script)));
       if (settings_.backend != "jit" && !passes(Way::Interpreter, interpreted_)) continue;
       // Compiling takes a hundred times as long, so beside the interpreter it gets half of the
@@ -102,10 +110,23 @@ class Campaign {
     Clock::duration time{};
   };
 
+  std::string examine(Way way) const {
+    if (settings_.isolate) return report_isolated(current, way);
+    if (!settings_.long_programs) {
+      const std::string found = report(current, way);
+      return found.empty() && settings_.resize ? report_at_other_sizes(current, way, current_seed)
+                                               : found;
+    }
+    const Verdict verdict = judge(current.script);
+    if (verdict.fault == Verdict::Fault::None) return "";
+    if (settings_.no_shrink) return format("  // {}\n", verdict.text);
+    alarm(0);  // shrinking may take minutes
+    return report_long(current);
+  }
+
   bool passes(Way way, Tally& tally) {
     const auto start = Clock::now();
-    const std::string found =
-        settings_.isolate ? report_isolated(current, way) : report(current, way);
+    const std::string found = examine(way);
     tally.time += Clock::now() - start;
     if (found.empty()) return ++tally.passed;
     ++failures_;
@@ -138,9 +159,18 @@ int main(int argc, char** argv) {
   app.add_flag("--print", settings.print, "show every program");
   app.add_flag("--isolate", settings.isolate,
                "look for crashes only, in child processes, and shrink them");
+  app.add_flag("--resize", settings.resize, "run each program at five other sizes too");
+  CLI::Option* long_programs =
+      app.add_flag("--long", settings.long_programs,
+                   "write long programs, and compare their work and memory too")
+          ->excludes("--backend", "--scale", "--isolate", "--resize");
+  app.add_flag("--no-shrink", settings.no_shrink, "only say how each long program fails")
+      ->needs(long_programs);
   CLI11_PARSE(app, argc, argv);
+  if (settings.long_programs) settings.backend = "interpreter";
 
   setenv("SINTER_CACHE_DIR", "off", /*overwrite=*/0);
+  sinter::test::can_isolate = !settings.long_programs;
   sinter::test::handle_crashes(sinter::test::report_crash);
   return sinter::test::Campaign(settings).run();
 }

@@ -53,8 +53,8 @@ void erase_all(std::string& text, std::string_view part, std::string_view instea
 }
 
 std::string code_text(const Statement& statement) {
-  std::string text;
-  const std::string_view code = statement.form->code;
+  std::string text, code = statement.form->code;
+  for (const char* name : {"x", "y", "z"}) erase_all(code, format("pass({})", name), name);
   for (size_t at = 0, end = 0; at < code.size(); at = end) {
     while (end < code.size() && (std::isalnum(code[end]) || code[end] == '_')) ++end;
     if (end == at) ++end;
@@ -71,6 +71,10 @@ std::string code_text(const Statement& statement) {
 const Form* noise_form() { return SINTER_VALUE(Other, noise(p, q, type, i)); }
 
 const Form* sum_form() { return SINTER_VALUE(Summed, sum(x, p, flag)); }
+
+const Form* drop_form() {
+  return SINTER_FORM_AS(Drop, "{ auto dropped = std::move(x); }", return {});
+}
 
 std::string to_cpp(const Statement& statement) {
   const std::string code = code_text(statement);

@@ -19,6 +19,10 @@ using AnyExpression = Expression<detail::kMaxSteps>;
 struct Held {
   Tensor tensor{};
   std::unique_ptr<AnyExpression> expression{};
+
+  const TensorLike& value() const {
+    return expression ? *expression : static_cast<const TensorLike&>(tensor);
+  }
 };
 
 /// A variable or a number.
@@ -85,6 +89,9 @@ inline Held hold(AnyExpression&& expression) {
   return {{}, std::make_unique<AnyExpression>(std::move(expression))};
 }
 
+/// In a form's code, lets the callee take `operand` over if the statement has moved it.
+inline TensorOrScalar&& pass(TensorOrScalar& operand) { return std::move(operand); }
+
 /// The Form of kind `kind` that is printed as `code`, and runs the statements that follow.
 #define SINTER_FORM_AS(kind, code, ...)                                                          \
   [] {                                                                                           \
@@ -103,6 +110,8 @@ inline Held hold(AnyExpression&& expression) {
 const Form* noise_form();
 /// `sum(x, p, flag)`.
 const Form* sum_form();
+/// Ends the life of `x`.
+const Form* drop_form();
 
 std::string to_cpp(const Statement& statement);
 std::string to_cpp(const Script& script);

@@ -8,6 +8,30 @@
 namespace sinter::test {
 namespace {
 
+std::set<int64_t> input_lengths(const Script& script) {
+  std::set<int64_t> lengths;
+  for (const Statement& statement : script)
+    if (statement.form == noise_form()) lengths.insert(statement.p.begin(), statement.p.end());
+  return lengths;
+}
+
+// Sizes must go on fitting each other, so one is changed wherever it appears.
+void resize(Script& script, int64_t from, int64_t to) {
+  for (Statement& statement : script) {
+    const auto count = std::ranges::count(statement.p, from);
+    std::ranges::replace(statement.p, from, to);
+    if (statement.form != noise_form() || count == 0) continue;
+    // Dense strides in the same order.
+    const Ints old = statement.q;
+    for (size_t dim = 0; dim < old.size(); ++dim) {
+      statement.q[dim] = 1;
+      for (size_t inner = 0; inner < old.size(); ++inner)
+        if (std::pair(old[inner], dim) < std::pair(old[dim], inner))
+          statement.q[dim] *= statement.p[inner];
+    }
+  }
+}
+
 class Shrinker {
  public:
   Shrinker(Case failing, const Fails& fails) : best_(std::move(failing)), fails_(fails) {}
@@ -52,14 +76,7 @@ class Shrinker {
           attempt([&](Script& script) { bypass(script, at, operand->variable); }))
         return;
     if (best_.expected.size() != best_.script.size()) return;
-    const Outcome result = best_.expected[at];
-    attempt([&](Script& script) {
-      script[at] = {.p = result.sizes,
-                    .q = result.strides,
-                    .type = result.dtype,
-                    .form = noise_form(),
-                    .result = statement.result};
-    });
+    attempt([&](Script& script) { script[at] = noise_like(best_.expected[at], statement.result); });
   }
 
   // Uses `variable` in place of a statement's result.
@@ -71,32 +88,12 @@ class Shrinker {
         if (operand->variable == result) operand->variable = variable;
   }
 
-  // Sizes must go on fitting each other, so one is changed wherever it appears.
   void shorten_dims() {
-    std::set<int64_t> lengths;
-    for (const Statement& statement : best_.script)
-      if (statement.form == noise_form()) lengths.insert(statement.p.begin(), statement.p.end());
-    for (const int64_t length : lengths)
+    for (const int64_t length : input_lengths(best_.script))
       for (const int64_t shorter : {int64_t{2}, length / 2, length * 7 / 8})
         if (shorter > 1 && shorter < length &&
             attempt([&](Script& script) { resize(script, length, shorter); }))
           break;
-  }
-
-  static void resize(Script& script, int64_t from, int64_t to) {
-    for (Statement& statement : script) {
-      const auto count = std::ranges::count(statement.p, from);
-      std::ranges::replace(statement.p, from, to);
-      if (statement.form != noise_form() || count == 0) continue;
-      // Dense strides in the same order.
-      const Ints old = statement.q;
-      for (size_t dim = 0; dim < old.size(); ++dim) {
-        statement.q[dim] = 1;
-        for (size_t inner = 0; inner < old.size(); ++inner)
-          if (std::pair(old[inner], dim) < std::pair(old[dim], inner))
-            statement.q[dim] *= statement.p[inner];
-      }
-    }
   }
 
   Case best_;
@@ -115,11 +112,19 @@ std::string find_fault(const Case& tested, Way way) {
   return "";
 }
 
-void update_expected(Case& changed) {
-  Machine machine(Way::OpByOp, changed.most_elements);
+void update_expected(Case& changed, Way way) {
+  Machine machine(way, changed.most_elements);
   changed.expected.clear();
   for (const Statement& statement : changed.script)
     changed.expected.push_back(machine.run(statement));
+}
+
+Statement noise_like(const Outcome& model, int variable) {
+  return {.p = model.sizes,
+          .q = model.strides,
+          .type = model.dtype,
+          .form = noise_form(),
+          .result = variable};
 }
 
 Case shrink(Case failing, const Fails& fails) { return Shrinker(std::move(failing), fails).run(); }
@@ -135,6 +140,22 @@ std::string report(const Case& tested, Way way) {
     return !found.empty();
   });
   return format("{}  // {}\n", to_cpp(shrunk.script), last_fault);
+}
+
+std::string report_at_other_sizes(const Case& tested, Way way, uint64_t seed) {
+  const std::set<int64_t> lengths = input_lengths(tested.script);
+  const std::vector<int64_t> choices(lengths.upper_bound(1), lengths.end());
+  if (choices.empty()) return "";
+  const int64_t length = choices[seed % choices.size()];
+  for (const int64_t other : {length + 1, length + 2, length * 3 / 2 + 3, length * 2, length - 1}) {
+    Case resized{tested.most_elements, tested.script, {}};
+    resize(resized.script, length, other);
+    update_expected(resized);
+    if (const std::string fault = find_fault(resized, way); !fault.empty())
+      return format("{}  // with {} in place of {}, {}\n", to_cpp(resized.script), other, length,
+                    fault);
+  }
+  return "";
 }
 
 }  // namespace sinter::test

@@ -11,8 +11,11 @@ namespace sinter::test {
 /// The first statement that goes wrong and how, or nothing.
 std::string find_fault(const Case& tested, Way way);
 
-/// Runs the script op by op again, after a change.
-void update_expected(Case& changed);
+/// Runs the script again, after a change.
+void update_expected(Case& changed, Way way = Way::OpByOp);
+
+/// Gives `variable` new data with the dtype, sizes and strides of `model`.
+Statement noise_like(const Outcome& model, int variable);
 
 using Fails = std::function<bool(Case&)>;
 
@@ -22,5 +25,9 @@ Case shrink(Case failing, const Fails& fails);
 
 /// Nothing if the case passes; else a shrunk script as C++, and what goes wrong in it.
 std::string report(const Case& tested, Way way);
+
+/// The same with one length, which `seed` picks, changed a few times. The later runs reuse plans
+/// that were made for other sizes, so a script that fails is not shrunk.
+std::string report_at_other_sizes(const Case& tested, Way way, uint64_t seed);
 
 }  // namespace sinter::test

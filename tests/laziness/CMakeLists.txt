@@ -1,0 +1,1 @@
+sinter_test(laziness sinter_test_support)
