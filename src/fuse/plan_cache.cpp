@@ -64,7 +64,10 @@ class Cache {
              same_bytes(entry.owned.problem.steps, problem.steps) &&
              same_bytes(entry.owned.problem.reads, problem.reads);
     });
-    if (found) return {found->plan.get(), &found->plan};
+    if (found) {
+      account_.note_reuse(problem);
+      return {found->plan.get(), &found->plan};
+    }
     return allocating("evaluate", [&] { return from_family(problem, hash, may_decline); });
   }
 
@@ -75,7 +78,7 @@ class Cache {
   [[gnu::noinline]] FoundPlan from_family(const Problem& problem, uint64_t hash, bool may_decline) {
     parts_.take_from(problem);
     Kin& kin = kin_of_parts();
-    if (may_decline && kin.exact_entries == 0 && !is_worth_planning(problem, kin.forgone))
+    if (may_decline && kin.exact_entries == 0 && !account_.is_worth_planning(problem, kin.forgone))
       return {};
     // A recording must have each problem that needs a kernel of its own in some run.
     const std::shared_ptr<Plan>* plan = kin.family.fitted(problem, parts_);
@@ -113,6 +116,7 @@ class Cache {
   Recent<Kin, 512> kin_;
   std::array<uint64_t, 128> lately_{};
   Parts parts_;
+  PlanningAccount account_;
 };
 
 }  // namespace

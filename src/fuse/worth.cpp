@@ -4,7 +4,6 @@
 #include "loops/cost.hpp"
 #include "native/bundles.hpp"
 #include "native/policy.hpp"
-#include "support/tuning.hpp"
 
 namespace sinter::fuse {
 namespace {
@@ -36,7 +35,7 @@ double arithmetic_time(const problem::Problem& problem, int node) {
 
 double moving_time(double bytes) { return 2 * bytes * loops::time_per_byte(bytes); }
 
-bool is_worth_planning(const problem::Problem& problem, double& forgone) {
+bool PlanningAccount::is_worth_planning(const problem::Problem& problem, double& forgone) {
   double planning = 0;
   for (const problem::Node& node : problem.nodes) {
     const bool has_parts = node.recipe.kind == problem::Kind::Concatenate;
@@ -47,7 +46,12 @@ bool is_worth_planning(const problem::Problem& problem, double& forgone) {
                          static_cast<double>(element_size(node.recipe.dtype));
     if (node.role == problem::Role::Inner) forgone += tuning::kKernelTime + moving_time(bytes);
   }
-  return planning <= std::max(forgone, tuning::kBriefPlanningTime) || !kernels_are_cheap();
+  if (planning <= std::max(forgone, tuning::kTrivialPlanningTime) || !kernels_are_cheap())
+    return true;
+  credit_ = std::min(credit_, tuning::kPlanningCredit);
+  if (planning > std::min(credit_, tuning::kBriefPlanningTime)) return false;
+  credit_ -= planning;
+  return true;
 }
 
 }  // namespace sinter::fuse

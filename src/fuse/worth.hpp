@@ -2,6 +2,7 @@
 #pragma once
 
 #include "problem/problem.hpp"
+#include "support/tuning.hpp"
 
 namespace sinter::fuse {
 
@@ -11,10 +12,21 @@ double arithmetic_time(const problem::Problem& problem, int node);
 /// Writing that many bytes, and reading them back.
 double moving_time(double bytes);
 
-/// Whether planning pays, against running the nodes one by one.
-/// It does once fusion would have gained as much as planning takes. `forgone` adds up those gains
-/// over the times that the problem has come, so a graph that is built only once is never planned
-/// at a loss, and one in a loop costs at most twice the better choice.
-bool is_worth_planning(const problem::Problem& problem, double& forgone);
+/// Decides for one thread whether planning pays, against running the nodes one by one.
+class PlanningAccount {
+ public:
+  /// It does once fusion would have gained as much as planning takes. `forgone` adds up those gains
+  /// over the times that the problem has come, so one in a loop costs at most twice the better
+  /// choice. Brief planning is done at once, on credit, in the hope that the problem comes again.
+  bool is_worth_planning(const problem::Problem& problem, double& forgone);
+
+  /// A problem has found its plan, which repays some credit.
+  void note_reuse(const problem::Problem& problem) {
+    credit_ += problem.size() * tuning::kKernelTime - tuning::kKernelTime;
+  }
+
+ private:
+  double credit_ = tuning::kPlanningCredit;
+};
 
 }  // namespace sinter::fuse

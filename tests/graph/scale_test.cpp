@@ -48,7 +48,7 @@ TEST_P(Scale, HeavilySharedNodesAreComputedOnce) {
     x = a + b;
   }
   EXPECT_THAT(floats(x), Each(1));
-  EXPECT_LE(launches(), 150);
+  EXPECT_LE(launches(), 100);
   EXPECT_LE(stats().kernels_compiled, 4);
 }
 

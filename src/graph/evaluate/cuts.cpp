@@ -76,8 +76,8 @@ class Cutter {
     return cuts;
   }
 
-  Pieces pieces(const List<int>& cuts, bool are_of_a_loop) const {
-    Pieces pieces{{}, !are_of_a_loop};
+  Pieces pieces(const List<int>& cuts, bool may_be_a_loop) const {
+    Pieces pieces;
     int next = 0;
     for (const int cut : cuts) {
       List<Ref<Storage>>& results = pieces.results.emplace_back();
@@ -85,7 +85,7 @@ class Cutter {
         if (next == cut || is_result(next, cut))
           results.emplace_back(walk_.visit(order_[next]).storage);
       for (const Ref<Storage>& result : results)
-        result->cut_after.store(are_of_a_loop ? node_at(cut).signature : 0);
+        result->cut_after.store(may_be_a_loop ? node_at(cut).signature : 0);
     }
     return pieces;
   }
@@ -133,6 +133,13 @@ uint64_t earlier_cut(Walk& walk) {
   return 0;
 }
 
+// A signature can also come again by chance.
+bool has_a_period(const List<int>& places) {
+  for (size_t i = 2; i < places.size(); ++i)
+    if (places[i] - places[i - 1] == places[i - 1] - places[i - 2]) return true;
+  return false;
+}
+
 }  // namespace
 
 Pieces oldest_pieces(Walk& walk) {
@@ -140,11 +147,13 @@ Pieces oldest_pieces(Walk& walk) {
   List<int> places = cutter.places_of(earlier_cut(walk));
   if (places.size() < 2)
     places = cutter.places_of(cutter.node_at(cutter.cheapest_place()).signature);
-  const bool is_loop = places.size() > 1;
+  const bool repeats = places.size() > 1, is_loop = has_a_period(places);
   // The root may not depend on all of the latest states yet.
-  if (is_loop && cutter.has_several_states(places[(places.size() - 1) / 2])) places.pop_back();
+  if (repeats && cutter.has_several_states(places[(places.size() - 1) / 2])) places.pop_back();
   const List<int> cuts = cutter.worth_cutting(places);
-  return cutter.pieces(cuts.empty() ? List<int>{places.back()} : cuts, is_loop);
+  Pieces pieces = cutter.pieces(cuts.empty() ? List<int>{places.back()} : cuts, repeats);
+  pieces.may_be_cut_again = !is_loop;
+  return pieces;
 }
 
 Pieces further_pieces(Walk& walk) {
@@ -154,7 +163,7 @@ Pieces further_pieces(Walk& walk) {
 }
 
 Pieces single_nodes(Walk& walk) {
-  Pieces pieces;
+  Pieces pieces{.may_be_cut_again = false};
   for (int node = 0; node + 1 < walk.size(); ++node)
     if (const Visit& visit = walk.visit(node); visit.storage && !is_trivial(*visit.node))
       pieces.results.emplace_back().emplace_back(visit.storage);

@@ -11,8 +11,9 @@ namespace sinter::graph {
 
 struct Pieces {
   /// For each, the nodes that are still needed after it.
-  runtime::PooledVector<runtime::PooledVector<Ref<Storage>>> results;
-  bool may_be_cut_again = false;  ///< A loop's are not: they come again, and so are worth planning.
+  runtime::PooledVector<runtime::PooledVector<Ref<Storage>>> results{};
+  /// A loop's are not: they come again, and so are worth planning.
+  bool may_be_cut_again = true;
 };
 
 /// For a graph that has outgrown its budget, and has two nodes or more. There is at least one.

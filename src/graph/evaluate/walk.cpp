@@ -1,7 +1,5 @@
 #include "graph/evaluate/walk.hpp"
 
-#include <algorithm>
-
 namespace sinter::graph {
 
 Walk::Walk() : space_(std::move(PerThread<std::unique_ptr<Space>>::mine())) {
@@ -23,6 +21,7 @@ void Walk::let_go() {
   space_->visits.clear();
   space_->stack.clear();
   space_->sources.clear();
+  space_->index.clear();
   space_->source_of_step.clear();
   space_->numbers.clear();
   problem().nodes.clear();
@@ -36,12 +35,6 @@ void Walk::start_over() {
   blocker_ = {};
   arguments().assign(1, 0);
   flight_.emplace();
-}
-
-int Walk::node_of(const Storage& storage) const {
-  for (int node = size(); node-- > 0;)
-    if (space_->visits[node].storage == &storage) return node;
-  return -1;
 }
 
 bool Walk::enter(Storage& storage) {
@@ -99,31 +92,30 @@ bool Walk::record(Frame& frame) {
                                           : step.code.op == Op::number ? argument_for(step)
                                                                        : 0});
   }
+  if (frame.storage) space_->index.add(*frame.storage).node = size();
   space_->visits.push_back({frame.storage, std::move(frame.node)});
   return true;
 }
 
 // Bodies that show the same elements in the same way share a Read.
 int Walk::source_for(Body& body, int node) {
-  for (int i = static_cast<int>(sources().size()); i-- > 0;) {
-    if (sources()[i].body != &body) continue;
-    ++sources()[i].tokens;
-    return i;
-  }
-  const uint64_t address = node < 0 ? reinterpret_cast<uintptr_t>(body.first()) : 0;
-  const int64_t offset = node < 0 ? 0 : body.offset;
+  int& last = space_->index.add(*body.storage).last_source;
   std::vector<problem::Read>& reads = problem().reads;
-  const auto same = std::ranges::find_if(reads, [&](const problem::Read& read) {
-    return arguments()[read.argument] == address && read.node == node && read.offset == offset &&
-           read.layout == body.layout.get() && read.dtype == body.dtype;
-  });
-  sources().push_back({&body, static_cast<int>(same - reads.begin()), 1});
-  if (same == reads.end()) {
-    reads.push_back({body.layout.get(), offset, node,
-                     static_cast<int16_t>(node < 0 ? arguments().size() : 0), body.dtype, -1});
-    if (node < 0) arguments().push_back(address);
+  int read = static_cast<int>(reads.size());
+  for (int i = last; i >= 0; i = sources()[i].previous) {
+    Source& other = sources()[i];
+    if (other.body == &body) return ++other.tokens, i;
+    if (other.body->offset == body.offset && other.body->layout.get() == body.layout.get() &&
+        other.body->dtype == body.dtype && reads[other.read].node == node)
+      read = other.read;
   }
-  return static_cast<int>(sources().size()) - 1;
+  sources().push_back({&body, read, last, 1});
+  last = static_cast<int>(sources().size()) - 1;
+  if (read < std::ssize(reads)) return last;
+  reads.push_back({body.layout.get(), node < 0 ? 0 : body.offset, node,
+                   static_cast<int16_t>(node < 0 ? arguments().size() : 0), body.dtype, -1});
+  if (node < 0) arguments().push_back(reinterpret_cast<uintptr_t>(body.first()));
+  return last;
 }
 
 int Walk::argument_for(const Step& number) {
@@ -153,20 +145,14 @@ bool Walk::claim(int node) {
 // The storage's count is read last: another holder could pass from a body to a new one meanwhile.
 bool Walk::holds_alone(const Storage& storage) const {
   int64_t bodies = 0;
-  for (const Source& source : space_->sources) {
-    if (source.body->storage.get() != &storage) continue;
+  for (int i = space_->index.find(storage).last_source; i >= 0; i = space_->sources[i].previous) {
+    const Source& source = space_->sources[i];
     if ((source.body->state.load() & Body::kAlive) != static_cast<uint64_t>(source.tokens))
       return false;
     ++bodies;
   }
   switch_point();
   return storage.references.load() == bodies;
-}
-
-bool Walk::reads(const Storage& storage) const {
-  return std::ranges::any_of(space_->sources, [&](const Source& source) {
-    return source.body->storage.get() == &storage;
-  });
 }
 
 void Walk::narrow_flight() {

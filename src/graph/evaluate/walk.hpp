@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "graph/evaluate/storage_index.hpp"
 #include "graph/storage/node.hpp"
 #include "graph/sync/section.hpp"
 
@@ -28,6 +29,7 @@ struct Visit {
 struct Source {
   Body* body;
   int read;
+  int previous;  ///< the one before it that has the same storage, or -1
   int tokens = 0;  ///< held by visited nodes
   int surviving_tokens = 0;
 };
@@ -60,7 +62,7 @@ class Walk {
   int size() const { return static_cast<int>(space_->visits.size()); }
   Visit& visit(int node) { return space_->visits[node]; }
   /// -1 if it was not pending.
-  int node_of(const Storage& storage) const;
+  int node_of(const Storage& storage) const { return space_->index.find(storage).node; }
 
   template <class Use>
   void for_each_source(int node, Use use) {
@@ -71,7 +73,7 @@ class Walk {
 
   /// Whether nothing but the visited nodes holds the storage.
   bool holds_alone(const Storage& storage) const;
-  bool reads(const Storage& storage) const;
+  bool reads(const Storage& storage) const { return space_->index.find(storage).last_source >= 0; }
 
   /// Call when all roots are added: other threads' writes then wait only for what is read.
   void narrow_flight();
@@ -88,6 +90,7 @@ class Walk {
     std::vector<uint64_t> arguments;
     std::vector<Visit> visits;
     std::vector<Source> sources;
+    StorageIndex index;
     std::vector<int> source_of_step;
     std::vector<Frame> stack;
     std::vector<std::pair<const Step*, int>> numbers;
