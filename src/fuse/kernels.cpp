@@ -23,14 +23,22 @@ bool is_crossing(const Shaped& problem, int node) {
   return crosses;
 }
 
-bool rearranges(const Shaped& problem, int node) {
-  const Kind kind = problem.nodes[node].recipe.kind;
-  return kind == Kind::Concatenate || kind == Kind::Lookup ||
-         (kind == Kind::Map && is_crossing(problem, node));
-}
+// The attempt from which on a node is stored, if its kernel is slow.
+enum Suspicion : uint8_t { kRearranges, kReduces, kIsReduced, kNone };
 
-bool rearranges_or_reduces(const Shaped& problem, int node) {
-  return problem.nodes[node].recipe.kind == Kind::Reduce || rearranges(problem, node);
+List<Suspicion> suspicions_of(const Shaped& problem, std::span<const Estimate> estimates) {
+  List<Suspicion> found(problem.size(), kNone);
+  for (int node = 0; node < problem.size(); ++node) {
+    const Kind kind = problem.nodes[node].recipe.kind;
+    if (kind == Kind::Concatenate || kind == Kind::Lookup ||
+        (kind == Kind::Map && is_crossing(problem, node)))
+      found[node] = kRearranges;
+    if (kind != Kind::Reduce) continue;
+    found[node] = kReduces;
+    if (const int terms = problem.read_of(node, 0).node; terms >= 0 && estimates[terms].weight == 1)
+      found[terms] = std::min(found[terms], kIsReduced);
+  }
+  return found;
 }
 
 loops::Cost cost_of(const loops::Forest& forest) {
@@ -52,12 +60,12 @@ double time_of(const Kernels& kernels) {
 class Chooser {
  public:
   explicit Chooser(const Shaped& problem)
-      : problem_(problem), estimates_(estimates_of(problem)), apart_(problem.size()) {}
+      : problem_(problem), estimates_(estimates_of(problem)), suspicions_(suspicions_of(problem, estimates_)), apart_(problem.size()) {}
 
   Kernels run() && {
     Kernels best = attempt();
-    for (const auto is_suspect : {rearranges, rearranges_or_reduces}) {
-      if (!set_apart(best, is_suspect)) continue;
+    for (const Suspicion suspicion : {kRearranges, kReduces, kIsReduced}) {
+      if (!set_apart(best, suspicion)) continue;
       if (Kernels other = attempt(); time_of(other) < tuning::kClearlyQuicker * time_of(best))
         best = std::move(other);
     }
@@ -84,14 +92,14 @@ class Chooser {
   }
 
   // Returns whether another attempt could gain enough to be worth its planning.
-  bool set_apart(const Kernels& kernels, bool (*is_suspect)(const Shaped&, int)) {
+  bool set_apart(const Kernels& kernels, Suspicion suspicion) {
     double gain = 0;
     for (const loops::Forest* forest = kernels.forests.data();
          const Group& group : kernels.partition.groups) {
       const auto [bytes, time] = cost_of(*forest++);
       List<int> suspects;
       for (const int node : group.nodes)
-        if (!kernels.partition.reasons[node] && is_suspect(problem_, node))
+        if (!kernels.partition.reasons[node] && suspicions_[node] <= suspicion)
           suspects.push_back(node);
       const double least = least_time(group, bytes, suspects);
       if (least >= tuning::kClearlyQuicker * time) continue;
@@ -105,6 +113,7 @@ class Chooser {
 
   const Shaped& problem_;
   const std::vector<Estimate> estimates_;
+  const List<Suspicion> suspicions_;
   List<uint8_t> apart_;
 };
 

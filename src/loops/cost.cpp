@@ -68,8 +68,10 @@ double access_instructions(const Tree& tree, const Linear& index, int axis, int 
       return tuning::kGatherInstructions;
   }
   if (stride <= 1) return 1;
-  return stride <= kernel::kMaxFixedStride ? tuning::kShuffleInstructions
-                                           : tuning::kGatherInstructions;
+  // A store takes a shuffle only together with those of all other channels.
+  const bool shuffles = stride <= kernel::kMaxFixedStride &&
+                        (!writes || static_cast<double>(tree.nest.outputs.size()) >= stride);
+  return shuffles ? tuning::kShuffleInstructions : tuning::kGatherInstructions;
 }
 
 double time_in_a_lane(const Tree& tree, const Statement& statement, int axis) {

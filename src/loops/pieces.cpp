@@ -43,7 +43,7 @@ Axes short_axes(const Nest& nest) {
   return found;
 }
 
-// Only interleaved memory gains: a batch of two rows shares the kernel of any other batch.
+// One of the merged axes. Only interleaved memory gains: a batch of two rows shares the kernel of any other batch.
 std::optional<int> channel_axis(const Piece& piece) {
   if (!short_axes(piece.nest)) return std::nullopt;
   Nest nest = piece.nest;
@@ -65,8 +65,7 @@ std::optional<int> channel_axis(const Piece& piece) {
     const Size extent = flow.extents[axis];
     const bool gains_more =
         has_unrolled_reduction || (is_large_map && !has(memory.with_gaps, axis));
-    if (extent == piece.nest.flow.extents[axis] &&
-        extent <= (gains_more ? tuning::kMostChannels : tuning::kFewChannels) &&
+    if (extent <= (gains_more ? tuning::kMostChannels : tuning::kFewChannels) &&
         flow.volume(all & ~axis_bit(axis)) >= tuning::kLanes &&
         extent * piece.copies <= tuning::kMostCopies &&
         (extent * std::ssize(terms)).roughly() <= tuning::kMostUnrolledTerms)
@@ -161,10 +160,12 @@ std::vector<Nest> pieces_of(const Nest& nest, Axes to_unroll) {
     const std::optional<int> channels = channel_axis(piece);
     std::vector<Nest> parts = cut_at_seams(piece.nest, channels ? short_axes(piece.nest) : 0,
                                            tuning::kMostPieces - 1 - done.size() - open.size());
-    if (parts.empty() && channels)
+    if (parts.empty() && channels) {
+      merge_axes(piece.nest);
       open.push_back(unroll(piece, *channels));
-    else if (parts.empty())
+    } else if (parts.empty()) {
       done.push_back(std::move(piece.nest));
+    }
     for (Nest& part : std::views::reverse(parts)) open.push_back({std::move(part), piece.copies});
   }
   return done;
