@@ -247,29 +247,29 @@ class Inliner {
     const double reach = std::min((highest - lowest + 1).roughly(), length.roughly());
     int result = -1;
     Size end = 0;
-    problem_.for_each_read(node_, [&, lowest = lowest,
-                                   highest = highest](const Shaped::Read& part) {
-      const Size start = std::exchange(end, end + part.layout->sizes[dim]);
-      // Under a guard the point may miss every part, and then any of them will do.
-      const bool last_chance = result < 0 && end == length;
-      if ((end <= lowest || start > highest) && !last_chance) return;
-      Point inside = copy_.point;
-      inside[dim].constant -= start;
-      Context context = copy_.context;
-      if (lowest < start || end <= highest)
-        context.guard = flow_.add({.is = Is::Within,
-                                   .dtype = DType::Bool,
-                                   .operands = {context.guard, -1, -1, -1},
-                                   .index = inside[dim],
-                                   .bound = end - start});
-      if (will_be_cut(inside[dim]))
-        context.share *= std::min(1.0, (end - start).roughly() / reach);
-      const int value = read(part, loops::broadcast_point(inside, *part.layout), context);
-      result = result < 0 ? value
-                          : flow_.add({.is = Is::Select,
-                                       .dtype = part.dtype,
-                                       .operands = {context.guard, value, result, -1}});
-    });
+    problem_.for_each_read(
+        node_, [&, lowest = lowest, highest = highest](const Shaped::Read& part) {
+          const Size start = std::exchange(end, end + part.layout->sizes[dim]);
+          // Under a guard the point may miss every part, and then any of them will do.
+          const bool last_chance = result < 0 && end == length;
+          if ((end <= lowest || start > highest) && !last_chance) return;
+          Point inside = copy_.point;
+          inside[dim].constant -= start;
+          Context context = copy_.context;
+          if (lowest < start || end <= highest)
+            context.guard = flow_.add({.is = Is::Within,
+                                       .dtype = DType::Bool,
+                                       .operands = {context.guard, -1, -1, -1},
+                                       .index = inside[dim],
+                                       .bound = end - start});
+          if (will_be_cut(inside[dim]))
+            context.share *= std::min(1.0, (end - start).roughly() / reach);
+          const int value = read(part, loops::broadcast_point(inside, *part.layout), context);
+          result = result < 0 ? value
+                              : flow_.add({.is = Is::Select,
+                                           .dtype = part.dtype,
+                                           .operands = {context.guard, value, result, -1}});
+        });
     return result;
   }
 

@@ -60,7 +60,10 @@ double time_of(const Kernels& kernels) {
 class Chooser {
  public:
   explicit Chooser(const Shaped& problem)
-      : problem_(problem), estimates_(estimates_of(problem)), suspicions_(suspicions_of(problem, estimates_)), apart_(problem.size()) {}
+      : problem_(problem),
+        estimates_(estimates_of(problem)),
+        suspicions_(suspicions_of(problem, estimates_)),
+        apart_(problem.size()) {}
 
   Kernels run() && {
     Kernels best = attempt();

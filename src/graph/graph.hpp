@@ -42,6 +42,12 @@ Tensor borrow(Borrowed memory, LayoutRef layout, DType dtype);
 /// storage's start. `dtype` is the base's own or that of a complex base's parts.
 Tensor alias(const Tensor& base, LayoutRef layout, int64_t offset, DType dtype);
 
+/// The same for a view that shows only elements of `base`, which may be an expression.
+Tensor view_of(const TensorLike& base, LayoutRef layout, int64_t offset, DType dtype);
+
+/// Call before making an alias that may show other elements of the storage than `base` does.
+void ready_whole_storage(const Tensor& base);
+
 /// `t`, or a tensor with its values that must not be written, and spares it a copy: a piece of an
 /// expression that is read again and again needs no memory of its own.
 Tensor for_reading(Tensor t);

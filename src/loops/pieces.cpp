@@ -43,7 +43,8 @@ Axes short_axes(const Nest& nest) {
   return found;
 }
 
-// One of the merged axes. Only interleaved memory gains: a batch of two rows shares the kernel of any other batch.
+// One of the merged axes. Only interleaved memory gains: a batch of two rows shares the kernel of
+// any other batch.
 std::optional<int> channel_axis(const Piece& piece) {
   if (!short_axes(piece.nest)) return std::nullopt;
   Nest nest = piece.nest;

@@ -48,9 +48,10 @@ inline constexpr int64_t kPlanSizeRange = 2;
 /// part of a concatenation often becomes a program of its own.
 inline constexpr double kNodePlanningTime = 5000, kStepPlanningTime = 1200,
                         kPartPlanningTime = 25'000;
-/// Trivial planning is never put off, so that a formula is one kernel at once. Brief planning is not
-/// either, until the plans of a thread have cost this credit more than they have gained.
-inline constexpr double kTrivialPlanningTime = 100'000, kBriefPlanningTime = 600'000, kPlanningCredit = 20'000'000;
+/// Trivial planning is never put off, so that a formula is one kernel at once. Brief planning is
+/// not either, until the plans of a thread have cost this credit more than they have gained.
+inline constexpr double kTrivialPlanningTime = 100'000, kBriefPlanningTime = 600'000,
+                        kPlanningCredit = 20'000'000;
 
 /// A plan is usually run again, so a better one may take this many runs to repay its planning.
 inline constexpr double kRunsOfAPlan = 8;

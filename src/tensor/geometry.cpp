@@ -74,7 +74,7 @@ int64_t Geometry::scaled_stride(size_t dim, int64_t factor) const {
 View Geometry::view() const { return view(base_.dtype()); }
 
 View Geometry::view(DType dtype) const {
-  return View(graph::alias(Tensor(base_), make_layout(op, sizes, strides), offset, dtype));
+  return View(graph::view_of(base_, make_layout(op, sizes, strides), offset, dtype));
 }
 
 LayoutRef given_layout(const char* op, const IntList& sizes, const IntList& strides) {

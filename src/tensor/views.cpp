@@ -196,6 +196,7 @@ View TensorLike::as_strided(const IntList& sizes, const IntList& strides,
       "as_strided: sizes {} with strides {} from offset {} reach outside the storage of "
       "{} elements",
       sizes, strides, first, room);
+  graph::ready_whole_storage(base);
   return View(graph::alias(base, std::move(layout), first, dtype_));
 }
 

@@ -71,6 +71,35 @@ TEST_F(Work, AnAutoExpressionIsReadPieceByPiece) {
             3.1 * once);
 }
 
+TEST_F(Work, APieceOfAnAutoExpressionIsCopiedAlone) {
+  const Tensor x = data({200, 200}), expected = exp(x).eval();
+  const double once = work_of([&] { exp(x).eval(); });
+  const auto y = exp(x);
+  EXPECT_LE(work_of([&] {
+              for (int i = 0; i < 200; ++i) {
+                const Tensor row = y[i];
+                ASSERT_EQ(row.data<float>()[7], expected.data<float>()[200 * i + 7]);
+              }
+            }),
+            3.1 * once);
+}
+
+TEST_F(Work, SuchAPieceStillLeadsToTheWholeOfItsTensor) {
+  const auto y = arange(10'000).view({100, 100}) * 2;
+  for (int i = 0; i < 8; ++i) {
+    const Tensor row = y[i];
+    if (i % 2 == 1) row += 1;
+    const Tensor whole = row.as_strided({10'000}, {1}, 0);
+    EXPECT_EQ(row.storage_offset(), 100 * i);
+    EXPECT_EQ(sum(whole).item<int64_t>(), 9999 * 10'000 + i % 2 * 100);
+  }
+}
+
+TEST_F(Work, APieceOfAnExpressionWithAFaultThrows) {
+  const auto y = floor_divide(7, arange(10'000)).view({100, 100}) + 1;
+  for (int i = 1; i < 8; ++i) EXPECT_ERROR(y[i].data<int64_t>(), ValueError, "division by zero");
+}
+
 TEST_F(Work, AnAutoExpressionIsAnOperandAgainAndAgain) {
   const Tensor x = data({200, 200}), out = data({200, 200});
   const auto use = [&](const auto& y) {

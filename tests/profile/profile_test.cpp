@@ -51,6 +51,15 @@ TEST_P(Profiles, WritesThatAlreadyHaveAShortcutAreSeen) {
   EXPECT_THAT(rows_of(profile), ElementsAre(Ran(5, "mul, add on Float32 [16]")));
 }
 
+TEST_P(Profiles, PlanningAndSnapshotsAreOverhead) {
+  const Tensor x = filled({3, 11}), reader = x + 1;
+  const Profile profile;
+  x.copy_(erfc(x) * (GetParam() == Backend::Jit ? x[0] : x[0][0]));
+  EXPECT_THAT(all_rows(text_of(profile)),
+              AllOf(Contains(Field(&Row::what, "planning")),
+                    Contains(Ran(1, "copying old values before a write"))));
+}
+
 TEST_P(Profiles, ChangingSizesShareARowThatShowsTheLargest) {
   const Tensor x = filled({400});
   const Profile profile;

@@ -1,5 +1,6 @@
 #include "graph/build/reuse.hpp"
 
+#include "graph/evaluate/part.hpp"
 #include "graph/evaluate/summaries.hpp"
 #include "ops/ops.hpp"
 #include "support/tuning.hpp"
@@ -9,9 +10,8 @@ namespace {
 
 bool is_shared_value(const Storage& storage) { return !storage.writable && !storage.borrowed; }
 
-NodeRef node_of(const TensorLike& expression) {
-  return own_map_node("evaluate", expression, LayoutRef(Access::layout(expression)),
-                      Access::dtype(expression));
+NodeRef node_of(const TensorLike& t) {
+  return own_map_node("evaluate", t, LayoutRef(Access::layout(t)), Access::dtype(t));
 }
 
 // Another thread may have been first.
@@ -82,6 +82,22 @@ Ref<Storage> storage_to_evaluate(const Body& body) {
   Ref<Storage> value = is_small_part ? copied_value(body) : Ref<Storage>();
   return value ? value : body.storage;
 }
+
+Tensor view_of(const TensorLike& base, LayoutRef layout, int64_t offset, DType dtype) {
+  const int64_t begin = (offset + layout->lowest) * element_size(dtype),
+                end = (offset + layout->highest + 1) * element_size(dtype);
+  const bool is_small_part =
+      Access::is_expression(base) && layout->numel > 0 &&
+      end - begin < bytes_of(*Access::layout(base), base.dtype()) / tuning::kSmallPart;
+  const Tensor value = is_small_part ? value_if_reused(base) : Tensor();
+  if (!value.defined()) return alias(Tensor(base), std::move(layout), offset, dtype);
+  const Tensor copy = Access::adopt(pending_body(node_of(value)));
+  Access::body(copy).storage->part =
+      std::make_unique<Part>(Part{Access::body(value).storage, begin, end});
+  return alias(copy, std::move(layout), offset, dtype);
+}
+
+void ready_whole_storage(const Tensor& base) { fill_rest(*Access::body(base).storage); }
 
 Tensor for_reading(Tensor t) {
   const Body& body = Access::body(t);

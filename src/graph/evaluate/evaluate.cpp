@@ -1,6 +1,7 @@
 #include "graph/evaluate/evaluate.hpp"
 
 #include "graph/evaluate/budget.hpp"
+#include "graph/evaluate/part.hpp"
 #include "graph/evaluate/run.hpp"
 #include "graph/evaluate/summaries.hpp"
 
@@ -65,6 +66,9 @@ void evaluate(Pieces pieces) {
 }
 
 void evaluate(std::span<Storage* const> roots) {
+  for (Storage* root : roots)
+    if (root->part && root->is_pending()) [[unlikely]]
+      fill_part(*root);
   while (!roots.empty()) {
     size_t count = 1;
     if (roots.size() > 1) {

@@ -29,7 +29,7 @@ struct Visit {
 struct Source {
   Body* body;
   int read;
-  int previous;  ///< the one before it that has the same storage, or -1
+  int previous;    ///< the one before it that has the same storage, or -1
   int tokens = 0;  ///< held by visited nodes
   int surviving_tokens = 0;
 };

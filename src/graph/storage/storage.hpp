@@ -17,6 +17,7 @@ namespace sinter::graph {
 
 using detail::Body;
 struct Node;
+struct Part;
 void destroy(const Node* node);
 
 struct Storage : Counted, runtime::Pooled {
@@ -29,6 +30,7 @@ struct Storage : Counted, runtime::Pooled {
   const int64_t bytes;
   runtime::Buffer buffer;
   std::unique_ptr<std::function<void()>> release;  ///< of borrowed memory
+  std::unique_ptr<Part> part;                      ///< set before any other thread can see it
   bool borrowed = false;
   bool writable = true;
   bool is_snapshot = false;
@@ -59,6 +61,13 @@ struct Storage : Counted, runtime::Pooled {
 };
 
 void destroy(Storage* storage);
+
+/// The bytes that all views of a storage lie in, if it is a copy of one that never changes.
+struct Part {
+  Ref<Storage> source;
+  int64_t begin, end;
+  bool has_rest = false;  ///< under the storage's lock
+};
 
 /// The memory of a tensor. Every factory's and every op's is handed out here.
 runtime::Buffer tensor_buffer(int64_t bytes);
