@@ -57,6 +57,12 @@ class Body {
     return count;
   }
 
+  bool has_functions() const {
+    for (Id id = first_; id < end_; ++id)
+      if (at(id).varying && at(id).prim == Prim::Call) return true;
+    return false;
+  }
+
  private:
   const Instruction& at(Id id) const { return program_.code[id]; }
 
@@ -94,9 +100,9 @@ Shape choose_chunk_shape(const IndexedProgram& program, Id loop, Target target) 
   if (instructions <= tuning::kMaxPlainSumInstructions &&
       std::ranges::any_of(program.held_by(loop, Prim::Accumulate), is_sum))
     parts = std::clamp(kernel::kAccumulators / lanes, 1, parts);
-  while (parts > 1 &&
-         (parts * pressure > room || parts * instructions > tuning::kMaxMainLoopInstructions))
-    parts /= 2;
+  const int most =
+      body.has_functions() ? tuning::kMaxMainLoopWithFunctions : tuning::kMaxMainLoopInstructions;
+  while (parts > 1 && (parts * pressure > room || parts * instructions > most)) parts /= 2;
   return {lanes, parts};
 }
 

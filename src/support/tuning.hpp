@@ -152,6 +152,9 @@ inline constexpr int kMaxPipelinedRowLanes = 2048;
 inline constexpr int kInterleavedVectors = 4;
 /// Fewer vectors are interleaved beyond this, since compile time grows with the main loop.
 inline constexpr int kMaxMainLoopInstructions = 640;
+/// Math functions that fission could not part wait for each other, at a quarter of the speed if
+/// alone.
+inline constexpr int kMaxMainLoopWithFunctions = 6400;
 /// The share of the registers that a chunk may ask for. A few spills cost less than waiting.
 inline constexpr int kRegisterBudgetPercent = 150;
 /// The values that a math function is taken to hold at once, its argument among them.
@@ -236,6 +239,8 @@ inline constexpr int64_t kUsualCacheBytes = 16 << 20;
 
 /// A costly factory or broadcast that is used again is stored, unless it is larger than this.
 inline constexpr double kMostBytesKeptForSpeed = 1 << 30;
+/// Held results that take this many times as long to compute as to store are stored the first time.
+inline constexpr double kWorthStoringAtOnce = 12;
 /// A piece of a loop ends when it stores this many results, each of which is a stream of its own.
 inline constexpr int kMostStoredByAPiece = 4;
 /// A named expression with this many elements shares one value among its uses after the first two.

@@ -61,6 +61,18 @@ TEST_F(Work, AHeldResultIsComputedTwiceAtMost) {
   }
 }
 
+TEST_F(Work, AVeryCostlyOneIsComputedOnce) {
+  const Tensor start = data({20'000});
+  const auto program = [&](const Step& step) {
+    Tensor x = start;
+    for (int i = 1; i <= 48; ++i) {
+      x = step(sin(x) + 0.1);
+      if (i % 12 == 0) mean(x).eval();
+    }
+  };
+  EXPECT_LE(work_against_stepwise(program), kSlightlyMore);
+}
+
 TEST_F(Work, AnAutoExpressionIsReadPieceByPiece) {
   const Tensor x = data({200, 200});
   const double once = work_of([&] { exp(x).eval(); });

@@ -4,6 +4,7 @@
 #include "graph/evaluate/part.hpp"
 #include "graph/evaluate/run.hpp"
 #include "graph/evaluate/summaries.hpp"
+#include "graph/evaluate/survivors.hpp"
 
 namespace sinter::graph {
 namespace {

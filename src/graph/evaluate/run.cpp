@@ -3,37 +3,14 @@
 #include <algorithm>
 
 #include "fuse/timed_task.hpp"
-#include "fuse/worth.hpp"
-#include "graph/storage/summary_list.hpp"
+#include "graph/evaluate/survivors.hpp"
 #include "ops/ops.hpp"
 #include "support/check.hpp"
-#include "support/tuning.hpp"
 
 namespace sinter::graph {
 namespace {
 
 using problem::Role;
-
-// What several nodes read counts for each.
-double work_of(Walk& walk, int root) {
-  for (int node = 0; walk.visit(root).work < 0; ++node) {
-    double& work = walk.visit(node).work;
-    if (work >= 0) continue;
-    work = fuse::arithmetic_time(walk.problem(), node);
-    walk.problem().for_each_read(node, [&](const problem::Read& read) {
-      if (read.node >= 0) work += walk.visit(read.node).work;
-    });
-  }
-  return walk.visit(root).work;
-}
-
-bool is_worth_keeping(Walk& walk, int node) {
-  const Node& own = *walk.visit(node).node;
-  if (own.reads_exposed || own.cloned_body()) return false;
-  const auto bytes = static_cast<double>(own.bytes());
-  return !own.takes_no_memory() || (bytes <= tuning::kMostBytesKeptForSpeed &&
-                                    work_of(walk, node) > fuse::moving_time(bytes));
-}
 
 std::exception_ptr error_at(Walk& walk, fuse::Site site, int64_t value) {
   const Node& node = *walk.visit(site.node).node;
@@ -91,40 +68,6 @@ Storage* dying_input(Walk& walk, const fuse::Plan& plan) {
 }
 
 }  // namespace
-
-void judge(Walk& walk, int node) {
-  Visit& visit = walk.visit(node);
-  visit.outside = !walk.holds_alone(*visit.storage);
-  visit.survives |= visit.outside;
-  Role& role = walk.problem().nodes[node].role;
-  if (role == Role::Inner && visit.survives &&
-      visit.storage->computed_before.load(std::memory_order_relaxed) &&
-      is_worth_keeping(walk, node) && walk.claim(node))
-    role = Role::Kept;
-}
-
-void pass_survival_down(Walk& walk, int node, bool gets_new_value) {
-  const Visit& visit = walk.visit(node);
-  if (!visit.survives) return;
-  // Another thread that has found the node already may compute it all the same.
-  const bool lets_go = gets_new_value || walk.problem().nodes[node].role != Role::Inner;
-  if (lets_go && visit.exclusive) return;
-  walk.for_each_source(node, [&](Source& source) {
-    ++source.surviving_tokens;
-    if (const int inner = walk.problem().reads[source.read].node; inner >= 0)
-      walk.visit(inner).survives = true;
-  });
-}
-
-bool put_dying_out_of_reach(Walk& walk) {
-  for (int node = 0; node < walk.size(); ++node) {
-    const Visit& visit = walk.visit(node);
-    if (visit.survives || !visit.storage || !visit.storage->is_summary) continue;
-    forget_summary(*visit.storage);
-    if (!walk.holds_alone(*visit.storage)) return false;
-  }
-  return true;
-}
 
 std::exception_ptr run(Walk& walk, const fuse::Plan& plan) {
   const problem::Problem& problem = walk.problem();

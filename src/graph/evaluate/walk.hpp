@@ -20,7 +20,8 @@ struct Visit {
   bool outside = false;    ///< something other than the visited nodes holds it
   bool survives = false;   ///< it will still be needed after the run
   bool reads_destination = false;
-  double work = -1;  ///< that of it and all under it, once it has been asked for
+  /// That of it and all under it, and that of all nodes up to it, once it has been asked for.
+  double work = -1, work_so_far = 0;
   runtime::Buffer buffer{};
   std::exception_ptr fault{};
 };

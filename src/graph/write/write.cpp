@@ -4,6 +4,7 @@
 
 #include "graph/evaluate/evaluate.hpp"
 #include "graph/evaluate/run.hpp"
+#include "graph/evaluate/survivors.hpp"
 #include "graph/write/settle.hpp"
 #include "graph/write/shortcut.hpp"
 #include "graph/write/snapshots.hpp"

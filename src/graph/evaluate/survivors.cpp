@@ -1,0 +1,89 @@
+#include "graph/evaluate/survivors.hpp"
+
+#include <algorithm>
+
+#include "fuse/worth.hpp"
+#include "graph/storage/summary_list.hpp"
+#include "support/tuning.hpp"
+
+namespace sinter::graph {
+namespace {
+
+using problem::Role;
+
+// What several nodes read counts for each, but no more than all that comes before the root.
+double work_of(Walk& walk, int root) {
+  for (int node = 0; walk.visit(root).work < 0; ++node) {
+    Visit& visit = walk.visit(node);
+    if (visit.work >= 0) continue;
+    visit.work = fuse::arithmetic_time(walk.problem(), node);
+    visit.work_so_far = visit.work + (node > 0 ? walk.visit(node - 1).work_so_far : 0);
+    walk.problem().for_each_read(node, [&](const problem::Read& read) {
+      if (read.node >= 0) visit.work += walk.visit(read.node).work;
+    });
+    visit.work = std::min(visit.work, visit.work_so_far);
+  }
+  return walk.visit(root).work;
+}
+
+bool is_worth_keeping(Walk& walk, int node) {
+  const Node& own = *walk.visit(node).node;
+  if (own.reads_exposed || own.cloned_body()) return false;
+  const auto bytes = static_cast<double>(own.bytes());
+  return !own.takes_no_memory() || (bytes <= tuning::kMostBytesKeptForSpeed &&
+                                    work_of(walk, node) > fuse::moving_time(bytes));
+}
+
+// Whether a held node may as well be stored now, since that would hardly show if it were in vain.
+bool is_too_costly_to_repeat(Walk& walk, int node) {
+  const Visit& visit = walk.visit(node);
+  if (!visit.outside || visit.node->load.weight.count <= tuning::kWorthKeeping) return false;
+  double storing = 0;
+  for (int other = node; other < walk.size(); ++other)
+    if (other == node || walk.problem().nodes[other].role == Role::Kept)
+      storing += tuning::kKernelTime +
+                 fuse::moving_time(static_cast<double>(walk.visit(other).node->bytes()));
+  return work_of(walk, node) > tuning::kWorthStoringAtOnce * storing &&
+         std::ranges::any_of(walk.problem().reads, [&](const problem::Read& read) {
+           return read.node == node && read.layout->numel >= visit.node->layout->numel;
+         });
+}
+
+}  // namespace
+
+void judge(Walk& walk, int node) {
+  Visit& visit = walk.visit(node);
+  visit.outside = !walk.holds_alone(*visit.storage);
+  visit.survives |= visit.outside;
+  Role& role = walk.problem().nodes[node].role;
+  if (role == Role::Inner && visit.survives &&
+      (visit.storage->computed_before.load(std::memory_order_relaxed) ||
+       is_too_costly_to_repeat(walk, node)) &&
+      is_worth_keeping(walk, node) && walk.claim(node))
+    role = Role::Kept;
+}
+
+void pass_survival_down(Walk& walk, int node, bool gets_new_value) {
+  const Visit& visit = walk.visit(node);
+  if (!visit.survives) return;
+  // Another thread that has found the node already may compute it all the same.
+  const bool lets_go = gets_new_value || walk.problem().nodes[node].role != Role::Inner;
+  if (lets_go && visit.exclusive) return;
+  walk.for_each_source(node, [&](Source& source) {
+    ++source.surviving_tokens;
+    if (const int inner = walk.problem().reads[source.read].node; inner >= 0)
+      walk.visit(inner).survives = true;
+  });
+}
+
+bool put_dying_out_of_reach(Walk& walk) {
+  for (int node = 0; node < walk.size(); ++node) {
+    const Visit& visit = walk.visit(node);
+    if (visit.survives || !visit.storage || !visit.storage->is_summary) continue;
+    forget_summary(*visit.storage);
+    if (!walk.holds_alone(*visit.storage)) return false;
+  }
+  return true;
+}
+
+}  // namespace sinter::graph
