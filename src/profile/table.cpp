@@ -80,7 +80,8 @@ std::string Table::text() const {
     entries.push_back(&entry);
     total += entry.second.time;
   }
-  std::ranges::stable_sort(entries, std::greater(), [](const Entry* e) { return e->second.time; });
+  std::ranges::sort(entries, {},
+                    [](const Entry* e) { return std::pair(-e->second.time, e->first); });
   std::string text = line_of({"time", "share", "calls", "per call", "kind", "kernel"}, "what ran");
   for (const Entry* entry : entries) text += line_of(*entry, total);
   return text + format("{} in these rows, and {} since the profile began\n", time_text(total),

@@ -39,6 +39,21 @@ Ref<Storage> copied_value(const Body& body) {
   return copied->storage;
 }
 
+// The expression as a tensor that nothing but one view, and views of that, will show.
+Tensor copy_for_view(const TensorLike& expression, const Layout& view, int64_t offset,
+                     DType dtype) {
+  const int64_t begin = (offset + view.lowest) * element_size(dtype),
+                end = (offset + view.highest + 1) * element_size(dtype),
+                whole = bytes_of(*Access::layout(expression), Access::dtype(expression));
+  const Tensor value =
+      end - begin < whole / tuning::kSmallPart ? value_if_reused(expression) : Tensor();
+  if (!value.defined()) return Tensor(expression);
+  Tensor copy = Access::adopt(pending_body(node_of(value)));
+  Access::body(copy).storage->part =
+      std::make_unique<Part>(Part{Access::body(value).storage, begin, end});
+  return copy;
+}
+
 }  // namespace
 
 bool is_costly(const TensorLike& expression) {
@@ -84,16 +99,8 @@ Ref<Storage> storage_to_evaluate(const Body& body) {
 }
 
 Tensor view_of(const TensorLike& base, LayoutRef layout, int64_t offset, DType dtype) {
-  const int64_t begin = (offset + layout->lowest) * element_size(dtype),
-                end = (offset + layout->highest + 1) * element_size(dtype);
-  const bool is_small_part =
-      Access::is_expression(base) && layout->numel > 0 &&
-      end - begin < bytes_of(*Access::layout(base), base.dtype()) / tuning::kSmallPart;
-  const Tensor value = is_small_part ? value_if_reused(base) : Tensor();
-  if (!value.defined()) return alias(Tensor(base), std::move(layout), offset, dtype);
-  const Tensor copy = Access::adopt(pending_body(node_of(value)));
-  Access::body(copy).storage->part =
-      std::make_unique<Part>(Part{Access::body(value).storage, begin, end});
+  const bool may_be_a_part = Access::is_expression(base) && layout->numel > 0;
+  const Tensor copy = may_be_a_part ? copy_for_view(base, *layout, offset, dtype) : Tensor(base);
   return alias(copy, std::move(layout), offset, dtype);
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <numeric>
-#include <optional>
 
 #include "fuse/worth.hpp"
 #include "support/tuning.hpp"
@@ -24,7 +23,9 @@ class Cutter {
   explicit Cutter(Walk& walk)
       : walk_(walk), order_(walk.size()), last_reader_(walk.size()), crossing_(walk.size()) {
     std::iota(order_.begin(), order_.end(), 0);
-    std::ranges::sort(order_, {}, [&](int node) { return walk.visit(node).node->load.weight.end; });
+    // The root stays last, also if another thread has since replaced a node under it.
+    std::ranges::sort(order_.begin(), order_.end() - 1, {},
+                      [&](int node) { return walk.visit(node).node->load.weight.end; });
     for (int place = 0; place < walk.size(); ++place)
       walk.problem().for_each_read(order_[place], [&](const problem::Read& read) {
         if (read.node >= 0) last_reader_[read.node] = place;
