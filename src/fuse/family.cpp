@@ -33,7 +33,7 @@ double elements_of(const Problem& problem) {
 Size variable_for(Size input, bool is_extent, problem::Sizes& earlier) {
   const int64_t value = input.sample();
   if (value == 0 || value == 1) return input.exactly();
-  if (is_extent) input.keep_between(value / tuning::kPlanSizeRange, value * tuning::kPlanSizeRange);
+  if (is_extent) input.keep_between(value / tuning::kMostShrinking, value * tuning::kMostGrowth);
   const auto same = std::ranges::find(earlier, value, &Size::sample);
   return same != earlier.end() && *same == input ? *same : earlier.emplace_back(input);
 }

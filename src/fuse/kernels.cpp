@@ -110,7 +110,8 @@ class Chooser {
       for (const int node : suspects) is_new |= !std::exchange(apart_[node], 1);
       if (is_new) gain += time - least;
     }
-    return gain * tuning::kRunsOfAPlan > problem_.size() * tuning::kNodePlanningTime &&
+    return gain > tuning::kLeastGainOfAPlan &&
+           gain * tuning::kRunsOfAPlan > problem_.size() * tuning::kNodePlanningTime &&
            time_of(kernels) - gain < tuning::kClearlyQuicker * time_of(kernels);
   }
 

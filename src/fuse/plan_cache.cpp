@@ -51,7 +51,7 @@ struct Exact {
 
 struct Kin {
   Family family;
-  double forgone = 0;  // what planning would have gained so far, in nanoseconds
+  double forgone = 0;  // what planning would have gained since the last plan, in nanoseconds
   int64_t exact_entries = 0;
 };
 
@@ -78,11 +78,10 @@ class Cache {
   [[gnu::noinline]] FoundPlan from_family(const Problem& problem, uint64_t hash, bool may_decline) {
     parts_.take_from(problem);
     Kin& kin = kin_of_parts();
-    if (may_decline && kin.exact_entries == 0 && !account_.is_worth_planning(problem, kin.forgone))
-      return {};
-    // A recording must have each problem that needs a kernel of its own in some run.
     const std::shared_ptr<Plan>* plan = kin.family.fitted(problem, parts_);
-    if (!plan || is_recording()) plan = &plan_anew(problem, kin.family);
+    if (!plan && may_decline && !account_.is_worth_planning(problem, kin.forgone)) return {};
+    // A recording must have each problem that needs a kernel of its own in some run.
+    if (!plan || is_recording()) plan = &plan_anew(problem, kin);
     if (kin.exact_entries >= kFirstSizes && !has_come_lately()) return {plan->get(), nullptr};
 
     ++kin.exact_entries;
@@ -98,10 +97,11 @@ class Cache {
     return found ? *found : kin_.insert(hash, std::make_unique<Kin>(Kin{Family(parts_)}));
   }
 
-  const std::shared_ptr<Plan>& plan_anew(const Problem& problem, Family& family) {
+  const std::shared_ptr<Plan>& plan_anew(const Problem& problem, Kin& kin) {
     const profile::Span span("planning");
     count(Counter::PlansMade);
-    const std::shared_ptr<Plan>& plan = family.add(problem, parts_);
+    kin.forgone = 0;
+    const std::shared_ptr<Plan>& plan = kin.family.add(problem, parts_);
     record(problem, *plan);
     explain_misses_by(problem, *plan);
     return plan;

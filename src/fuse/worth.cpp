@@ -38,13 +38,14 @@ double moving_time(double bytes) { return 2 * bytes * loops::time_per_byte(bytes
 bool PlanningAccount::is_worth_planning(const problem::Problem& problem, double& forgone) {
   double planning = 0;
   for (const problem::Node& node : problem.nodes) {
-    const bool has_parts = node.recipe.kind == problem::Kind::Concatenate;
+    const bool has_loops =
+        node.recipe.kind == problem::Kind::Concatenate || node.recipe.kind == problem::Kind::Reduce;
     planning +=
         tuning::kNodePlanningTime +
-        node.step_count * (has_parts ? tuning::kPartPlanningTime : tuning::kStepPlanningTime);
+        node.step_count * (has_loops ? tuning::kLoopPlanningTime : tuning::kStepPlanningTime);
     const double bytes = static_cast<double>(node.layout->numel) *
                          static_cast<double>(element_size(node.recipe.dtype));
-    if (node.role == problem::Role::Inner) forgone += tuning::kKernelTime + moving_time(bytes);
+    if (node.role == problem::Role::Inner) forgone += tuning::kEvaluationTime + moving_time(bytes);
   }
   if (planning <= std::max(forgone, tuning::kTrivialPlanningTime) || !kernels_are_cheap())
     return true;

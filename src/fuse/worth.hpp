@@ -22,7 +22,7 @@ class PlanningAccount {
 
   /// A problem has found its plan, which repays some credit.
   void note_reuse(const problem::Problem& problem) {
-    credit_ += problem.size() * tuning::kKernelTime - tuning::kKernelTime;
+    credit_ += (problem.size() - 1) * tuning::kEvaluationTime;
   }
 
  private:

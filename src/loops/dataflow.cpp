@@ -96,7 +96,11 @@ Dataflow::Range Dataflow::range_of(const Linear& index) const {
 }
 
 List<int> Dataflow::needed_by(const List<int>& roots) const {
-  return needed_by(roots, [](int) { return true; });
+  if (roots.empty() || roots != last_roots_) {
+    last_needed_ = needed_by(roots, [](int) { return true; });
+    last_roots_ = roots;
+  }
+  return last_needed_;
 }
 
 List<int> Dataflow::reductions_in(List<int> terms) const {

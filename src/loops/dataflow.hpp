@@ -73,7 +73,10 @@ class Dataflow {
   int size() const { return static_cast<int>(terms_.size()); }
   const Term& operator[](int term) const { return terms_[term]; }
   /// For a change that keeps the term's value.
-  Term& edit(int term) { return terms_[term]; }
+  Term& edit(int term) {
+    last_roots_.clear();
+    return terms_[term];
+  }
 
   /// The axes that its value depends on.
   Axes axes_of(int term) const { return axes_[term]; }
@@ -131,6 +134,8 @@ class Dataflow {
   List<Term> terms_;
   List<Axes> axes_;
   List<int> slots_;  // a hash table of terms, in which -1 is free
+  // Most questions about a nest begin with the same search.
+  mutable List<int> last_roots_, last_needed_;
 };
 
 }  // namespace sinter::loops

@@ -3,19 +3,32 @@
 namespace sinter::loops {
 namespace {
 
-// The host's loops must not have to compute a reduction for the sake of the output.
-bool can_host(const Nest& nest, int reduction, const Output& output) {
+// The host's loops must not have to compute a reduction for the sake of the output, which `needs`
+// some.
+bool can_host(const Nest& nest, int reduction, const Output& output, const List<int>& needs) {
   const Dataflow& flow = nest.flow;
   if (nest.axes_of(output) != (flow[reduction].scope | axes_in(flow[reduction].over))) return false;
   const bool scatters =
       flow[reduction].traversal == Traversal::Lanes &&
       output.index.factor_of(flow[reduction].over.back()) > kernel::kMaxFixedStride;
   if (scatters && !output.needs_host) return false;
+  if (needs.empty()) return true;
   const List<int> at_hand = flow.reductions_in(flow.needed_by({flow[reduction].operands[0]}));
-  return std::ranges::all_of(flow.needed_by({output.term}), [&](int term) {
-    return flow[term].is != Term::Is::Scan &&
-           (flow[term].is != Term::Is::Reduce || std::ranges::count(at_hand, term));
-  });
+  return std::ranges::all_of(needs, [&](int term) { return std::ranges::count(at_hand, term); });
+}
+
+// The first of `reductions`, each of which comes after those under it, that can host it; or -1.
+int host_for(const Nest& nest, const List<int>& reductions, const Output& output) {
+  const List<int> terms = nest.flow.needed_by({output.term});
+  if (std::ranges::any_of(terms, [&](int term) { return nest.flow[term].is == Term::Is::Scan; }))
+    return -1;
+  const List<int> needs = nest.flow.reductions_in(terms);
+  size_t passed = 0;
+  for (const int reduction : reductions) {
+    if (passed == needs.size() && can_host(nest, reduction, output, needs)) return reduction;
+    passed += std::ranges::count(needs, reduction);
+  }
+  return -1;
 }
 
 }  // namespace
@@ -26,12 +39,9 @@ std::vector<Nest> find_hosts(Nest& nest) {
   for (const Output& output : nest.outputs)
     if (!output.needs_host) roots.push_back(output.term);
   const List<int> reductions = nest.flow.reductions_in(nest.flow.needed_by(roots));
-  for (Output& output : nest.outputs) {
-    if (output.is_destination) continue;
-    const auto host =
-        std::ranges::find_if(reductions, [&](int term) { return can_host(nest, term, output); });
-    if (host != reductions.end()) output.host = *host;
-  }
+  for (Output& output : nest.outputs)
+    if (!output.is_destination && !reductions.empty())
+      output.host = host_for(nest, reductions, output);
 
   std::vector<Nest> apart;
   const auto is_homeless = [](const Output& o) { return o.needs_host && o.host < 0; };

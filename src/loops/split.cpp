@@ -115,16 +115,16 @@ class Splitter {
       return (flow_[term].is != Is::Reduce && flow_[term].is != Is::Anchor) ||
              includes(flow_[term].scope, around);
     };
+    if (flow_.axes_of(operand_of(reduction)) != around) return {};
+    const List<int> nested = nested_in(reduction);
     List<int> found;
-    for (int i = 0; i < std::ssize(nest_.outputs); ++i) {
+    for (int i = 0; i < std::ssize(nest_.outputs) && !nested.empty(); ++i) {
       const Output& output = nest_.outputs[i];
-      if (output.host >= 0 || output.is_destination || !includes(nest_.axes_of(output), around) ||
-          flow_.axes_of(operand_of(reduction)) != around)
+      if (output.host >= 0 || output.is_destination || !includes(nest_.axes_of(output), around))
         continue;
       const List<int> terms = flow_.needed_by({output.term});
       const auto is_shared = [&](int inner) { return contains(terms, inner); };
-      if (std::ranges::all_of(terms, is_within) &&
-          std::ranges::any_of(nested_in(reduction), is_shared))
+      if (std::ranges::all_of(terms, is_within) && std::ranges::any_of(nested, is_shared))
         found.push_back(i);
     }
     return found;

@@ -20,7 +20,7 @@ inline constexpr double kOwnCacheBytes = 1 << 20, kSharedCacheBytes = 8 << 20;
 /// if they are of channels or go through a tile, and a mask if they are guarded.
 inline constexpr double kGatherInstructions = 16, kShuffleInstructions = 3, kMaskInstructions = 8;
 /// Starting a vector loop takes as long as this many more lanes, and folding its lanes this long.
-inline constexpr double kLanesOfAStart = 16, kFoldTime = 2;
+inline constexpr double kLanesOfAStart = 32, kFoldTime = 2;
 /// A complex op takes about this many times the instructions of a real one, and rounding to a half
 /// type this many more.
 inline constexpr double kComplexFactor = 3, kRoundingInstructions = 3;
@@ -41,20 +41,24 @@ inline constexpr int64_t kLanes = 16;
 
 // ---- Planning ----
 
-/// A plan serves sizes from this many times smaller to this many times larger than those that it
-/// was made for. Its choices rest on estimates, which hold about that far.
-inline constexpr int64_t kPlanSizeRange = 2;
-/// In nanoseconds: planning a node and each of its steps, with their share of readying a kernel. A
-/// part of a concatenation often becomes a program of its own.
-inline constexpr double kNodePlanningTime = 5000, kStepPlanningTime = 1200,
-                        kPartPlanningTime = 25'000;
+/// A plan serves sizes that are up to this many times smaller or larger than those that it was made for.
+/// Its estimates hold only so far, but a choice that is poor for less work costs little.
+inline constexpr int64_t kMostShrinking = 16, kMostGrowth = 2;
+/// In nanoseconds: what it takes to evaluate a node by itself, apart from its kernel.
+inline constexpr double kEvaluationTime = 500;
+/// In nanoseconds: planning a node and each of its steps, with their share of readying a kernel.
+inline constexpr double kNodePlanningTime = 5000, kStepPlanningTime = 1200;
+/// The same for what brings loops of its own: a reduction, and each part of a concatenation.
+inline constexpr double kLoopPlanningTime = 25'000;
 /// Trivial planning is never put off, so that a formula is one kernel at once. Brief planning is
 /// not either, until the plans of a thread have cost this credit more than they have gained.
-inline constexpr double kTrivialPlanningTime = 100'000, kBriefPlanningTime = 600'000,
+inline constexpr double kTrivialPlanningTime = 120'000, kBriefPlanningTime = 600'000,
                         kPlanningCredit = 20'000'000;
 
-/// A plan is usually run again, so a better one may take this many runs to repay its planning.
-inline constexpr double kRunsOfAPlan = 8;
+/// A plan is usually run again, and at first on the interpreter. So a better one is looked for if
+/// it would repay its planning in this many native runs, and gain at least this many nanoseconds in
+/// each.
+inline constexpr double kRunsOfAPlan = 64, kLeastGainOfAPlan = 5000;
 /// Estimates are rough, so a partition that stores more must promise at most this share of the
 /// time.
 inline constexpr double kClearlyQuicker = 0.8;
