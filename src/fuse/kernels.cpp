@@ -23,6 +23,13 @@ bool is_crossing(const Shaped& problem, int node) {
   return crosses;
 }
 
+// What a broadcast has made far larger than the problem's own data is stored only if it is small.
+bool is_affordable(const Shaped::Node& node, const Estimate& estimate) {
+  return estimate.weight == 1 ||
+         node.layout->numel.roughly() * static_cast<double>(element_size(node.recipe.dtype)) <=
+             tuning::kSharedCacheBytes;
+}
+
 // The attempt from which on a node is stored, if its kernel is slow.
 enum Suspicion : uint8_t { kRearranges, kReduces, kIsReduced, kNone };
 
@@ -35,7 +42,8 @@ List<Suspicion> suspicions_of(const Shaped& problem, std::span<const Estimate> e
       found[node] = kRearranges;
     if (kind != Kind::Reduce) continue;
     found[node] = kReduces;
-    if (const int terms = problem.read_of(node, 0).node; terms >= 0 && estimates[terms].weight == 1)
+    if (const int terms = problem.read_of(node, 0).node;
+        terms >= 0 && is_affordable(problem.nodes[terms], estimates[terms]))
       found[terms] = std::min(found[terms], kIsReduced);
   }
   return found;

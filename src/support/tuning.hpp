@@ -41,8 +41,8 @@ inline constexpr int64_t kLanes = 16;
 
 // ---- Planning ----
 
-/// A plan serves sizes that are up to this many times smaller or larger than those that it was made for.
-/// Its estimates hold only so far, but a choice that is poor for less work costs little.
+/// A plan serves sizes that are up to this many times smaller or larger than those that it was made
+/// for. Its estimates hold only so far, but a choice that is poor for less work costs little.
 inline constexpr int64_t kMostShrinking = 16, kMostGrowth = 2;
 /// In nanoseconds: what it takes to evaluate a node by itself, apart from its kernel.
 inline constexpr double kEvaluationTime = 500;
