@@ -81,7 +81,7 @@ class Cutter {
     Pieces pieces;
     int next = 0;
     for (const int cut : cuts) {
-      List<Ref<Storage>>& results = pieces.results.emplace_back();
+      List<Ref<Storage>>& results = pieces.emplace_back();
       for (; next <= cut; ++next)
         if (next == cut || is_result(next, cut))
           results.emplace_back(walk_.visit(order_[next]).storage);
@@ -134,13 +134,6 @@ uint64_t earlier_cut(Walk& walk) {
   return 0;
 }
 
-// A signature can also come again by chance.
-bool has_a_period(const List<int>& places) {
-  for (size_t i = 2; i < places.size(); ++i)
-    if (places[i] - places[i - 1] == places[i - 1] - places[i - 2]) return true;
-  return false;
-}
-
 }  // namespace
 
 Pieces oldest_pieces(Walk& walk) {
@@ -148,13 +141,11 @@ Pieces oldest_pieces(Walk& walk) {
   List<int> places = cutter.places_of(earlier_cut(walk));
   if (places.size() < 2)
     places = cutter.places_of(cutter.node_at(cutter.cheapest_place()).signature);
-  const bool repeats = places.size() > 1, is_loop = has_a_period(places);
+  const bool repeats = places.size() > 1;
   // The root may not depend on all of the latest states yet.
   if (repeats && cutter.has_several_states(places[(places.size() - 1) / 2])) places.pop_back();
   const List<int> cuts = cutter.worth_cutting(places);
-  Pieces pieces = cutter.pieces(cuts.empty() ? List<int>{places.back()} : cuts, repeats);
-  pieces.may_be_cut_again = !is_loop;
-  return pieces;
+  return cutter.pieces(cuts.empty() ? List<int>{places.back()} : cuts, repeats);
 }
 
 Pieces further_pieces(Walk& walk) {
@@ -164,10 +155,10 @@ Pieces further_pieces(Walk& walk) {
 }
 
 Pieces single_nodes(Walk& walk) {
-  Pieces pieces{.may_be_cut_again = false};
+  Pieces pieces;
   for (int node = 0; node + 1 < walk.size(); ++node)
     if (const Visit& visit = walk.visit(node); visit.storage && !is_trivial(*visit.node))
-      pieces.results.emplace_back().emplace_back(visit.storage);
+      pieces.emplace_back().emplace_back(visit.storage);
   return pieces;
 }
 

@@ -9,12 +9,8 @@
 
 namespace sinter::graph {
 
-struct Pieces {
-  /// For each, the nodes that are still needed after it.
-  runtime::PooledVector<runtime::PooledVector<Ref<Storage>>> results{};
-  /// A loop's are not: they come again, and so are worth planning.
-  bool may_be_cut_again = true;
-};
+/// For each, the nodes that are still needed after it.
+using Pieces = runtime::PooledVector<runtime::PooledVector<Ref<Storage>>>;
 
 /// For a graph that has outgrown its budget, and has two nodes or more. There is at least one.
 Pieces oldest_pieces(Walk& walk);

@@ -50,7 +50,7 @@ fuse::FoundPlan plan_or_cut(Walk& walk, Cutting allowed, Pieces& pieces) {
   for (int node = 0; node < walk.size(); ++node)
     if (walk.visit(node).node->reads_exposed) allowed = Cutting::None;
   if (allowed == Cutting::Any) pieces = further_pieces(walk);
-  if (!pieces.results.empty()) return {};
+  if (!pieces.empty()) return {};
   const fuse::FoundPlan found = fuse::plan_for(walk.problem(), allowed != Cutting::None);
   if (!found.plan) pieces = single_nodes(walk);
   return found;
@@ -58,10 +58,10 @@ fuse::FoundPlan plan_or_cut(Walk& walk, Cutting allowed, Pieces& pieces) {
 
 void evaluate(Pieces pieces) {
   runtime::PooledVector<Storage*> roots;
-  for (auto& results : pieces.results) {
+  for (auto& results : pieces) {
     roots.clear();
     for (const Ref<Storage>& result : results) roots.push_back(result.get());
-    evaluate_together(roots, pieces.may_be_cut_again ? Cutting::IntoNodes : Cutting::None);
+    evaluate_together(roots, Cutting::IntoNodes);
     results.clear();
   }
 }
