@@ -107,11 +107,13 @@ class Chooser {
     double gain = 0;
     for (const loops::Forest* forest = kernels.forests.data();
          const Group& group : kernels.partition.groups) {
-      const auto [bytes, time] = cost_of(*forest++);
+      const loops::Forest& own = *forest++;
       List<int> suspects;
       for (const int node : group.nodes)
         if (!kernels.partition.reasons[node] && suspicions_[node] <= suspicion)
           suspects.push_back(node);
+      if (suspects.empty()) continue;
+      const auto [bytes, time] = cost_of(own);
       const double least = least_time(group, bytes, suspects);
       if (least >= tuning::kClearlyQuicker * time) continue;
       bool is_new = false;
@@ -120,7 +122,7 @@ class Chooser {
     }
     return gain > tuning::kLeastGainOfAPlan &&
            gain * tuning::kRunsOfAPlan > problem_.size() * tuning::kNodePlanningTime &&
-           time_of(kernels) - gain < tuning::kClearlyQuicker * time_of(kernels);
+           gain > (1 - tuning::kClearlyQuicker) * time_of(kernels);
   }
 
   const Shaped& problem_;

@@ -99,7 +99,7 @@ class Partitioner {
     return group.nodes.size() != 1 || problem_.nodes[group.nodes[0]].step_count != 1 ||
            problem_.nodes[group.nodes[0]].recipe.kind != Kind::Map ||
            readers[0].offer.nesting.unrolled() || draft.layout().sizes != own.layout->sizes ||
-           draft.flow().extents.size() != own.layout->outermost_first().size() ||
+           draft.flow().extents.size() != own.layout->innermost_first.size() ||
            draft.copy_for_output(*own.layout)->point != readers[0].copies[0].point;
   }
 

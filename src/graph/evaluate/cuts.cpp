@@ -149,9 +149,10 @@ Pieces oldest_pieces(Walk& walk) {
 }
 
 Pieces further_pieces(Walk& walk) {
-  if (walk.size() < 2 || earlier_cut(walk) == 0) return {};
+  const uint64_t signature = walk.size() < 2 ? 0 : earlier_cut(walk);
+  if (signature == 0) return {};
   const Cutter cutter(walk);
-  return cutter.pieces(cutter.worth_cutting(cutter.places_of(earlier_cut(walk))), true);
+  return cutter.pieces(cutter.worth_cutting(cutter.places_of(signature)), true);
 }
 
 Pieces single_nodes(Walk& walk) {
