@@ -10,20 +10,12 @@
 #include "support/tuning.hpp"
 #include "tensor/blas/product.hpp"
 #include "tensor/compose.hpp"
+#include "tensor/contraction.hpp"
 #include "tensor/library_call.hpp"
 #include "tensor/sharing.hpp"
 
 namespace sinter {
 namespace {
-
-DType shared_dtype(const char* op, const TensorLike& a, const TensorLike& b) {
-  SINTER_CHECK(a.dtype() == b.dtype(), TypeError,
-               "{}: the factors are {} and {}; convert them to one dtype with to()", op, a.dtype(),
-               b.dtype());
-  SINTER_CHECK(a.dtype() != DType::Bool, TypeError,
-               "{}: does not take Bool; convert with to(DType::Int32)", op);
-  return a.dtype();
-}
 
 void check_vectors(const char* op, const TensorLike& a, const TensorLike& b) {
   const Layout &left = graph::layout_of(op, a), &right = graph::layout_of(op, b);
@@ -154,7 +146,7 @@ bool suits_blas(DType dtype, int64_t rows, int64_t inner, int64_t columns) {
 
 Tensor dot(TensorArg a, TensorArg b) {
   check_vectors("dot", *a, *b);
-  const DType dtype = shared_dtype("dot", *a, *b), wide = rules::widened_dtype(dtype);
+  const DType dtype = detail::dtype_of_factors("dot", *a, *b), wide = rules::widened_dtype(dtype);
   SINTER_CHECK(a->numel() == b->numel(), ShapeError,
                "dot: the vectors have {} and {} elements; they need as many", a->numel(),
                b->numel());
@@ -185,7 +177,7 @@ Tensor matmul(TensorArg a, TensorArg b, MatmulMode mode) {
   SINTER_CHECK(inner == right_inner, ShapeError,
                "{}: sizes {} and {} cannot be multiplied, since {} columns meet {} rows", op,
                left->sizes, right->sizes, inner, right_inner);
-  const DType dtype = shared_dtype(op, *a, *b), wide = rules::widened_dtype(dtype);
+  const DType dtype = detail::dtype_of_factors(op, *a, *b), wide = rules::widened_dtype(dtype);
   const IntList batch = rules::broadcast_sizes(op, batch_sizes(*left), batch_sizes(*right));
   IntList sizes = batch;
   if (!is_row) sizes.push_back(rows);
