@@ -6,7 +6,7 @@ endif()
 
 # Each folder depends only on folders that come before it.
 foreach(folder support profile kernel math interpreter native runtime rules ops problem loops fuse
-        graph tensor io)
+        graph tensor nn io)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

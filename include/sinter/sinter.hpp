@@ -7,6 +7,7 @@
 #include "factories.hpp"
 #include "index.hpp"
 #include "io.hpp"
+#include "products.hpp"
 #include "profile.hpp"
 #include "reductions.hpp"
 #include "structure.hpp"

@@ -21,6 +21,7 @@ class View;
 class TensorArg;
 class TensorIndex;
 struct ValuesAndIndices;
+enum class MatmulMode;
 
 namespace detail {
 
@@ -153,10 +154,17 @@ class SINTER_API TensorLike {
 
   // Reductions, products and structure ops.
 #define SINTER_FUNCTION(Result, name, ...) Result name(__VA_ARGS__) const;
+#include "products.def"
 #include "reductions.def"
 #include "structure.def"
 #undef SINTER_FUNCTION
   Tensor matmul(TensorArg other) const;
+  Tensor matmul(TensorArg other, MatmulMode mode) const;
+  Tensor inner(TensorArg other) const;
+
+  /// The sum of products over the last dimension of both. Only its arguments find this function, so
+  /// write `inner(a, b)` with no `sinter::`. That leaves the name free for a program's variables.
+  friend SINTER_API Tensor inner(TensorArg a, TensorArg b);
 
  protected:
   TensorLike() = default;
@@ -205,6 +213,8 @@ class TensorArg {
 
   const TensorLike& operator*() const { return *value_; }
   const TensorLike* operator->() const { return value_; }
+
+  friend Tensor inner(TensorArg a, TensorArg b);
 
  protected:
   friend struct detail::Access;

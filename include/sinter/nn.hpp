@@ -1,0 +1,6 @@
+// The functions of neural networks, in namespace sinter::nn. sinter.hpp does not include them.
+#pragma once
+
+#include "nn/convolution.hpp"
+#include "nn/layers.hpp"
+#include "sinter.hpp"
