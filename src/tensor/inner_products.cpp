@@ -31,6 +31,7 @@ Tensor inner_products(const char* op, const Tensor& a, const Tensor& b, size_t c
   const DType wide = rules::widened_dtype(a.dtype());
   if (a.numel() == 0 || b.numel() == 0)
     return graph::with_fault_of(graph::copy(0, make_layout(op, sizes), wide), {a, b});
+  if (count == 0) return row_major(op, a.to(wide) * b.to(wide), wide);
 
   IntList kept = sizes;
   uint64_t dims = 0;
