@@ -3,4 +3,6 @@
 
 #include "nn/convolution.hpp"
 #include "nn/layers.hpp"
+#include "nn/pooling.hpp"
+#include "nn/resampling.hpp"
 #include "sinter.hpp"

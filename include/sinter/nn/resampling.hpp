@@ -1,0 +1,39 @@
+// The values of a signal, an image or a volume between its elements.
+//
+// An input has sizes {batch, channels, ...}, followed by the 1, 2 or 3 that are resampled. With
+// `align_corners`, such a dimension reaches from the middle of its first element to that of its
+// last, and otherwise from the outer edge of the one to that of the other.
+#pragma once
+
+#include "../tensor.hpp"
+
+namespace sinter::nn {
+
+enum class Interpolation {
+  Nearest,       ///< the element under the start of a new one
+  NearestExact,  ///< the element under its middle
+  Linear,        ///< in one dimension
+  Bilinear,      ///< in two
+  Trilinear,     ///< in three
+  Bicubic,       ///< in two, from 4 x 4 elements
+  Area,          ///< adaptive average pooling
+};
+
+/// `x` at other `sizes`: one for each resampled dimension, or one for all. `antialias` widens the
+/// filter of Bilinear and Bicubic as much as the image shrinks, so that every element counts.
+SINTER_API Tensor interpolate(TensorArg x, const IntList& sizes,
+                              Interpolation mode = Interpolation::Nearest,
+                              bool align_corners = false, bool antialias = false);
+
+/// What lies outside an image: zeros, its nearest element, or its mirror image.
+enum class GridPadding { Zeros, Border, Reflection };
+
+/// Reads images {N, C, H, W} at the points of a grid {N, rows, columns, 2}, or volumes
+/// {N, C, D, H, W} at those of one {N, planes, rows, columns, 3}. A point is (x, y) or (x, y, z),
+/// each from -1 to 1 across W, H and D. `mode` is Bilinear, Nearest or, for images, Bicubic.
+SINTER_API Tensor grid_sample(TensorArg x, TensorArg grid,
+                              Interpolation mode = Interpolation::Bilinear,
+                              GridPadding padding_mode = GridPadding::Zeros,
+                              bool align_corners = false);
+
+}  // namespace sinter::nn
