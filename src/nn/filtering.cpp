@@ -62,8 +62,10 @@ class Factors {
   Factor x_, weight_;
 };
 
+// A signal counts as an image of one row.
 bool resembles_channels_last(const char* op, const Tensor& t) {
-  return rules::suggest_memory_format(graph::layout_of(op, t)) != MemoryFormat::Contiguous;
+  const Tensor image = t.dim() == 3 ? t.unsqueeze(2) : t;
+  return rules::suggest_memory_format(graph::layout_of(op, image)) != MemoryFormat::Contiguous;
 }
 
 }  // namespace
@@ -82,10 +84,9 @@ Filtering::Filtering(const char* op, Kind kind, size_t space, TensorArg x, Tenso
   weight_ = Tensor(std::move(weight));
   check_sizes();
   check_bias();
-  // In one dimension, PyTorch makes the input row-major and treats the kernel as an image.
-  channels_last_ = space == 1
-                       ? resembles_channels_last(op, weight_.unsqueeze(2))
-                       : resembles_channels_last(op, x_) || resembles_channels_last(op, weight_);
+  // In one dimension, PyTorch first makes the input contiguous.
+  channels_last_ = resembles_channels_last(op, weight_) ||
+                   ((space > 1 || x_.is_contiguous()) && resembles_channels_last(op, x_));
 }
 
 void Filtering::check_sizes() const {

@@ -14,6 +14,13 @@ inline void check_bias_dtype(const char* op, const Tensor& bias, DType dtype) {
                dtype, bias.dtype());
 }
 
+/// `values` times `weight`, if that is given, in the dtype of `values`.
+inline Tensor times_weight(Tensor values, const Tensor& weight) {
+  if (!weight.defined()) return values;
+  const DType wide = values.dtype();
+  return std::move(values) * weight.to(wide);
+}
+
 /// `sums` plus `bias`, if that is given, in the dtype of `sums`.
 inline Tensor plus_bias(Tensor sums, const Tensor& bias) {
   if (!bias.defined()) return sums;

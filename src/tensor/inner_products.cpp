@@ -1,8 +1,5 @@
 #include "tensor/inner_products.hpp"
 
-#include <algorithm>
-#include <sinter/factories.hpp>
-
 #include "rules/broadcast.hpp"
 #include "rules/promotion.hpp"
 #include "tensor/compose.hpp"
@@ -11,11 +8,6 @@
 
 namespace sinter::detail {
 namespace {
-
-IntList leading_sizes(const Tensor& x, size_t count) {
-  const SharedInts sizes = x.sizes();
-  return std::span(sizes.data(), sizes.size() - count);
-}
 
 Tensor with_rank(const char* op, const Tensor& x, size_t rank) {
   Geometry longer(op, x);
@@ -26,11 +18,12 @@ Tensor with_rank(const char* op, const Tensor& x, size_t rank) {
 }  // namespace
 
 Tensor inner_products(const char* op, const Tensor& a, const Tensor& b, size_t count) {
-  const IntList sizes =
-      rules::broadcast_sizes(op, leading_sizes(a, count), leading_sizes(b, count));
+  const LayoutRef layout =
+      make_layout(op, rules::broadcast_sizes(op, leading_sizes(a, count), leading_sizes(b, count)));
+  const IntList& sizes = layout->sizes;
   const DType wide = rules::widened_dtype(a.dtype());
   if (a.numel() == 0 || b.numel() == 0)
-    return graph::with_fault_of(graph::copy(0, make_layout(op, sizes), wide), {a, b});
+    return graph::with_fault_of(graph::copy(0, layout, wide), {a, b});
   if (count == 0) return row_major(op, a.to(wide) * b.to(wide), wide);
 
   IntList kept = sizes;

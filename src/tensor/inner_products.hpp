@@ -3,8 +3,15 @@
 
 #include <cstddef>
 #include <sinter/tensor.hpp>
+#include <span>
 
 namespace sinter::detail {
+
+/// The sizes before the last `count`.
+inline IntList leading_sizes(const TensorLike& x, size_t count) {
+  const SharedInts sizes = x.sizes();
+  return std::span(sizes.data(), sizes.size() - count);
+}
 
 /// The sums of `a * b` over the last `count` dimensions, in which their sizes are equal. The other
 /// dimensions broadcast, and make up the row-major result. The factors have one dtype, and may be

@@ -1,7 +1,8 @@
-// The method of each row of reductions.def and structure.def, which calls the row's function.
+// The method of each row of the .def files of functions, which calls the row's function.
 //
 // A method's definition may not repeat default arguments, so it cannot use the row's text. The row
 // is declared as a function `signatureN` instead, and the method takes its parameters' types.
+#include <sinter/products.hpp>
 #include <sinter/reductions.hpp>
 #include <sinter/structure.hpp>
 #include <tuple>
@@ -38,8 +39,13 @@ struct Parameter<i, void(Types...)> : std::tuple_element<i, std::tuple<Types...>
   }
 #define SINTER_SIGNATURE(n) signature##n
 #define SINTER_FUNCTION(...) SINTER_METHOD(__COUNTER__, __VA_ARGS__)
+#include <sinter/products.def>
 #include <sinter/reductions.def>
 #include <sinter/structure.def>
 #undef SINTER_FUNCTION
+
+Tensor TensorLike::matmul(TensorArg other, MatmulMode mode) const {
+  return sinter::matmul(*this, std::move(other), mode);
+}
 
 }  // namespace sinter

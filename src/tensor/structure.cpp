@@ -8,13 +8,15 @@
 #include "rules/promotion.hpp"
 #include "runtime/allocator.hpp"
 #include "tensor/compose.hpp"
+#include "tensor/lists.hpp"
 
 namespace sinter {
 namespace {
 
-using Tensors = runtime::PooledVector<Tensor>;
-
 using detail::compose;
+using detail::movable;
+using detail::Tensors;
+using detail::tensors_of;
 
 int64_t checked_sum(const char* op, int64_t a, int64_t b) {
   int64_t sum = 0;
@@ -115,23 +117,6 @@ Tensor stack_up(Tensors tensors, int64_t dim) {
   if (along == sizes.size()) return concatenate("stack", std::move(tensors), -1);
   sizes.insert(along, std::ssize(tensors));
   return join("stack", std::move(tensors), along, split_join_layout(sizes, along, format), dtype);
-}
-
-// Takes over the temporaries among `arguments`, unless these are const.
-template <class Argument>
-Tensors tensors_of(const char* op, std::span<Argument> arguments) {
-  Tensors tensors;
-  tensors.reserve(arguments.size());
-  for (Argument& argument : arguments) {
-    graph::layout_of(op, *argument);
-    tensors.emplace_back(std::move(argument));
-  }
-  return tensors;
-}
-
-// A list's elements are const even if it is a temporary. Moving a TensorArg writes nothing to it.
-std::span<TensorArg> movable(std::initializer_list<TensorArg> temporary) {
-  return {const_cast<TensorArg*>(temporary.begin()), temporary.size()};
 }
 
 Tensor rotate(const Tensor& x, int64_t shift, int64_t dim) {

@@ -2,15 +2,10 @@
 
 #include "support/cost.hpp"
 #include "tensor/elements.hpp"
+#include "tensor/pattern.hpp"
 
 namespace sinter::test {
 namespace {
-
-// Small integers, whose sums are exact in any order.
-Tensor pattern(const IntList& sizes, DType dtype = DType::Float32) {
-  const Tensor places = arange(empty(sizes).numel()).view(sizes);
-  return (places * places % 13 % 7 - 3).to(dtype).eval();
-}
 
 Tensor every(const Tensor& x, int64_t dim, int64_t first, int64_t count, int64_t step) {
   return x.slice(dim, first, first + (count - 1) * step + 1, step);
