@@ -1,7 +1,7 @@
 find_package(nlohmann_json REQUIRED)
 find_package(ZLIB REQUIRED)
 
-add_executable(conformance runner/runner.cpp runner/steps.cpp)
+add_executable(conformance runner/runner.cpp runner/steps.cpp runner/functions.cpp)
 sinter_compile_options(conformance)
 # Optimizing the runner would take longer than running it.
 target_compile_options(conformance PRIVATE -O0)

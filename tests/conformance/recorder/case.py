@@ -118,6 +118,11 @@ class Case:
         inexact = want is not None and want.ulp is not None
         self.checks[self._index(t)] = want if inexact else self.checks.get(self._index(t))
 
+    def leave_strides_open(self, t: Tensor) -> None:
+        """Expects no particular strides of `t`, which the last step gave."""
+        assert self.values[-1] is t
+        del self.steps[-1]["out"][-1]["strides"], self.steps[-1]["out"][-1]["formats"]
+
     def to_json(self) -> Json:
         tags = self.tags | {GROUP[step["op"]] for step in self.steps}
         for tag, dtypes in (("half", HALVES), ("complex", COMPLEX), ("unsigned", WIDE_UNSIGNED)):

@@ -124,3 +124,14 @@ def wide(rng: Random, dtype: torch.dtype) -> Number:
     info = torch.iinfo(dtype)
     bound = rng.choice([8, 8, 100, info.max])
     return rng.randint(max(info.min, -bound), bound)
+
+
+def image_layout(rng: Random) -> str:
+    return rng.choice(["contiguous", "contiguous", "channels_last", "channels_last", ""])
+
+
+def per_dimension(rng: Random, space: int, values: list[int]) -> int | list[int]:
+    """One integer or a list of them, and seldom one that is out of range."""
+    if rng.random() < 0.01:
+        return min(values) - 1
+    return rng.choice(values) if rng.random() < 0.5 else rng.choices(values, k=space)

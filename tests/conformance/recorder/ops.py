@@ -42,6 +42,11 @@ GROUPS = {
     "extra": """max min cumprod count_nonzero norm dot outer diff tril triu repeat roll_many
         pad_by_mode meshgrid""",
     "lookup": "index_by_tensors take masked_select nonzero sort argsort topk searchsorted",
+    "product": "einsum tensordot inner addmm kron cdist",
+    "layer": """conv1d conv2d conv3d conv_transpose1d conv_transpose2d conv_transpose3d linear
+        embedding scaled_dot_product_attention layer_norm rms_norm batch_norm""",
+    "window": """max_pool1d max_pool2d max_pool3d avg_pool1d avg_pool2d avg_pool3d
+        adaptive_avg_pool1d adaptive_avg_pool2d adaptive_avg_pool3d interpolate grid_sample""",
     "view": """view reshape permute transpose t slice select narrow squeeze unsqueeze expand
         flatten diagonal unfold as_strided split chunk index []""",
     "copy": "clone contiguous to",
@@ -118,6 +123,26 @@ def _spread(fn: Callable[..., Tensor]) -> Callable[..., Tensor]:
     return call
 
 
+def _convolution(fn: Callable[..., Tensor]) -> Callable[..., Tensor]:
+    return lambda *args: fn(*(x.lower() if isinstance(x, str) else x for x in args))
+
+
+def _tensordot(a: Tensor, b: Tensor, *dims: Any) -> Tensor:
+    return torch.tensordot(a, b, dims if len(dims) == 2 else dims[0] if dims else 2)
+
+
+def _attention(*args: Any) -> Tensor:
+    named = dict(zip(["scale", "enable_gqa"], args[6:], strict=False))
+    return F.scaled_dot_product_attention(*args[:6], **named)
+
+
+def _interpolate(
+    x: Tensor, sizes: Any, mode: str = "Nearest", align: bool = False, antialias: bool = False
+) -> Tensor:
+    mode = mode.lower().replace("exact", "-exact")
+    return F.interpolate(x, sizes, mode=mode, align_corners=align or None, antialias=antialias)
+
+
 OPS: dict[str, Callable[..., Any]] = {
     **{op: getattr(torch, op, None) or getattr(F, op, None) for op in GROUP},
     **{op: getattr(Tensor, op, None) for op in GROUP if GROUP[op] in ("view", "write")},
@@ -152,4 +177,13 @@ OPS: dict[str, Callable[..., Any]] = {
     "sort": lambda x, dim=-1, down=False: x.sort(dim=dim, descending=down, stable=True),
     "argsort": lambda x, dim=-1, down=False: x.argsort(dim=dim, descending=down, stable=True),
     "searchsorted": lambda x, values, side="Left": torch.searchsorted(x, values, side=side.lower()),
+    "tensordot": _tensordot,
+    "addmm": lambda x, a, b, beta=1, alpha=1: torch.addmm(x, a, b, beta=beta, alpha=alpha),
+    **{op: getattr(F, op) for op in f"{GROUPS['layer']} {GROUPS['window']}".split()},
+    **{op: _convolution(getattr(F, op)) for op in ("conv1d", "conv2d", "conv3d")},
+    "scaled_dot_product_attention": _attention,
+    "interpolate": _interpolate,
+    "grid_sample": lambda x, grid, mode="Bilinear", padding="Zeros", align=False: F.grid_sample(
+        x, grid, mode.lower(), padding.lower(), align
+    ),
 }

@@ -39,7 +39,7 @@ def passes(case: Json) -> bool:
         if GROUP[step["op"]] != "write":
             outs = result if isinstance(result, tuple) else [result]
             if any(
-                not codec.layout(t).items() <= j.items()
+                any(j.get(key, value) != value for key, value in codec.layout(t).items())
                 for t, j in zip(outs, step["out"], strict=False)
             ):
                 return False

@@ -43,7 +43,6 @@ void check_metadata(const Tensor& t, const Json& want) {
   const bool evaluated = t.is_evaluated();
   expect_same("dtype", type_of(t.dtype()).name, want.at("dtype"));
   expect_same("sizes", to_ints(t.sizes()), want.at("sizes"));
-  expect_same("strides", to_ints(t.strides()), want.at("strides"));
   expect_same("storage offset", t.storage_offset(), want.at("offset"));
   int64_t numel = 1;
   for (int64_t n : want["sizes"].get<Ints>()) numel *= n;
@@ -52,7 +51,10 @@ void check_metadata(const Tensor& t, const Json& want) {
   Json formats = Json::array();
   for (const char* name : {"Contiguous", "ChannelsLast", "ChannelsLast3d"})
     if (t.is_contiguous(format_named(name))) formats.push_back(name);
-  expect_same("is_contiguous", formats, want.at("formats"));
+  if (want.contains("strides")) {
+    expect_same("strides", to_ints(t.strides()), want["strides"]);
+    expect_same("is_contiguous", formats, want.at("formats"));
+  }
   expect_same("is_evaluated after asking", t.is_evaluated(), evaluated);
 }
 

@@ -27,9 +27,6 @@ std::vector<sinter::TensorIndex> index_items(const Args& a) {
   return items;
 }
 
-// The key is the op's name and its number of arguments, so that defaults are the library's own.
-using Table = std::map<std::pair<std::string, size_t>, Tensors (*)(const Args&)>;
-
 #define STEP(name, n, ...) table[{name, n}] = [](const Args& a) -> Tensors { __VA_ARGS__ }
 #define OP(name, n, ...) STEP(name, n, return Tensors(1, as_tensor(__VA_ARGS__));)
 #define METHOD(name, n, ...) OP(#name, n, a.tensor(0).name(__VA_ARGS__))
@@ -153,7 +150,10 @@ void add_structure(Table& table) {
   CALL(roll, 3, a.integer(1), a.integer(2));
   CALL(pad, 2, a.ints(1));
   CALL(pad, 3, a.ints(1), a.scalar(2));
-  CALL(matmul, 2, a.tensor(1));
+  OP("matmul", 2,
+     a.spelling == Spelling::Operator
+         ? a.tensor(0).matmul(a.tensor(1), sinter::MatmulMode::Reproducible)
+         : SPELLED(matmul, a.tensor(0), a.tensor(1)));
   METHOD(flip, 2, a.ints(1));
 }
 
@@ -306,7 +306,7 @@ Tensors run_step(const std::string& op, const Args& args) {
   static const Table table = [] {
     Table t;
     for (auto add : {add_unary, add_binary, add_ternary, add_reductions, add_structure, add_extras,
-                     add_lookups, add_views, add_factories, add_writes})
+                     add_lookups, add_views, add_factories, add_writes, add_functions})
       add(t);
     return t;
   }();

@@ -1,6 +1,7 @@
 // The arguments of one step of a case, and the call that they go to.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <vector>
@@ -111,6 +112,11 @@ struct Args {
     return list.at(i).is_array() ? f(ints(i)) : f(integer(i));
   }
 };
+
+// The key is the op's name and its number of arguments, so that defaults are the library's own.
+using Table = std::map<std::pair<std::string, size_t>, std::function<Tensors(const Args&)>>;
+
+void add_functions(Table& table);
 
 Tensors run_step(const std::string& op, const Args& args);
 
