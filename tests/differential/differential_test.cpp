@@ -35,6 +35,18 @@ TEST(RandomPrograms, GiveTheSameBitsWithPlansMadeForOtherSizes) {
   }
 }
 
+TEST(RandomPrograms, HoldProductsAndWindowsThatTheLibraryAccepts) {
+  std::string text;
+  Case tested;
+  for (uint64_t seed = 0; seed < 600; ++seed) {
+    generate(seed, tested);
+    text += to_cpp(tested.script);
+  }
+  for (const char* call : {"matmul(", "einsum(\"abc,bcd->", "linear(", "attention(", "conv1d(",
+                           "conv2d(", "conv_transpose2d(", "max_pool2d(", "avg_pool2d("})
+    EXPECT_NE(text.find(call), text.npos) << call;
+}
+
 TEST(Planner, ReusesAPlanThatAsksForATemporary) {
   for (int64_t side = 20; side < 30; ++side) {
     const Tensor x = rand({side, side}).eval(), y = rand({side, side}).eval();

@@ -123,6 +123,8 @@ const Choice kChoices[] = {
     {25, add_effect},
     {30, add_repetition},
     {25, [](Draft& d) { add_all_pairs(d, d.variable()); }},
+    {30, [](Draft& d) { add_product(d, d.variable()); }},
+    {30, [](Draft& d) { add_window(d, d.variable()); }},
     {15, add_division},
     {10, add_transposing_writes},
     {1, add_recurrence},

@@ -55,14 +55,15 @@ void erase_all(std::string& text, std::string_view part, std::string_view instea
 std::string code_text(const Statement& statement) {
   std::string text, code = statement.form->code;
   for (const char* name : {"x", "y", "z"}) erase_all(code, format("pass({})", name), name);
+  // A form reaches a tensor or a number through a TensorOrScalar.
+  for (const char* name : {"x", "y", "z", "w"})
+    erase_all(code, format("{}->", name), format("{}.", name));
+  erase_all(code, ".number()");
   for (size_t at = 0, end = 0; at < code.size(); at = end) {
     while (end < code.size() && (std::isalnum(code[end]) || code[end] == '_')) ++end;
     if (end == at) ++end;
     text += word_text(code.substr(at, end - at), statement);
   }
-  // A form reaches a tensor or a number through a TensorOrScalar.
-  erase_all(text, "->", ".");
-  erase_all(text, ".number()");
   return text;
 }
 

@@ -130,13 +130,6 @@ Operand add_stencil(Draft& d, Operand x) {
   return d.add(d.random.one_of(kArithmetic).form, s);
 }
 
-Operand add_matmul(Draft& d, Operand x) {
-  Ints sizes = {size_of(d, x, -1)};
-  if (d.random.percent(70)) sizes.push_back(d.random.between(1, 4));
-  const Operand y = d.random.percent(50) ? d.partner(sizes, true) : d.input(sizes, d[x].dtype());
-  return d.add(SINTER_VALUE(Summed, matmul(x, y, MatmulMode::Reproducible)), {.x = x, .y = y});
-}
-
 // A source for a write, which often reads what is written.
 Operand add_source(Draft& d, Operand out) {
   const int kind = d.random.below(10);

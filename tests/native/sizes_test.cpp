@@ -1,4 +1,4 @@
-// A bundle that was recorded at one size, at other sizes.
+// A bundle that was recorded at one size, at that size and at others.
 #include "native/sandbox.hpp"
 #include "support/isa.hpp"
 
@@ -72,6 +72,20 @@ TEST_F(OtherSizes, ThatMissAreToldByOpsShapesAndTheSizeThatDecided) {
   EXPECT_THAT(run("64 3"), Ends(0, reason));
   EXPECT_THAT(run("64 3", "SINTER_LOG=1"),
               Ends(0, format("bundle miss for {}: {}", isa_name(hardware_isa()), reason)));
+}
+
+using RecordedSizes = OtherSizes;
+
+TEST_F(RecordedSizes, OfConvolutionsAndPoolingAreServed) {
+  bundle("convolutional", "32 48", "--recorded-sizes");
+  EXPECT_EQ(models("", "convolutional 32 48")["missed"], 1);
+  expect_no_miss("32 48");
+}
+
+TEST_F(RecordedSizes, OfProductsAndAttentionAreServed) {
+  bundle("products", "12 16", "--recorded-sizes");
+  EXPECT_EQ(models("", "products 12 16")["missed"], 1);
+  expect_no_miss("12 16");
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 // It runs the model at every A with every B, and counts the runs in which a launch was interpreted.
 #include <algorithm>
 #include <cstdio>
-#include <sinter/sinter.hpp>
+#include <sinter/nn.hpp>
 #include <sstream>
 #include <string>
 #include <vector>
@@ -76,13 +76,38 @@ void statistics(int64_t rows, int64_t columns) {
   weights -= 0.01 * x;
 }
 
+void convolutional(int64_t height, int64_t width) {
+  const Tensor image = input({1, 3, height, width}), each = input({8});
+  const Tensor stem = nn::conv2d(image, input({8, 3, 3, 3}), each, 2, 1);
+  const Tensor pooled = nn::max_pool2d(relu(nn::batch_norm(stem, each, each)), 3, 2, 1);
+  const Tensor mixed = nn::conv2d(pooled, input({8, 1, 3, 3}), {}, 1, nn::Padding::Same, 1, 8);
+  const Tensor grown = nn::conv_transpose2d(mixed, input({8, 4, 3, 3}), {}, 2, 1);
+  nn::interpolate(nn::avg_pool2d(grown, 2), {height, width}, nn::Interpolation::Bilinear).eval();
+  nn::grid_sample(image, input({1, 5, 7, 2})).eval();
+  nn::linear(nn::adaptive_avg_pool2d(mixed, 1).flatten(1), input({10, 8}), input({10})).eval();
+}
+
+void products(int64_t tokens, int64_t width) {
+  const Tensor x = nn::embedding(input<int64_t>({tokens}), input({50, 4 * width}));
+  const Tensor gain = input({4 * width}), square = input({4 * width, 4 * width});
+  const Tensor heads =
+      nn::linear(nn::rms_norm(x, 4 * width, gain), square).view({tokens, 4, width}).transpose(0, 1);
+  const Tensor shared = heads.narrow(0, 0, 2);
+  nn::scaled_dot_product_attention(heads, shared, shared, {}, 0, true, {}, true).eval();
+  einsum("hte,hue,u->ht", {heads, heads, input({tokens})}).eval();
+  addmm(gain, nn::layer_norm(x, 4 * width, gain, gain), square).eval();
+  x.matmul(square, MatmulMode::Reproducible).eval();
+  tensordot(heads, heads, {0, 2}, {0, 2}).eval();
+  kron(inner(x, gain), gain).eval();
+  cdist(x, square).eval();
+}
+
 const struct Model {
   std::string_view name;
   void (*run)(int64_t, int64_t);
-} kModels[] = {{"image", image},
-               {"classifier", classifier},
-               {"attention", attention},
-               {"statistics", statistics}};
+} kModels[] = {
+    {"image", image},           {"classifier", classifier},       {"attention", attention},
+    {"statistics", statistics}, {"convolutional", convolutional}, {"products", products}};
 
 std::vector<int64_t> numbers_in(const char* list) {
   std::vector<int64_t> numbers;
