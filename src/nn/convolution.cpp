@@ -17,11 +17,11 @@ struct Settings {
 };
 
 // The padding of each dimension, at both of its ends together.
-IntList total_padding(const Filtering& filtering, const Settings& settings, const IntList& stride,
-                      const IntList& dilation) {
-  IntList total = IntList::filled(filtering.space(), 0);
+IntList total_padding(const Filtering& filtering, const Images& images, const Settings& settings,
+                      const IntList& stride, const IntList& dilation) {
+  IntList total = IntList::filled(images.rank(), 0);
   if (const auto* given = std::get_if<IntList>(&settings.padding)) {
-    total = filtering.for_each_dim("padding", *given, 0);
+    total = images.for_each_dim("padding", *given, 0);
     for (int64_t& amount : total) amount *= 2;
   } else if (std::get<Padding>(settings.padding) == Padding::Same) {
     SINTER_CHECK(stride == IntList::filled(stride.size(), 1), ValueError,
@@ -34,13 +34,14 @@ IntList total_padding(const Filtering& filtering, const Settings& settings, cons
 }
 
 Tensor slide_over(Filtering filtering, const Settings& settings) {
-  const IntList stride = filtering.for_each_dim("stride", settings.stride, 1);
-  const IntList dilation = filtering.for_each_dim("dilation", settings.dilation, 1);
-  const IntList padding = total_padding(filtering, settings, stride, dilation);
+  const Images images = filtering.images();
+  const IntList stride = images.for_each_dim("stride", settings.stride, 1);
+  const IntList dilation = images.for_each_dim("dilation", settings.dilation, 1);
+  const IntList padding = total_padding(filtering, images, settings, stride, dilation);
   IntList before, after, lengths;
   Slides slides;
-  for (size_t dim = 0; dim < filtering.space(); ++dim) {
-    const int64_t padded = filtering.length(dim) + padding[dim], taps = filtering.taps(dim);
+  for (size_t dim = 0; dim < images.rank(); ++dim) {
+    const int64_t padded = images.lengths()[dim] + padding[dim], taps = filtering.taps(dim);
     const int64_t window = filtering.distance(taps, dilation[dim]) + 1;
     SINTER_CHECK(window <= padded, ShapeError,
                  "{}: along dimension {} of space the kernel spans {} elements, but the padded "

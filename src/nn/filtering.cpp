@@ -120,16 +120,6 @@ int64_t Filtering::channels(int64_t dim) const {
   return weight_.size(dim) * (dim == 0 ? 1 : groups_);
 }
 
-IntList Filtering::for_each_dim(const char* name, const IntList& given, int64_t least) const {
-  SINTER_CHECK(given.size() == 1 || given.size() == space_, ValueError,
-               "{}: the {} is {}; give one integer, or {}", op_, name, given, space_);
-  SINTER_CHECK(std::ranges::min(given) >= least, ValueError,
-               "{}: the {} is {}; it must be {} or more", op_, name, given, least);
-  SINTER_CHECK(std::ranges::max(given) <= kMaxExtent, LimitError, "{}: a {} of {} is too large",
-               op_, name, given);
-  return given.size() == 1 ? IntList::filled(space_, given[0]) : given;
-}
-
 int64_t Filtering::distance(int64_t count, int64_t step) const {
   SINTER_CHECK(count - 1 <= kMaxExtent / step, LimitError,
                "{}: {} elements that lie {} apart reach too far", op_, count, step);

@@ -5,6 +5,7 @@
 #include <sinter/tensor.hpp>
 #include <span>
 
+#include "nn/images.hpp"
 #include "rules/layout.hpp"
 #include "runtime/allocator.hpp"
 
@@ -30,12 +31,10 @@ class Filtering {
             const Tensor& bias, int64_t groups);
 
   const char* op() const { return op_; }
-  size_t space() const { return space_; }
-  int64_t length(size_t dim) const { return x_.size(static_cast<int64_t>(2 + dim)); }
+  /// The input, before it is padded.
+  Images images() const { return {op_, x_, space_, false}; }
   int64_t taps(size_t dim) const { return weight_.size(static_cast<int64_t>(2 + dim)); }
 
-  /// An argument with one value for each dimension of space. None may be below `least`.
-  IntList for_each_dim(const char* name, const IntList& given, int64_t least) const;
   /// From the first of `count` elements, which lie `step` apart, to the last.
   int64_t distance(int64_t count, int64_t step) const;
 

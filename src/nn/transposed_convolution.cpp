@@ -102,16 +102,17 @@ Tensor interleave(const Filtering& filtering, std::span<const Line> lines, Slide
 }
 
 std::vector<Line> lines_of(const Filtering& filtering, const Settings& settings) {
-  const IntList stride = filtering.for_each_dim("stride", settings.stride, 1);
-  const IntList padding = filtering.for_each_dim("padding", settings.padding, 0);
-  const IntList extra = filtering.for_each_dim("output padding", settings.output_padding, 0);
-  const IntList dilation = filtering.for_each_dim("dilation", settings.dilation, 1);
+  const Images images = filtering.images();
+  const IntList stride = images.for_each_dim("stride", settings.stride, 1);
+  const IntList padding = images.for_each_dim("padding", settings.padding, 0);
+  const IntList extra = images.for_each_dim("output_padding", settings.output_padding, 0);
+  const IntList dilation = images.for_each_dim("dilation", settings.dilation, 1);
   std::vector<Line> lines;
-  for (size_t dim = 0; dim < filtering.space(); ++dim) {
+  for (size_t dim = 0; dim < images.rank(); ++dim) {
     SINTER_CHECK(extra[dim] < std::max(stride[dim], dilation[dim]), ValueError,
                  "{}: the output padding {} must be less than the stride {} or the dilation {}",
                  filtering.op(), extra, stride, dilation);
-    const int64_t inputs = filtering.length(dim), taps = filtering.taps(dim);
+    const int64_t inputs = images.lengths()[dim], taps = filtering.taps(dim);
     const int64_t whole = filtering.distance(inputs, stride[dim]) +
                           filtering.distance(taps, dilation[dim]) + 1 + extra[dim];
     SINTER_CHECK(whole > 2 * padding[dim], ShapeError,

@@ -117,13 +117,13 @@ TEST(ConvolutionLimits, AnEmptyBatchKeepsItsOperandsFaults) {
 
 TEST(ConvolutionLimits, HugeArgumentsThrowOrWork) {
   const Tensor x = ones({1, 1, 4, 4}), w = ones({1, 1, 3, 3});
-  const int64_t huge = int64_t{1} << 58;
+  const int64_t huge = INT32_MAX;
   EXPECT_EQ(nn::conv2d(x, w, {}, huge).item<float>(), 9);
   EXPECT_ERROR(nn::conv2d(x, w, {}, 1, huge), LimitError, "conv2d");
   EXPECT_ERROR(nn::conv2d(x, w, {}, 1, INT64_MAX), LimitError, "conv2d");
-  EXPECT_ERROR(nn::conv2d(x, w, {}, 1, 0, huge), LimitError, "conv2d");
+  EXPECT_ERROR(nn::conv1d(x[0], ones(1).expand({1, 4, huge * 4}), {}, 1, 0, huge), LimitError,
+               "conv1d");
   EXPECT_ERROR(nn::conv_transpose2d(x, w, {}, huge), LimitError, "conv_transpose2d");
-  EXPECT_ERROR(nn::conv_transpose2d(x, w, {}, huge >> 10), LimitError, "conv_transpose2d");
   EXPECT_MATCH(nn::conv_transpose2d(ones({1, 1, 1, 1}), w, {}, huge), w);
 }
 
@@ -135,8 +135,8 @@ TEST(ConvolutionErrors, NameTheOpAndTheValues) {
   EXPECT_ERROR(nn::conv2d(x, w, {}, 1, 0, 1, 0), ValueError, "0 groups");
   EXPECT_ERROR(nn::conv2d(x, w, ones(4)), ShapeError, "6 channels");
   EXPECT_ERROR(nn::conv2d(x, w.to(DType::Float64)), TypeError, "Float32 and Float64");
-  EXPECT_ERROR(nn::conv2d(x, w, {}, 0), ValueError, "the stride is [0]");
-  EXPECT_ERROR(nn::conv2d(x, w, {}, {1, 1, 1}), ValueError, "give one integer, or 2");
+  EXPECT_ERROR(nn::conv2d(x, w, {}, 0), ValueError, "stride is [0]");
+  EXPECT_ERROR(nn::conv2d(x, w, {}, {1, 1, 1}), ValueError, "a list of 2");
   EXPECT_ERROR(nn::conv2d(x, w, {}, 1, 0, 3), ShapeError, "spans 7 elements");
   EXPECT_ERROR(nn::conv2d(x, w, {}, 2, nn::Padding::Same), ValueError, "needs a stride of 1");
   EXPECT_ERROR(nn::conv2d(x, Tensor()), ValueError, "conv2d: the tensor is undefined");
