@@ -5,8 +5,8 @@ if(NOT SINTER_JSON_INCLUDE_DIR)
 endif()
 
 # Each folder depends only on folders that come before it.
-foreach(folder support profile kernel math interpreter native runtime rules ops problem loops fuse
-        graph tensor nn io)
+foreach(folder support profile kernel math interpreter native runtime rules ops problem product
+        loops fuse graph tensor nn io)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

@@ -1,13 +1,18 @@
 #include "fuse/describe.hpp"
 
 #include <cmath>
+#include <functional>
+#include <numeric>
 #include <set>
 #include <sstream>
 
 #include "fuse/kernels.hpp"
+#include "fuse/outline.hpp"
+#include "fuse/products.hpp"
 #include "loops/cost.hpp"
 #include "loops/text.hpp"
 #include "problem/text.hpp"
+#include "product/text.hpp"
 #include "support/format.hpp"
 
 namespace sinter::fuse {
@@ -35,16 +40,18 @@ const char* because(Reason reason) {
     case Reason::PartlyRead: return "it can fault, also in the elements that its reader leaves out";
     case Reason::SlowLoops:
       return "its reader's loops would be slower with it than the two are apart";
+    case Reason::Opaque: return "it is computed in register tiles or in bands";
+    case Reason::Factor: return "register tiles or bands read it, which cannot compute it";
     case Reason::TooLarge: break;
   }
   return "fusing it would make the kernel too large";
 }
 
 // The arguments of what the group reads from memory.
-std::set<int> inputs_of(const Problem& problem, const Partition& partition, const Group& group) {
+std::set<int> inputs_of(const Shaped& problem, const Partition& partition, const Group& group) {
   std::set<int> inputs;
   for (const int node : group.nodes)
-    problem.for_each_read(node, [&](const problem::Read& read) {
+    problem.for_each_read(node, [&](const Shaped::Read& read) {
       if (read.node < 0 ||
           (partition.reasons[read.node] && !std::ranges::count(group.nodes, read.node)))
         inputs.insert(problem.argument_of(read));
@@ -58,9 +65,10 @@ std::string how_often(double repeats) {
   return rounded == 1 ? "once" : format("{} times", rounded);
 }
 
-std::string describe_trees(const Problem& problem, const loops::Forest& forest,
+using Namer = std::function<std::string(int argument)>;
+
+std::string describe_trees(const loops::Forest& forest, const Namer& name,
                            loops::Addresses addresses) {
-  const auto name = [&](int argument) { return name_of(problem, argument); };
   std::string outlines, trees;
   double bytes = 0;
   for (const loops::Tree& tree : forest.trees) {
@@ -75,31 +83,81 @@ std::string describe_trees(const Problem& problem, const loops::Forest& forest,
                 trees);
 }
 
+std::string describe_product(const Shaped& problem, int node, const Namer& name) {
+  product::Product product{};
+  write_product(problem, node, product);
+  return to_text(product, name);
+}
+
+// The steps of the series that has the most bands.
+std::string describe_pipeline(std::span<const Band> bands, const Namer& whole_name,
+                              int first_node) {
+  const auto count_of = [](const Band& band) {
+    return std::reduce(band.counts.begin(), band.counts.end(), Size(1), std::multiplies()).sample();
+  };
+  const Band& band = *std::ranges::max_element(bands, {}, count_of);
+  const Shaped& problem = *band.problem;
+  const auto name = [&](int argument) {
+    const int node = argument - problem.argument_of(0);
+    if (node == problem.size()) return std::string("scratch");
+    return whole_name(
+        node >= 0 ? first_node + band.nodes[node]
+                  : std::ranges::find(band.arguments, argument, &Band::Argument::own)->whole);
+  };
+  int64_t count = 0;
+  for (const Band& own : bands) count += count_of(own);
+  std::string text = format("  bands   {}\n", count);
+  const auto [partition, forests] = kernels_of(problem);
+  for (const loops::Forest* forest = forests.data(); const Group& group : partition.groups) {
+    for (const int node : group.stored) {
+      IntList sizes;
+      for (const Size size : problem.nodes[node].layout->sizes) sizes.push_back(size.sample());
+      text += format("  step    {} of {}\n", sizes, name(problem.argument_of(node)));
+    }
+    const loops::Forest& own = *forest++;
+    text += group.is_opaque ? describe_product(problem, group.nodes[0], name)
+                            : describe_trees(own, name, {});
+  }
+  return text;
+}
+
+std::vector<int> nodes_of(const Outline& outline, const Group& group) {
+  const std::span<const Band> bands = outline.bands_of(group.stored[0]);
+  return bands.empty() ? group.nodes : nodes_in(bands);
+}
+
 }  // namespace
 
 std::string describe(const Problem& problem, std::span<const uint64_t> arguments) {
-  const auto [partition, forests] = kernels_of(Shaped(problem));
+  const Shaped whole(problem);
+  const Outline outline(whole);
+  const auto [partition, forests] = kernels_of(outline.problem());
+  const auto name = [&](int argument) { return name_of(problem, argument); };
   std::string text;
   int number = 0;
   for (const Group& group : partition.groups) {
     text += format("kernel {} of {}\n", ++number, partition.groups.size());
-    for (const int argument : inputs_of(problem, partition, group))
+    for (const int argument : inputs_of(outline.problem(), partition, group))
       text += format("  input   {}\n", declaration_of(problem, argument));
-    for (const double* repeats = group.repeats.data(); const int node : group.nodes)
-      text +=
-          format("  fuses   {} = {}, computed {}\n", name_of(problem, problem.argument_of(node)),
-                 formula_of(problem, node), how_often(*repeats++));
+    const std::span<const Band> bands = outline.bands_of(group.stored[0]);
+    for (const double* repeats = group.repeats.data(); const int node : nodes_of(outline, group))
+      text += format("  fuses   {} = {}, computed {}\n", name(problem.argument_of(node)),
+                     formula_of(problem, node), bands.empty() ? how_often(*repeats++) : "in bands");
     for (const int node : group.stored)
       text += format("  output  {}, stored because {}\n",
                      declaration_of(problem, problem.argument_of(node)),
                      because(partition.reasons[node].value()));
-    text += describe_trees(problem, forests[number - 1], arguments);
+    text += !bands.empty()    ? describe_pipeline(bands, name, problem.argument_of(0))
+            : group.is_opaque ? describe_product(outline.problem(), group.nodes[0], name)
+                              : describe_trees(forests[number - 1], name, arguments);
   }
   return text;
 }
 
 std::string draw(const Problem& problem) {
-  const Partition partition = kernels_of(Shaped(problem)).partition;
+  const Shaped whole(problem);
+  const Outline outline(whole);
+  const Partition partition = kernels_of(outline.problem()).partition;
   const auto name = [&](int node) { return name_of(problem, problem.argument_of(node)); };
   std::string text = "digraph sinter {\n  node [shape=box, fontname=monospace];\n";
   for (const problem::Read& read : problem.reads)
@@ -110,7 +168,7 @@ std::string draw(const Problem& problem) {
   for (const Group& group : partition.groups) {
     ++number;
     text += format("  subgraph cluster_{} {\n    label=\"kernel {}\";\n", number, number);
-    for (const int node : group.nodes)
+    for (const int node : nodes_of(outline, group))
       text += format("    {} [label=\"{}\\n{}\"{}];\n", name(node),
                      declaration_of(problem, problem.argument_of(node)), formula_of(problem, node),
                      partition.reasons[node] ? ", style=bold" : "");

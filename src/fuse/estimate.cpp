@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "fuse/products.hpp"
 #include "loops/cost.hpp"
 #include "support/tuning.hpp"
 
@@ -101,6 +102,10 @@ class Estimator {
     own.terms = std::max<int>(problem_.nodes[node].step_count, 1);
     own.overhead = own.terms * tuning::kTermTime;
     own.access = access_time(elements_of(node), recipe.dtype);
+    if (problem_.notes[node].is_opaque) {
+      own.inputs = bit_of(problem_.argument_of(node));
+      return;
+    }
     if (elements_of(node) >
         std::max(tuning::kOversizedFactor * footprint_, tuning::kLeastOversized))
       own.weight = tuning::kOversizedRepeats;
@@ -109,6 +114,7 @@ class Estimator {
       own.element.add(arithmetic(loops::instructions_of(code), code.takes[0]), 1);
       own.fault_sites += code.can_fault;
     }
+    if (recipe.kind == Kind::Contract) add_products(node);
     own.own_time = own.element.in_vectors * elements_of(node);
     problem_.for_each_read(node, [&](const Shaped::Read& read) {
       if (read.node >= 0) unread_[read.node] = elements_of(read.node);
@@ -126,7 +132,9 @@ class Estimator {
     Estimate& own = estimates_[node];
     const bool is_gathered = kind == Kind::Lookup && step == 0;
     const double wanted = kind == Kind::Map || kind == Kind::Lookup ? elements_of(node)
-                                                                    : read.layout->numel.roughly();
+                          : kind == Kind::Contract
+                              ? elements_of(node) * terms_of(problem_, node).roughly()
+                              : read.layout->numel.roughly();
     const double distinct = distinct_elements(*read.layout), share = wanted / elements_of(node);
     own.inputs |= read.node < 0 ? bit_of(read.argument) : estimates_[read.node].inputs;
 
@@ -153,7 +161,7 @@ class Estimator {
 
   bool goes_with_its_reader(int node) const {
     return readers_[node] == 1 && problem_.nodes[node].role == problem::Role::Inner &&
-           problem_.nodes[node].recipe.kind != Kind::Scan;
+           problem_.nodes[node].recipe.kind != Kind::Scan && !problem_.notes[node].is_opaque;
   }
 
   void inherit_loops(int node, const Shaped::Read& read) {
@@ -171,6 +179,14 @@ class Estimator {
         own.dim = static_cast<int>(d + problem_.nodes[node].layout->rank() - view.rank());
   }
 
+  void add_products(int node) {
+    const problem::Size terms = terms_of(problem_, node);
+    Estimate& own = estimates_[node];
+    own.terms = 3 * static_cast<int>(terms.sample());
+    own.overhead = own.terms * tuning::kTermTime;
+    own.element.add(arithmetic(1, problem_.nodes[node].recipe.dtype), terms.roughly());
+  }
+
   void add_reduction(int node) {
     const problem::Recipe& recipe = problem_.nodes[node].recipe;
     const Shape& operand = *problem_.read_of(node, 0).layout;
@@ -179,7 +195,8 @@ class Estimator {
     own.element.add(arithmetic(1, recipe.dtype), terms);
     own.own_time = loops::time_per_element(2, recipe.dtype) * operand.numel.roughly();
     own.loops.terms *= terms;
-    own.phases = problem::phases_of(operand, recipe.dims);
+    const Shape* whole = problem_.notes[node].whole_operand;
+    own.phases = problem::phases_of(whole ? *whole : operand, recipe.dims);
     own.unrolled_phases = count_unrolled(own.phases, operand);
     if (!own.has_own_loops() || own.loops.vectors == Vectors::Along) return;
     const bool in_lanes = own.phases[own.unrolled_phases].order == Order::Lanes;

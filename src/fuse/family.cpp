@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "fuse/task.hpp"
 #include "support/tuning.hpp"
 
 namespace sinter::fuse {
@@ -36,16 +37,6 @@ Size variable_for(Size input, bool is_extent, problem::Sizes& earlier) {
   if (is_extent) input.keep_between(value / tuning::kMostShrinking, value * tuning::kMostGrowth);
   const auto same = std::ranges::find(earlier, value, &Size::sample);
   return same != earlier.end() && *same == input ? *same : earlier.emplace_back(input);
-}
-
-void scale_estimates(Plan& plan, double factor) {
-  for (Task& task : plan.tasks) {
-    for (runtime::Sweep& sweep : task.launch.sweeps) {
-      sweep.nanoseconds *= factor;
-      sweep.bytes *= factor;
-    }
-    seal(task.launch);
-  }
 }
 
 }  // namespace
@@ -89,7 +80,7 @@ const std::shared_ptr<Plan>* Family::fitted(const Problem& problem, const Parts&
   std::rotate(members_.begin(), found, found + 1);
   Member& member = members_.front();
   const double elements = elements_of(problem);
-  scale_estimates(*member.plan, elements / std::exchange(member.elements, elements));
+  seal(*member.plan, elements / std::exchange(member.elements, elements));
   return &member.plan;
 }
 

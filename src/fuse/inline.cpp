@@ -1,5 +1,6 @@
 #include "fuse/inline.hpp"
 
+#include "fuse/products.hpp"
 #include "support/tuning.hpp"
 
 namespace sinter::fuse {
@@ -57,13 +58,15 @@ class Inliner {
       case Kind::Reduce: return reduce();
       case Kind::Scan: return scan();
       case Kind::Concatenate: return concatenate();
+      case Kind::Contract: return contract();
       case Kind::Lookup: break;
     }
     return lookup();
   }
 
-  int position(const Linear& index) {
-    return flow_.add({.is = Is::Position, .dtype = DType::Int64, .index = index});
+  int position(const Linear& index, int argument = 0) {
+    return flow_.add(
+        {.is = Is::Position, .dtype = DType::Int64, .argument = argument, .index = index});
   }
 
   int converted(int term, DType dtype) {
@@ -77,7 +80,7 @@ class Inliner {
 
   int read(const Shaped::Read& view, Point point, Context context) {
     Linear index = loops::offset_of(point, *view.layout, view.offset);
-    if (reads_positions(view)) return position(index);
+    if (reads_positions(view)) return position(index, view.argument);
     if (context.guard >= 0 && is_always_inside(flow_, point, *view.layout)) context.guard = -1;
     const int load = flow_.add({.is = Is::Load,
                                 .dtype = view.dtype,
@@ -217,6 +220,27 @@ class Inliner {
                          .chunk = phase.chunk});
     }
     return value;
+  }
+
+  // All of its terms make one chain.
+  int contract() {
+    const Shape& left = *problem_.read_of(node_, 0).layout;
+    int sum = -1;
+    for (int64_t term = 0, terms = terms_of(problem_, node_).exactly(); term < terms; ++term) {
+      Point point = copy_.point;
+      for (int64_t d = std::ssize(point), rest = term; d-- > 0;) {
+        if (!loops::has(recipe_.dims, static_cast<int>(d))) continue;
+        point[d] = Linear::fixed(rest % left.sizes[d].exactly());
+        rest /= left.sizes[d].exactly();
+      }
+      const auto factor = [&](int step) {
+        const Shaped::Read& view = problem_.read_of(node_, step);
+        return read(view, loops::broadcast_point(point, *view.layout), copy_.context);
+      };
+      sum = flow_.add(
+          {.is = Is::Fma, .dtype = recipe_.dtype, .operands = {sum, factor(0), factor(1), -1}});
+    }
+    return sum;
   }
 
   int scan() {

@@ -37,9 +37,11 @@ List<Suspicion> suspicions_of(const Shaped& problem, std::span<const Estimate> e
   List<Suspicion> found(problem.size(), kNone);
   for (int node = 0; node < problem.size(); ++node) {
     const Kind kind = problem.nodes[node].recipe.kind;
+    if (problem.notes[node].is_opaque) continue;
     if (kind == Kind::Concatenate || kind == Kind::Lookup ||
         (kind == Kind::Map && is_crossing(problem, node)))
       found[node] = kRearranges;
+    if (kind == Kind::Contract) found[node] = kReduces;
     if (kind != Kind::Reduce) continue;
     found[node] = kReduces;
     if (const int terms = problem.read_of(node, 0).node;
@@ -88,7 +90,8 @@ class Chooser {
     Kernels kernels{partition_of(problem_, estimates_, apart_), {}};
     for (const Group& group : kernels.partition.groups)
       kernels.forests.push_back(
-          forest_of(group.nest, group.to_unroll, problem_.scratch_argument()));
+          group.is_opaque ? loops::Forest{}
+                          : forest_of(group.nest, group.to_unroll, problem_.scratch_argument()));
     return kernels;
   }
 

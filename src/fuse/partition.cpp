@@ -35,7 +35,11 @@ class Partitioner {
  public:
   Partitioner(const Shaped& problem, std::span<const Estimate> estimates,
               std::span<const uint8_t> apart)
-      : problem_(problem), estimates_(estimates), apart_(apart), reasons_(problem.size()) {}
+      : problem_(problem),
+        estimates_(estimates),
+        apart_(apart),
+        reasons_(problem.size()),
+        first_allowed_(problem.size()) {}
 
   Partition run() && {
     for (const int node : sinks()) store_apart(node, *reason_of(problem_.nodes[node].role), 0);
@@ -54,8 +58,10 @@ class Partitioner {
   // The nodes that nothing reads. The largest come first, so that the others can join their loops.
   List<int> sinks() const {
     List<uint8_t> is_read(problem_.size());
-    for (const Shaped::Read& read : problem_.reads)
-      if (read.node >= 0) is_read[read.node] = 1;
+    for (int node = 0; node < problem_.size(); ++node)
+      problem_.for_each_read(node, [&](const Shaped::Read& read) {
+        if (read.node >= 0) is_read[read.node] = 1;
+      });
     List<int> found;
     for (int node = 0; node < problem_.size(); ++node)
       if (!is_read[node] && problem_.nodes[node].role != Role::Inner) found.push_back(node);
@@ -108,12 +114,15 @@ class Partitioner {
   void decide(int node) {
     const Shaped::Node& own = problem_.nodes[node];
     List<Reader> readers = readers_of(node);
-    const int first_earlier = readers.empty() ? 0 : readers.back().draft + 1;
+    const int first_earlier =
+        std::max(first_allowed_[node], readers.empty() ? 0 : readers.back().draft + 1);
     std::optional<Reason> reason = reason_of(own.role);
+    if (problem_.notes[node].is_opaque) return store_opaque(node, reason.value_or(Reason::Opaque));
+    if (!reason && first_allowed_[node] > 0) reason = Reason::Factor;
     if (is_scan_apart(node, readers))
       return store_apart(node, reason.value_or(Reason::Scan), first_earlier);
     if (!reason && could_miss_a_fault(node, readers)) reason = Reason::PartlyRead;
-    if (readers.empty()) return reason ? store_apart(node, *reason, 0) : void();
+    if (readers.empty()) return reason ? store_apart(node, *reason, first_earlier) : void();
     if (apart_[node]) return store_apart(node, reason.value_or(Reason::SlowLoops), first_earlier);
 
     double computed = 0, loaded = 0;
@@ -123,7 +132,7 @@ class Partitioner {
     }
     Reader& first = readers.back();
     const std::optional<Storing> storing =
-        reason || readers.size() > 1
+        (reason || readers.size() > 1) && first.draft >= first_allowed_[node]
             ? storing_in(own, first.copies, *drafts_[first.draft], first.offer)
             : std::nullopt;
     const double apart = time_alone(own, estimates_[node]) + loaded;
@@ -169,14 +178,27 @@ class Partitioner {
     draft.inputs |= estimates_[node].inputs;
   }
 
+  void store_opaque(int node, Reason reason) {
+    reasons_[node] = reason;
+    Group& group =
+        drafts_.emplace_back(std::make_unique<Draft>(*problem_.nodes[node].layout))->group;
+    group.nodes = group.stored = {node};
+    group.repeats = {1};
+    group.is_opaque = true;
+    problem_.for_each_read(node, [&](const Shaped::Read& read) {
+      if (read.node >= 0) first_allowed_[read.node] = static_cast<int>(drafts_.size());
+    });
+  }
+
   // In a draft from `first_draft` on, which is a new one unless the node gains by joining another.
   void store_apart(int node, Reason reason, int first_draft) {
+    if (problem_.notes[node].is_opaque) return store_opaque(node, reason);
     reasons_[node] = reason;
     const Shaped::Node& own = problem_.nodes[node];
     const auto count = static_cast<int>(drafts_.size());
     if (own.role == Role::Destination && count > 0) return store_in(node, 0);
     for (int draft = count; draft-- > std::max(first_draft, count - tuning::kKernelsToJoin);)
-      if (!apart_[node] && join(node, draft)) return;
+      if (!apart_[node] && !drafts_[draft]->group.is_opaque && join(node, draft)) return;
     drafts_.push_back(std::make_unique<Draft>(*own.layout));
     store_in(node, count);
   }
@@ -214,6 +236,7 @@ class Partitioner {
   const std::span<const Estimate> estimates_;
   const std::span<const uint8_t> apart_;
   std::vector<std::optional<Reason>> reasons_;
+  List<int> first_allowed_;  // the first draft that runs before all opaque readers of each node
   std::vector<std::unique_ptr<Draft>> drafts_;
 };
 

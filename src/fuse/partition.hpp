@@ -30,6 +30,8 @@ enum class Reason : uint8_t {
   PartlyRead,
   TooLarge,
   SlowLoops,
+  Opaque,
+  Factor,
 };
 
 /// A step that can raise a fault.
@@ -46,6 +48,7 @@ struct Group {
   std::vector<Site> sites;      ///< by fault bit
   loops::Nest nest;
   loops::Axes to_unroll = 0;
+  bool is_opaque = false;  ///< it is one such node, and has no nest
 };
 
 struct Partition {

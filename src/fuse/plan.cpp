@@ -1,6 +1,8 @@
 #include "fuse/plan.hpp"
 
 #include "fuse/kernels.hpp"
+#include "fuse/outline.hpp"
+#include "fuse/products.hpp"
 #include "loops/transcript.hpp"
 
 namespace sinter::fuse {
@@ -86,27 +88,69 @@ void note_last_reads(const Shaped& problem, const Partition& partition, Plan& pl
       });
 }
 
-}  // namespace
+Plan plan_of(const Shaped& problem, const Outline* outline);
 
-Plan make_plan(const Shaped& problem) {
+// Returns false if a band needs a temporary.
+bool write_pipeline(std::span<const Band> bands, Pipeline& pipeline) {
+  pipeline.reserve(bands.size());
+  for (const Band& band : bands) {
+    const Shaped& problem = *band.problem;
+    Series& series = pipeline.emplace_back(Series{plan_of(problem, nullptr),
+                                                  std::vector<int64_t>(band.counts.size()),
+                                                  {},
+                                                  problem.argument_of(0),
+                                                  std::vector<int64_t>(problem.size())});
+    if (series.plan.needs_temporary) return false;
+    for (size_t i = 0; i < band.counts.size(); ++i) band.counts[i].put_in(series.counts[i]);
+    for (int i = 0; i < problem.size(); ++i)
+      (problem.nodes[i].layout->numel * element_size(problem.nodes[i].recipe.dtype))
+          .put_in(series.bytes[i]);
+    series.arguments.reserve(band.arguments.size());
+    for (const auto& [own, whole, offset] : band.arguments) {
+      Series::Argument& argument = series.arguments.emplace_back(
+          Series::Argument{own, {whole}, std::vector<int64_t>(band.counts.size())});
+      offset.constant.put_in(argument.whole.addend);
+      for (const auto [loop, step] : offset.parts) step.put_in(argument.steps[loop]);
+    }
+  }
+  return true;
+}
+
+// Sizes remember the places that they are put in, so no task may move or end once it is written.
+Plan plan_of(const Shaped& problem, const Outline* outline) {
   const auto [partition, forests] = kernels_of(problem);
   const Group& last = partition.groups.back();
   // Only several destinations together can have that many faults.
   if (last.sites.size() > kernel::kMaxFaults ||
-      misreads_a_destination(problem, last, forests.back()))
+      (!last.is_opaque && misreads_a_destination(problem, last, forests.back())))
     return {.needs_temporary = true};
   Plan plan;
   if (forests.size() == 1 && last.stored.size() == 1 && forests[0].trees.size() == 1 &&
       destinations_in(problem, last).empty())
     plan.overwritable = overwritable_by(problem, last.stored[0], forests[0]);
-  // Sizes remember the places that they are put in, so no task may move or end from here on.
   plan.tasks.reserve(forests.size());
   for (const Forest* forest = forests.data(); const Group& group : partition.groups) {
-    plan.tasks.push_back({group.stored, {}, group.sites, {}, group.nodes});
-    write_launch(problem, group, *forest++, plan.tasks.back().launch);
+    Task& task = plan.tasks.emplace_back(Task{group.stored, {}, group.sites, {}, group.nodes});
+    const Forest& own = *forest++;
+    const auto bands = outline ? outline->bands_of(group.stored[0]) : std::span<const Band>();
+    if (!bands.empty()) {
+      task.nodes = nodes_in(bands);
+      plan.needs_temporary |= !write_pipeline(bands, task.work.emplace<Pipeline>());
+    } else if (group.is_opaque) {
+      write_product(problem, group.stored[0], task.work.emplace<product::Product>());
+    } else {
+      write_launch(problem, group, own, task.work.emplace<runtime::Launch>());
+    }
   }
   note_last_reads(problem, partition, plan);
   return plan;
+}
+
+}  // namespace
+
+Plan make_plan(const Shaped& problem) {
+  const Outline outline(problem);
+  return plan_of(outline.problem(), &outline);
 }
 
 }  // namespace sinter::fuse

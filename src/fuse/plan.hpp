@@ -1,19 +1,25 @@
 // All that it takes to compute a problem, ready to run.
 #pragma once
 
+#include <variant>
 #include <vector>
 
 #include "fuse/partition.hpp"
+#include "product/product.hpp"
 #include "runtime/launch.hpp"
 
 namespace sinter::fuse {
 
-/// The launch of one group's kernel.
+struct Series;
+/// Its bands, in series of equal ones (fuse/outline.hpp).
+using Pipeline = std::vector<Series>;
+
+/// The work of one group.
 struct Task {
   std::vector<int> outputs;    ///< the nodes that it stores
   std::vector<int> last_read;  ///< stored nodes that no later task reads
   std::vector<Site> sites;     ///< by fault bit
-  runtime::Launch launch;
+  std::variant<runtime::Launch, product::Product, Pipeline> work;
   std::vector<int> nodes;  ///< all that it computes, in order
 };
 
@@ -23,6 +29,21 @@ struct Plan {
   bool needs_temporary = false;
   /// If one task stores one node: the `reads` whose memory it could be stored over.
   std::vector<int> overwritable{};
+};
+
+/// The plan of a band, and what to give it for each band of its series.
+struct Series {
+  struct Argument {
+    int own;
+    runtime::Binding whole;      ///< for the first band
+    std::vector<int64_t> steps;  ///< along each loop
+  };
+
+  Plan plan;
+  std::vector<int64_t> counts;  ///< of the loops, outermost first
+  std::vector<Argument> arguments;
+  int first_node;              ///< the argument of node 0
+  std::vector<int64_t> bytes;  ///< of each node. The last is the root, which has an Argument
 };
 
 /// Its programs depend on the problem alone, and not on the machine.

@@ -1,15 +1,17 @@
 #include "fuse/timed_task.hpp"
 
+#include "fuse/plan_kernels.hpp"
 #include "problem/summary.hpp"
 
 namespace sinter::fuse {
 namespace {
 
-std::string kernel_names(const runtime::Launch& launch) {
+std::string kernel_names(const Task& task) {
   std::string names;
-  for (const runtime::Sweep& sweep : launch.sweeps)
+  for_each_sweep(task, [&](const runtime::Sweep& sweep) {
     if (const std::string name = sweep.kernel->name(); names.find(name) == std::string::npos)
       names.append(names.empty() ? "" : " ").append(name);
+  });
   return names;
 }
 
@@ -17,7 +19,7 @@ std::string kernel_names(const runtime::Launch& launch) {
 
 profile::Label label_of(const problem::Problem& problem, const Task& task) {
   auto [ops, operands, elements] = summary_of(problem, task.nodes);
-  return {{profile::Kind::Interpreted, std::move(ops), kernel_names(task.launch)},
+  return {{profile::Kind::Interpreted, std::move(ops), kernel_names(task)},
           std::move(operands),
           elements};
 }

@@ -14,9 +14,12 @@ profile::Label label_of(const problem::Problem& problem, const Task& task);
 template <class Launch>
 void run_timed(const problem::Problem& problem, const Task& task, Launch launch) {
   profile::Span span([&] { return label_of(problem, task); });
-  const uint64_t before = counted_here(Counter::JitLaunches);
+  const uint64_t native = counted_here(Counter::JitLaunches),
+                 interpreted = counted_here(Counter::InterpreterLaunches);
   launch();
-  if (counted_here(Counter::JitLaunches) != before) span.set_kind(profile::Kind::Native);
+  if (counted_here(Counter::InterpreterLaunches) == interpreted)
+    span.set_kind(counted_here(Counter::JitLaunches) == native ? profile::Kind::Library
+                                                               : profile::Kind::Native);
 }
 
 }  // namespace sinter::fuse

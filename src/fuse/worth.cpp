@@ -4,6 +4,7 @@
 #include "loops/cost.hpp"
 #include "native/bundles.hpp"
 #include "native/policy.hpp"
+#include "product/tuning.hpp"
 
 namespace sinter::fuse {
 namespace {
@@ -16,10 +17,33 @@ bool kernels_are_cheap() {
          native::bundle_count() == 0 && !is_recording();
 }
 
+double terms_of(const problem::Problem& problem, int node) {
+  double terms = 1;
+  loops::for_each_axis(problem.nodes[node].recipe.dims, [&](int dim) {
+    terms *= static_cast<double>(problem.read_of(node, 0).layout->sizes[dim]);
+  });
+  return terms;
+}
+
 }  // namespace
+
+bool is_product_worth_storing(const problem::Problem& problem, int node) {
+  const problem::Node& own = problem.nodes[node];
+  const auto elements = static_cast<double>(own.layout->numel);
+  double factors = 0;
+  problem.for_each_read(
+      node, [&](const problem::Read& read) { factors += static_cast<double>(read.layout->numel); });
+  const double terms = terms_of(problem, node);
+  return terms > tuning::kWorthKeeping &&
+         (terms >= tuning::kTermsWorthStoring || elements <= factors ||
+          elements * static_cast<double>(element_size(own.recipe.dtype)) <= tuning::kOwnCacheBytes);
+}
 
 double arithmetic_time(const problem::Problem& problem, int node) {
   const problem::Node& own = problem.nodes[node];
+  if (own.recipe.kind == problem::Kind::Contract)
+    return static_cast<double>(own.layout->numel) *
+           loops::time_per_element(terms_of(problem, node), own.recipe.dtype);
   if (own.recipe.kind == problem::Kind::Reduce || own.recipe.kind == problem::Kind::Scan)
     return static_cast<double>(problem.read_of(node, 0).layout->numel) *
            (own.recipe.kind == problem::Kind::Scan ? tuning::kScalarTime

@@ -9,6 +9,10 @@ namespace sinter::fuse {
 /// That of the node alone.
 double arithmetic_time(const problem::Problem& problem, int node);
 
+/// Whether a contraction costs too much to be computed twice, and its result is not so much larger
+/// than its factors, as the scores of attention are, that storing it would cost more.
+bool is_product_worth_storing(const problem::Problem& problem, int node);
+
 /// Writing that many bytes, and reading them back.
 double moving_time(double bytes);
 

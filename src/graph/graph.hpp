@@ -87,6 +87,11 @@ Tensor reduce(const Tensor& x, kernel::Combine combine, uint64_t dims);
 /// element is stored as `dtype`.
 Tensor scan(const Tensor& x, kernel::Combine combine, size_t dim, LayoutRef layout, DType dtype);
 
+/// The sum of `a * b` over `dims`, as tensor/contraction.hpp describes it. The factors are both
+/// Float32, Float64, Int32 or Int64. If `is_free`, its bits may differ between CPUs.
+Tensor contract(const char* op, const Tensor& a, const Tensor& b, uint64_t dims, LayoutRef layout,
+                bool is_free);
+
 /// `parts` have elements, one dtype and the result's sizes, except along `dim`. Past kMaxFusedParts
 /// they are copied at once.
 inline constexpr size_t kMaxFusedParts = 16;

@@ -104,4 +104,8 @@ void transpose(int element_size, const void* from, int64_t from_stride, void* to
   loops_for(active_isa()).transpose(element_size, from, from_stride, to, to_stride, rows, columns);
 }
 
+const ProductLoops* product_loops(DType sums, DType factor) {
+  return loops_for(active_isa()).products(sums, factor);
+}
+
 }  // namespace sinter::interpreter

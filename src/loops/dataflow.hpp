@@ -23,11 +23,12 @@ struct Term {
   enum class Is : uint8_t {
     Load,      ///< memory at `argument`, element `index`; only where operand 0 holds, if given
     Number,    ///< the user's, in `argument`
-    Position,  ///< the value of `index`
+    Position,  ///< the value of `index`, plus that of `argument`
     Convert,   ///< operand 0 in this dtype; operand 1, if given, is computed for its fault
     Apply,     ///< the op `code`
     Part,      ///< the real (`bound` 0) or imaginary (1) part of operand 0
     Pair,      ///< operands 0 and 1 under `combine`; without operand 0, the identity and operand 1
+    Fma,       ///< operand 1 times operand 2, plus operand 0 if given, and rounded once
     Within,    ///< whether 0 <= `index` < `bound`, and operand 0 holds if given
     Select,    ///< operand 0, a Within, ? operand 1 : operand 2
     Checked,   ///< operand 0 if it is below `bound`, else a fault (where operand 1 holds) and 0

@@ -94,4 +94,12 @@ Location locate(const Dataflow& flow, const Point& point, const View& view, cons
   return {std::move(result)};
 }
 
+std::optional<Point> locate_dims(const View& view, const Shape& base) {
+  Dataflow flow;
+  flow.extents = view.layout->sizes;
+  Point point(view.layout->rank());
+  for (const int64_t d : view.layout->innermost_first) point[d] = Linear::of(static_cast<int>(d));
+  return locate(flow, point, view, base).point;
+}
+
 }  // namespace sinter::loops

@@ -37,4 +37,7 @@ struct Location {
 /// Where `point` of `view` is in `base`.
 Location locate(const Dataflow& flow, const Point& point, const View& view, const Shape& base);
 
+/// The same for every element of the view, with an axis for each of its dimensions.
+std::optional<Point> locate_dims(const View& view, const Shape& base);
+
 }  // namespace sinter::loops

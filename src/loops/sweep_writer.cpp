@@ -162,8 +162,8 @@ SweepWriter::Place SweepWriter::output(int place, int part) {
       memory_of(Role::Output, nest_.flow[own.term].dtype, own.argument, own.index, part), place);
 }
 
-int SweepWriter::position(const Linear& index) {
-  return add_operand(memory_of(Role::Position, DType::Int64, 0, index, 0));
+int SweepWriter::position(const Linear& index, int argument) {
+  return add_operand(memory_of(Role::Position, DType::Int64, argument, index, 0));
 }
 
 int SweepWriter::buffer(const Buffer& buffer) {

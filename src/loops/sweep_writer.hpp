@@ -28,7 +28,7 @@ class SweepWriter {
   /// These leave out the computed variables of an index. `part` is 1 for an imaginary part.
   Place input(int load, int part);
   Place output(int place, int part);
-  int position(const Linear& index);
+  int position(const Linear& index, int argument = 0);
   /// A new operand for one part of the buffer's elements.
   int buffer(const Buffer& buffer);
 

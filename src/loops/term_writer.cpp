@@ -47,6 +47,7 @@ class TermWriter {
       case Is::Apply: return apply();
       case Is::Part: return {part_of(operand(0), static_cast<int>(term_.bound.exactly())), {}};
       case Is::Pair: return pair();
+      case Is::Fma: return {multiply_add(), {}};
       case Is::Within: return {guarded(is_below_bound(position()), 0), {}};
       case Is::Select: return select();
       case Is::Checked: return {checked(), {}};
@@ -87,7 +88,7 @@ class TermWriter {
   }
 
   Value position() {
-    const Value linear = builder_.position(writer_.position(term_.index)),
+    const Value linear = builder_.position(writer_.position(term_.index, term_.argument)),
                 offset = computed_offset(1);
     return offset ? linear + offset : linear;
   }
@@ -130,6 +131,13 @@ class TermWriter {
       return a.re ? combined(term_.combine, part_of(a, part), part_of(b, part))
                   : part_of(b, part) + 0.0;
     });
+  }
+
+  Value multiply_add() {
+    const Value a = operand(1).re, b = operand(2).re;
+    const Value sum = operand(0).re ? operand(0).re : builder_.constant(a.type(), 0);
+    return kernel::is_float(a.type()) ? builder_.compute(kernel::Prim::Fma, a.type(), a, b, sum)
+                                      : a * b + sum;
   }
 
   Element select() {

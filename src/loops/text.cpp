@@ -94,6 +94,7 @@ class Printer {
       case Is::Apply: return ops::name_of(std::bit_cast<detail::StepCode>(term.code).op);
       case Is::Part: return term.bound == 1 ? "imag" : "real";
       case Is::Pair: return kernel::name_of(term.combine);
+      case Is::Fma: return "add_product";
       case Is::Select: return "select";
       case Is::Checked: return format("checked<{}>", term.bound);
       case Is::Scan: return format("running_{}", kernel::name_of(term.combine));
@@ -109,7 +110,7 @@ class Printer {
     const std::string guard = operands.empty() ? "" : " if " + operands;
     switch (term.is) {
       case Is::Load: return element(term.argument, term.index, id, false) + guard;
-      case Is::Position: return text_of(term.index);
+      case Is::Position: return (term.argument ? "band + " : "") + text_of(term.index);
       case Is::Within: return format("0 <= {} < {}{}", text_of(term.index), term.bound, guard);
       default: return format("{}({})", function_of(term), operands);
     }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "kernel/program.hpp"
+#include "problem/product_order.hpp"
 #include "rules/layout.hpp"
 
 namespace sinter::problem {
@@ -21,6 +22,9 @@ enum class Kind : uint8_t {
   Scan,         ///< one leaf, whose running result along `dim` is kept
   Concatenate,  ///< the parts along `dim`
   Lookup,       ///< the source, then an index for each of its dimensions
+  /// Two leaves of the node's rank and dtype, whose products are added over `dims`. The node keeps
+  /// those with size 1, and the leaves broadcast in the others.
+  Contract,
 };
 
 /// How a node is computed, apart from its steps.
@@ -29,7 +33,9 @@ struct Recipe {
   DType dtype = DType::Float32;
   kernel::Combine combine = kernel::Combine::Sum;
   bool wraps = false;  ///< a lookup's negative indices count from the end
-  uint32_t dim = 0;
+  ProductOrder order = ProductOrder::Serial;
+  bool is_free = false;  ///< a contraction's bits may differ between CPUs
+  uint16_t dim = 0;
   uint64_t dims = 0;  ///< a bit for each; there may be none, and some may have size 1
 };
 
@@ -60,9 +66,11 @@ struct BareStep {
 template <class Extents, class Integer>
 struct BasicRead {
   const Extents* layout;
-  Integer offset;      ///< into the node
-  int32_t node;        ///< -1 for memory
-  int16_t argument;    ///< for memory: the one that holds the first element's address
+  Integer offset;  ///< into the node
+  int32_t node;    ///< -1 for memory
+  /// For memory: the one that holds the first element's address. In a band's view of Positions: one
+  /// that is added to them.
+  int16_t argument;
   DType dtype;         ///< the node's, or that of a complex node's parts
   int8_t destination;  ///< the one, counted among Destinations, that starts at this address; or -1
 };

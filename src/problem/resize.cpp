@@ -86,6 +86,7 @@ class Inference {
       case Kind::Reduce: return reduced(node);
       case Kind::Scan: return sizes_of(problem_.read_of(node, 0));
       case Kind::Concatenate: return concatenated(node);
+      case Kind::Contract: return contracted(node);
       case Kind::Lookup: break;
     }
     for (int step = 1; step < problem_.nodes[node].step_count; ++step)
@@ -121,6 +122,27 @@ class Inference {
     Sizes sizes = sizes_of(problem_.read_of(node, 0));
     for (size_t dim = 0; dim < sizes.size(); ++dim)
       if (problem_.nodes[node].recipe.dims >> dim & 1) sizes[dim] = equations_.constant(1);
+    return sizes;
+  }
+
+  // Where one factor has size 1 and the other could vary, the first is taken to broadcast.
+  Sizes contracted(int node) {
+    const Sizes& right = sizes_of(problem_.read_of(node, 1));
+    Sizes sizes = sizes_of(problem_.read_of(node, 0));
+    for (size_t dim = 0; dim < sizes.size(); ++dim) {
+      const auto broadcasts = [&](Variable size, Variable other) {
+        return equations_.original(size) == 1 &&
+               (equations_.original(other) > 1 || equations_.is_constant(size));
+      };
+      const bool is_summed = (problem_.nodes[node].recipe.dims >> dim & 1) != 0;
+      if (!is_summed && broadcasts(sizes[dim], right[dim]))
+        fix(std::exchange(sizes[dim], right[dim]));
+      else if (!is_summed && broadcasts(right[dim], sizes[dim]))
+        fix(right[dim]);
+      else
+        equations_.unify(sizes[dim], right[dim]);
+      if (is_summed) sizes[dim] = equations_.constant(1);
+    }
     return sizes;
   }
 

@@ -46,8 +46,9 @@ struct Names {
   }
 };
 
-constexpr Names<Kind, 6> kKinds{"kind of node",
-                                {"map", "positions", "reduce", "scan", "concatenate", "lookup"}};
+constexpr Names<Kind, 7> kKinds{
+    "kind of node", {"map", "positions", "reduce", "scan", "concatenate", "lookup", "contract"}};
+constexpr Names<ProductOrder, 2> kOrders{"order of terms", {"serial", "dealt"}};
 constexpr Names<Role, 4> kRoles{"role", {"inner", "kept", "result", "destination"}};
 constexpr Names<Combine, 4> kCombines{"reduction", {"sum", "product", "min", "max"}};
 constexpr Names<DType, 15> kDTypes{
@@ -96,18 +97,24 @@ void write_recipe(ByteWriter& out, const Recipe& recipe) {
   kKinds.write(out, kind);
   kDTypes.write(out, recipe.dtype);
   if (kind == Kind::Reduce || kind == Kind::Scan) kCombines.write(out, recipe.combine);
-  if (kind == Kind::Reduce) out.varint(recipe.dims);
+  if (kind == Kind::Reduce || kind == Kind::Contract) out.varint(recipe.dims);
   if (kind == Kind::Scan || kind == Kind::Concatenate) out.varint(recipe.dim);
   if (kind == Kind::Lookup) out.varint(recipe.wraps);
+  if (kind != Kind::Contract) return;
+  kOrders.write(out, recipe.order);
+  out.varint(recipe.is_free);
 }
 
 Recipe read_recipe(ByteReader& reader) {
   const Kind kind = kKinds.read(reader);
   Recipe recipe{.kind = kind, .dtype = kDTypes.read(reader)};
   if (kind == Kind::Reduce || kind == Kind::Scan) recipe.combine = kCombines.read(reader);
-  if (kind == Kind::Reduce) recipe.dims = reader.varint();
+  if (kind == Kind::Reduce || kind == Kind::Contract) recipe.dims = reader.varint();
   if (kind == Kind::Scan || kind == Kind::Concatenate) recipe.dim = reader.varint<uint8_t>();
   if (kind == Kind::Lookup) recipe.wraps = reader.varint<bool>();
+  if (kind != Kind::Contract) return recipe;
+  recipe.order = kOrders.read(reader);
+  recipe.is_free = reader.varint<bool>();
   return recipe;
 }
 

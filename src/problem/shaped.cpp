@@ -13,7 +13,7 @@ Sizes constants_of(const Problem& problem) {
 
 Shaped::Shaped(const Problem& problem) : Shaped(problem, constants_of(problem)) {}
 
-Shaped::Shaped(const Problem& problem, const Sizes& numbers) {
+Shaped::Shaped(const Problem& problem, const Sizes& numbers) : notes(problem.size()) {
   steps = problem.steps;
   input_arguments = problem.input_arguments;
   nodes.reserve(problem.nodes.size());
@@ -29,6 +29,13 @@ Shaped::Shaped(const Problem& problem, const Sizes& numbers) {
     nodes.push_back({recipe, take_shape(*layout), first_step, step_count, role});
   for (const auto& [layout, offset, node, argument, dtype, destination] : problem.reads)
     reads.push_back({take_shape(*layout), *next++, node, argument, dtype, destination});
+}
+
+std::unique_ptr<Shaped> Shaped::view_of(const Shaped& other) {
+  auto view = std::make_unique<Shaped>();
+  static_cast<BasicProblem&>(*view) = other;
+  view->notes = other.notes;
+  return view;
 }
 
 }  // namespace sinter::problem

@@ -1,6 +1,9 @@
 // A problem as the planner sees it: with Shapes for layouts.
 #pragma once
 
+#include <forward_list>
+#include <memory>
+
 #include "problem/problem.hpp"
 #include "problem/shape.hpp"
 
@@ -23,6 +26,7 @@ void for_each_number(const Problem& problem, Visit visit) {
 
 class Shaped : public BasicProblem<Shape, Size> {
  public:
+  Shaped() = default;
   /// All in constants.
   explicit Shaped(const Problem& problem);
   /// With `numbers` in the place of its own.
@@ -30,8 +34,22 @@ class Shaped : public BasicProblem<Shape, Size> {
   Shaped(const Shaped&) = delete;
   Shaped& operator=(const Shaped&) = delete;
 
+  /// A copy that shares the shapes of `other`, which must outlive it.
+  static std::unique_ptr<Shaped> view_of(const Shaped& other);
+  /// The shape lives as long as the problem.
+  const Shape* hold(Shape shape) { return &more_shapes_.emplace_front(std::move(shape)); }
+
+  /// What the planner knows of a node beyond its recipe.
+  struct Notes {
+    bool is_opaque = false;  ///< it is a task of its own, whose operands are stored
+    /// In a band, the operand of the whole reduction, which fixes the order of its terms.
+    const Shape* whole_operand = nullptr;
+  };
+  runtime::PooledVector<Notes> notes;
+
  private:
   runtime::PooledVector<Shape> shapes_;
+  std::forward_list<Shape> more_shapes_;
 };
 
 }  // namespace sinter::problem

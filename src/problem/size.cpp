@@ -15,7 +15,7 @@ namespace {
 }  // namespace
 
 void Size::keep_between(int64_t lowest, int64_t highest) const {
-  if (!formula_) return;
+  if (!formula_ || !current) return;
   Tracer::Formula& own = current->noted_.formulas_[formula_];
   own.lowest = std::max(own.lowest, lowest);
   own.highest = std::min(own.highest, highest);
@@ -28,6 +28,7 @@ void Size::put_in(int64_t& place) const {
 
 Size Size::apply_traced(Operation operation, Size a, Size b) {
   using enum Operation;
+  if (!current) return compute(operation, a.value_, b.value_);
   const auto is = [](Size size, int64_t value) { return !size.formula_ && size.value_ == value; };
   if (operation == Divide) SINTER_ASSERT(b != 0);
   if (operation != Subtract && operation != Divide && a.formula_ < b.formula_) std::swap(a, b);
@@ -68,6 +69,9 @@ Tracer::Tracer() {
 }
 
 Tracer::~Tracer() { current = nullptr; }
+
+Untraced::Untraced() : paused_(std::exchange(current, nullptr)) {}
+Untraced::~Untraced() { current = paused_; }
 
 Size Tracer::input(size_t index, int64_t value) {
   return add(Operation::Input, static_cast<int32_t>(index), 0, value);

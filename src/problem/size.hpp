@@ -153,4 +153,17 @@ class Tracer {
   std::vector<int32_t> slots_;  // a hash table of formulas, in which 0 is free
 };
 
+/// While it lives, Sizes leave no formulas and no guards. So what is worked out meanwhile must
+/// decide nothing but speed, and no Size of it may be kept.
+class Untraced {
+ public:
+  Untraced();
+  ~Untraced();
+  Untraced(const Untraced&) = delete;
+  Untraced& operator=(const Untraced&) = delete;
+
+ private:
+  Tracer* paused_;
+};
+
 }  // namespace sinter::problem

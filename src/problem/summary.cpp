@@ -19,6 +19,7 @@ std::string name_of(const Recipe& recipe) {
     case Kind::Reduce: return kernel::name_of(recipe.combine);
     case Kind::Scan: return format("running {}", kernel::name_of(recipe.combine));
     case Kind::Concatenate: return "cat";
+    case Kind::Contract: return "product";
     case Kind::Lookup: break;
   }
   return "index";

@@ -71,6 +71,7 @@ std::string formula_of(const Problem& problem, int node) {
     case Kind::Reduce: return format("{}({}, {})", combine, operands, dims_text(recipe.dims));
     case Kind::Scan: return format("running_{}({}, dim {})", combine, operands, recipe.dim);
     case Kind::Concatenate: return format("cat({}, dim {})", operands, recipe.dim);
+    case Kind::Contract: return format("product({}, {})", operands, dims_text(recipe.dims));
     case Kind::Lookup: break;
   }
   return format("lookup({})", operands);

@@ -125,6 +125,20 @@ Flaw flaw_of_lookup(const Problem& problem, int node) {
              : "has another dtype than its source";
 }
 
+Flaw flaw_of_contraction(const Problem& problem, int node) {
+  const Node& own = problem.nodes[node];
+  const size_t rank = own.layout->rank();
+  if (own.step_count != 2) return "must have two factors";
+  if (!interpreter::product_loops(own.recipe.dtype, own.recipe.dtype))
+    return "cannot add its dtype";
+  for (const int step : {0, 1})
+    if (const Read& factor = problem.read_of(node, step);
+        factor.dtype != own.recipe.dtype || factor.layout->rank() != rank)
+      return "has a factor of another dtype or rank";
+  return rank > 0 && (rank == kMaxRank || own.recipe.dims >> rank == 0) ? nullptr
+                                                                        : "has no such dimension";
+}
+
 Flaw flaw_of_node(const Problem& problem, int node) {
   const Recipe& recipe = problem.nodes[node].recipe;
   const std::span<const BareStep> steps = problem.steps_of(node);
@@ -142,6 +156,7 @@ Flaw flaw_of_node(const Problem& problem, int node) {
     case Kind::Reduce:
     case Kind::Scan: return flaw_of_combining(problem, node);
     case Kind::Concatenate: return flaw_of_concatenation(problem, node);
+    case Kind::Contract: return flaw_of_contraction(problem, node);
     case Kind::Lookup: break;
   }
   return flaw_of_lookup(problem, node);
@@ -196,10 +211,24 @@ bool parts_add_up(const Problem& problem, int node) {
   return left[dim] == 0;
 }
 
+bool factors_meet(const Problem& problem, int node) {
+  const Node& own = problem.nodes[node];
+  const IntList &a = problem.read_of(node, 0).layout->sizes,
+                &b = problem.read_of(node, 1).layout->sizes;
+  for (size_t dim = 0; dim < a.size(); ++dim) {
+    const bool is_summed = (own.recipe.dims >> dim & 1) != 0;
+    if (own.layout->sizes[dim] != (is_summed ? 1 : std::max(a[dim], b[dim])) ||
+        (a[dim] != b[dim] && (is_summed || std::min(a[dim], b[dim]) != 1)))
+      return false;
+  }
+  return true;
+}
+
 bool sizes_follow(const Problem& problem, int node) {
   const Recipe& recipe = problem.nodes[node].recipe;
   const IntList& sizes = problem.nodes[node].layout->sizes;
   if (recipe.kind == Kind::Concatenate) return parts_add_up(problem, node);
+  if (recipe.kind == Kind::Contract) return factors_meet(problem, node);
   if (recipe.kind == Kind::Reduce || recipe.kind == Kind::Scan) {
     IntList wanted = problem.read_of(node, 0).layout->sizes;
     for (size_t dim = 0; recipe.kind == Kind::Reduce && dim < wanted.size(); ++dim)

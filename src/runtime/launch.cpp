@@ -47,7 +47,7 @@ void seal(Launch& launch) {
   }
 }
 
-void run_sweeps(const Launch& launch, uint64_t* arguments, uint64_t hints, Faults& faults) {
+bool run_uncounted(const Launch& launch, uint64_t* arguments, uint64_t hints, Faults& faults) {
   Buffer scratch;
   if (launch.scratch_bytes) {
     scratch = Buffer(launch.scratch_bytes);
@@ -58,7 +58,12 @@ void run_sweeps(const Launch& launch, uint64_t* arguments, uint64_t hints, Fault
        ++i)
     all_native &= allocating(
         "evaluate", [&] { return run_sweep(launch, launch.sweeps[i], arguments, hints, faults); });
-  count(all_native ? Counter::JitLaunches : Counter::InterpreterLaunches);
+  return all_native;
+}
+
+void run_sweeps(const Launch& launch, uint64_t* arguments, uint64_t hints, Faults& faults) {
+  count(run_uncounted(launch, arguments, hints, faults) ? Counter::JitLaunches
+                                                        : Counter::InterpreterLaunches);
 }
 
 int64_t streaming_bytes() {

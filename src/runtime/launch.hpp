@@ -108,6 +108,8 @@ template <class Code>
   faults.bits |= code(&call);
 }
 
+/// Returns whether it was all native code.
+bool run_uncounted(const Launch& launch, uint64_t* arguments, uint64_t hints, Faults& faults);
 void run_sweeps(const Launch& launch, uint64_t* arguments, uint64_t hints, Faults& faults);
 
 /// Inline for a small native kernel, which takes no longer than a few calls do.

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "runtime/sharing.hpp"
 #include "support/tuning.hpp"
 #include "tensor/compose.hpp"
 #include "tensor/library_call.hpp"
-#include "tensor/sharing.hpp"
 
 namespace sinter::detail {
 namespace {
@@ -100,7 +100,7 @@ Tensor complex_products(const char* op, const Tensor& x, size_t dim, Products ke
   const int threads =
       runtime::threads_for(tuning::kComplexProductTime * static_cast<double>(x.numel()));
   return graph::allocate(op, make_layout(op, sizes), x.dtype()).write<void>([&](void* results) {
-    share_out(x.numel() / columns.length, threads, [&](int64_t first, int64_t end) {
+    runtime::share_out(x.numel() / columns.length, threads, [&](int64_t first, int64_t end) {
       if (x.dtype() == DType::Complex64)
         columns.multiply(first, end, static_cast<const float*>(source),
                          static_cast<float*>(results));

@@ -1,10 +1,70 @@
 #include "tensor/contraction.hpp"
 
+#include <algorithm>
+#include <sinter/structure.hpp>
+
 #include "rules/promotion.hpp"
 #include "support/check.hpp"
 #include "tensor/compose.hpp"
 
 namespace sinter::detail {
+namespace {
+
+// The dtype of the sums. Narrow integers wrap to the same bits in a wider type.
+DType summed_dtype(DType dtype) {
+  if (!rules::is_integral(dtype)) return rules::widened_dtype(dtype);
+  return element_size(dtype) == 8 ? DType::Int64 : DType::Int32;
+}
+
+// Whether an element of one factor meets several of the other.
+bool reuses_elements(const Tensor& a, const Tensor& b) {
+  return !std::ranges::equal(a.sizes(), b.sizes());
+}
+
+// A view may show its elements many times over, as windows do, and a conversion of it would store
+// them as often. So the memory under it is converted.
+Tensor converted(const char* op, const Tensor& x, DType dtype) {
+  const LayoutRef view = keep_layout(op, x);
+  const int64_t span = view->highest - view->lowest + 1;
+  if (x.dtype() == dtype || view->numel <= span) return x.to(dtype);
+  graph::ready_whole_storage(x);
+  const Tensor memory =
+      graph::alias(x, make_layout(op, span), x.storage_offset() + view->lowest, x.dtype());
+  return graph::alias(memory.to(dtype), view, -view->lowest, dtype);
+}
+
+// With two more dimensions: one over the real and the imaginary part, and one of size 1.
+Tensor parts_of(const char* op, const Tensor& x) {
+  IntList sizes = x.sizes(), strides;
+  for (const int64_t stride : x.strides()) strides.push_back(2 * stride);
+  for (const int64_t size : {2, 1}) {
+    sizes.push_back(size);
+    strides.push_back(1);
+  }
+  return graph::alias(x, make_layout(op, sizes, strides), 2 * x.storage_offset(),
+                      rules::real_dtype(x.dtype()));
+}
+
+// The smaller factor becomes a real matrix of 2 x 2 for each element.
+Tensor contract_complex(const char* op, Tensor a, Tensor b, uint64_t dims, const LayoutRef& layout,
+                        MatmulMode mode) {
+  if (a.numel() < b.numel()) std::swap(a, b);
+  const Tensor re = real(b), im = imag(b);
+  const Tensor rotations = stack({stack({re, -im}, -1), stack({im, re}, -1)}, -1);
+  IntList sizes = layout->sizes, strides;
+  for (const int64_t stride : layout->strides) strides.push_back(2 * stride);
+  for (const int64_t size : {1, 2}) {
+    sizes.push_back(size);
+    strides.push_back(1);
+  }
+  const Tensor parts =
+      contract(op, parts_of(op, a), rotations, dims | uint64_t{1} << layout->rank(),
+               make_layout(op, sizes, strides), mode)
+          .squeeze(-2);
+  return graph::copy(complex(parts.select(-1, 0), parts.select(-1, 1)), layout, a.dtype());
+}
+
+}  // namespace
 
 DType dtype_of_factors(const char* op, const TensorLike& a, const TensorLike& b) {
   SINTER_CHECK(a.dtype() == b.dtype(), TypeError,
@@ -15,10 +75,17 @@ DType dtype_of_factors(const char* op, const TensorLike& a, const TensorLike& b)
   return a.dtype();
 }
 
-Tensor contract(const char*, Tensor a, Tensor b, uint64_t dims, LayoutRef layout, MatmulMode) {
-  const DType wide = rules::widened_dtype(a.dtype());
-  const Tensor products = a.to(wide) * b.to(wide);
-  return graph::copy(graph::reduce(products, kernel::Combine::Sum, dims), std::move(layout), wide);
+Tensor contract(const char* op, Tensor a, Tensor b, uint64_t dims, LayoutRef layout,
+                MatmulMode mode) {
+  const DType wide = rules::widened_dtype(a.dtype()), summed = summed_dtype(a.dtype());
+  if (!reuses_elements(a, b)) {
+    const Tensor sums = graph::reduce(a.to(wide) * b.to(wide), kernel::Combine::Sum, dims);
+    return layout->contiguous ? sums : graph::copy(sums, std::move(layout), wide);
+  }
+  if (is_complex(wide)) return contract_complex(op, std::move(a), std::move(b), dims, layout, mode);
+  return graph::contract(op, converted(op, a, summed), converted(op, b, summed), dims,
+                         std::move(layout), mode == MatmulMode::Fastest)
+      .to(wide);
 }
 
 }  // namespace sinter::detail

@@ -10,12 +10,12 @@
 #include "rules/formats.hpp"
 #include "rules/promotion.hpp"
 #include "runtime/allocator.hpp"
+#include "runtime/sharing.hpp"
 #include "support/tuning.hpp"
 #include "tensor/compose.hpp"
 #include "tensor/elements.hpp"
 #include "tensor/library_call.hpp"
 #include "tensor/lone.hpp"
-#include "tensor/sharing.hpp"
 
 namespace sinter {
 namespace {
@@ -137,7 +137,7 @@ ValuesAndIndices rank_rows(const char* op, const Tensor& x, int64_t count, bool 
       static_cast<double>(x.numel()) + tuning::kRankingTime * static_cast<double>(layout->numel));
   const auto fill = [&]<class Bits>(Bits* values, int64_t* indices) {
     const Keys<Bits> keys(dtype, descending);
-    detail::share_out(layout->numel / count, threads, [&](int64_t r, int64_t end) {
+    runtime::share_out(layout->numel / count, threads, [&](int64_t r, int64_t end) {
       for (Ranker ranker; r < end; ++r) {
         const std::span row(static_cast<const Bits*>(source) + r * length, length);
         int64_t place = r * count;
@@ -204,7 +204,7 @@ Tensor search_rows(const Tensor& sorted, const Tensor& values, Side side) {
       const Keys<Bits> keys(sorted.dtype());
       const auto* rows = static_cast<const Bits*>(sorted.data<void>());
       const auto* wanted = static_cast<const Bits*>(values.data<void>());
-      detail::share_out(count, threads, [&](int64_t i, int64_t end) {
+      runtime::share_out(count, threads, [&](int64_t i, int64_t end) {
         for (; i < end; ++i)
           places[i] =
               place_among(std::span(rows + i / per_row * length, length), keys, wanted[i], side);

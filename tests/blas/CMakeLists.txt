@@ -1,5 +1,5 @@
 if(SINTER_WITH_BLAS)
-  sinter_test(blas sinter ${CMAKE_DL_LIBS})
+  sinter_test(blas sinter_internal ${CMAKE_DL_LIBS})
 
   add_library(blas_mock SHARED mock.cpp)
   sinter_compile_options(blas_mock)

@@ -98,10 +98,10 @@ struct ProgramsCopy {
 
 TEST_P(EveryBuild, IsLoadedOnlyByAProductThatNeedsIt) {
   run([] {
-    const Tensor x = ones({5, 5}), integers = x.to(DType::Int32);
+    const Tensor x = ones({9, 9}), integers = x.to(DType::Int32);
     eval(matmul(integers, integers), matmul(x, x, MatmulMode::Reproducible), dot(x[0], x[1]));
     REQUIRE(!is_mapped("libopenblas"));
-    REQUIRE(matmul(x, x).is_evaluated() && is_mapped(folder()));
+    REQUIRE(matmul(x, x).eval().is_evaluated() && is_mapped(folder()));
   });
 }
 

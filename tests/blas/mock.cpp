@@ -51,14 +51,6 @@ void cblas_sgemm(int, int, int, int m, int n, int k, float, const float* a, int 
   std::free(copy);
 }
 
-#define UNUSED_ROUTINE(name) \
-  void cblas_##name() { std::abort(); }
-UNUSED_ROUTINE(sgemv)
-UNUSED_ROUTINE(dgemm)
-UNUSED_ROUTINE(dgemv)
-UNUSED_ROUTINE(cgemm)
-UNUSED_ROUTINE(cgemv)
-UNUSED_ROUTINE(zgemm)
-UNUSED_ROUTINE(zgemv)
+void cblas_dgemm() { std::abort(); }
 
 }  // extern "C"

@@ -41,7 +41,7 @@ TEST(MockBlas, AForkWaitsForLoadingAndForAProduct) {
   for (const char* point : {kInLoading, kInThreeRows})
     in_new_process(SINTER_MOCK_FOLDER, [&] {
       const Stop stop(point);
-      const Factors three_rows(3), other(5);
+      const Factors three_rows(3, 9, 3), other(9);
       const std::jthread thread([&] { REQUIRE(three_rows.multiply_right_by_blas()); });
       stop.wait_until_reached();
       stop.let_go_at_fork();
@@ -52,7 +52,7 @@ TEST(MockBlas, AForkWaitsForLoadingAndForAProduct) {
 TEST(MockBlas, AChildOfAForkThatGaveUpWaitingUsesOurOwnProduct) {
   in_new_process(SINTER_MOCK_FOLDER, [] {
     const Stop stop(kInThreeRows);
-    const Factors three_rows(3), other(5);
+    const Factors three_rows(3, 9, 3), other(9);
     const std::jthread thread([&] { REQUIRE(three_rows.multiply_right_by_blas()); });
     stop.wait_until_reached();
     REQUIRE(other.multiply_right_by_blas());  // a threaded build takes two callers at once
@@ -64,7 +64,7 @@ TEST(MockBlas, AChildOfAForkThatGaveUpWaitingUsesOurOwnProduct) {
 TEST(MockBlas, ASerialBuildHasOneCallerAtATime) {
   in_new_process(SINTER_MOCK_FOLDER, [] {
     setenv("OPENBLAS_MOCK_IS_SERIAL", "1", 1);
-    const Factors factors(5);
+    const Factors factors(9);
     const auto multiply = [&] {
       for (int round = 0; round < 500; ++round) REQUIRE(factors.multiply_right_by_blas());
     };
@@ -84,7 +84,7 @@ TEST(MockBlas, AKernelsMallocIsNotRefused) {
   in_new_process(SINTER_MOCK_FOLDER, [] {
     const ThreadLimit one(1);
     const Factors long_rows(2, 250'000, 2);
-    REQUIRE(Factors(5).multiply_right_by_blas());
+    REQUIRE(Factors(9).multiply_right_by_blas());
     leave_room(1);
     REQUIRE(long_rows.multiply_right_by_blas());
   });

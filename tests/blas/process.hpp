@@ -15,6 +15,8 @@
 #include <sinter/sinter.hpp>
 #include <string>
 
+#include "product/product.hpp"
+
 namespace sinter::test {
 
 /// Ends the test's process with a failure unless the condition holds.
@@ -33,6 +35,7 @@ inline void in_new_process(const std::string& folder, const std::function<void()
   const auto run = [&] {
     alarm(kSecondsUntilHung);
     set_backend(Backend::Interpreter);  // the compiler has a thread of its own
+    product::blas_takes_any_size = true;
     body();
     std::_Exit(0);
   };

@@ -184,13 +184,12 @@ TEST_P(Patterns, AReproducibleProductStoresOnlyItsResult) {
   EXPECT_COST(kFused, matmul(a, a.t(), MatmulMode::Reproducible));
 }
 
-TEST_P(Patterns, BlasReadsTransposedAndSlicedFactorsInPlace) {
-  if (!blas_available()) GTEST_SKIP() << "OpenBLAS is missing";
+TEST_P(Patterns, AProductReadsTransposedAndSlicedFactorsInPlace) {
   const Tensor a = sample({4, 37, 67}), b = sample({67, 41});
-  EXPECT_EQ(cost_of([&] { matmul(a, b); }), (Cost{0, 1}));
-  EXPECT_EQ(cost_of([&] { matmul(b.t(), a.transpose(1, 2)); }), (Cost{0, 1}));
-  EXPECT_EQ(cost_of([&] { matmul(a.slice(1, 0, 30, 2), b.slice(1, 3, 20)); }), (Cost{0, 1}));
-  EXPECT_EQ(cost_of([&] { matmul(a[0], b.select(1, 5)); }), (Cost{0, 1}));
+  EXPECT_COST(kFused, matmul(a, b));
+  EXPECT_COST(kFused, matmul(b.t(), a.transpose(1, 2)));
+  EXPECT_COST(kFused, matmul(a.slice(1, 0, 30, 2), b.slice(1, 3, 20)));
+  EXPECT_COST(kFused, matmul(a[0], b.select(1, 5)));
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 #include "problem/serialize.hpp"
 
-#include "fuse/plan.hpp"
+#include "fuse/plan_kernels.hpp"
 #include "problem/posed.hpp"
 #include "problem/text.hpp"
 #include "support/spelling.hpp"
@@ -21,8 +21,8 @@ TEST(SerializedProblems, ComeBackWithTheSameTextAndKernels) {
   EXPECT_EQ(to_text(copy.problem), to_text(original.problem));
   const auto kernels_of = [](const Problem& problem) {
     std::vector<std::string> names;
-    for (const fuse::Task& task : fuse::make_plan(problem).tasks)
-      for (const runtime::Sweep& sweep : task.launch.sweeps) names.push_back(sweep.kernel->name());
+    for (const auto& kernel : fuse::kernels_of(fuse::make_plan(problem)))
+      names.push_back(kernel->name());
     return names;
   };
   EXPECT_EQ(kernels_of(copy.problem), kernels_of(original.problem));

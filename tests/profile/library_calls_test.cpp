@@ -19,8 +19,9 @@ void expect_one_call(const std::string& what, Work work) {
 
 TEST(LibraryCalls, AProductIsOneWhateverItsBatchesAndThreads) {
   if (!blas_available()) GTEST_SKIP() << "needs OpenBLAS";
-  const Tensor a = rand({3, 300, 200}), b = rand({3, 200, 400});
-  expect_one_call("matmul on Float32 [3, 300, 200] and [3, 200, 400]", [&] { matmul(a, b); });
+  const Tensor a = rand({2, 1024, 512}).eval(), b = rand({2, 512, 1024}).eval();
+  EXPECT_THAT(explain(matmul(a, b)), ::testing::HasSubstr("BLAS    2 matrices of 1024 rows"));
+  expect_one_call("product on Float32 [2, 1024, 1, 512]", [&] { matmul(a, b).eval(); });
 }
 
 TEST(LibraryCalls, EachPlainLoopIsOne) {

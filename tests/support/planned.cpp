@@ -1,5 +1,6 @@
 #include "support/planned.hpp"
 
+#include "fuse/outline.hpp"
 #include "graph/build/access.hpp"
 #include "graph/evaluate/evaluate.hpp"
 #include "graph/evaluate/walk.hpp"
@@ -16,7 +17,8 @@ Planned::Planned(const std::vector<Tensor>& results) {
   walk.until_unblocked([&] { return pose_problem(walk, roots); });
   const problem::Problem& posed = walk.problem();
   problem = to_text(posed);
-  fuse::Kernels kernels = fuse::kernels_of(problem::Shaped(posed));
+  const problem::Shaped whole(posed);
+  fuse::Kernels kernels = fuse::kernels_of(fuse::Outline(whole).problem());
   partition = std::move(kernels.partition);
   for (loops::Forest& forest : kernels.forests)
     for (loops::Tree& tree : forest.trees) {

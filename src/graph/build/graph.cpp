@@ -1,6 +1,7 @@
 #include "graph/graph.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "graph/build/access.hpp"
 #include "graph/build/reuse.hpp"
@@ -159,6 +160,17 @@ Tensor scan(const Tensor& x, kernel::Combine combine, size_t dim, LayoutRef layo
       "cumsum",
       {.kind = Kind::Scan, .dtype = dtype, .combine = combine, .dim = static_cast<uint8_t>(dim)},
       std::move(layout), {&x, 1}));
+}
+
+Tensor contract(const char* op, const Tensor& a, const Tensor& b, uint64_t dims, LayoutRef layout,
+                bool is_free) {
+  const problem::Recipe recipe{
+      .kind = Kind::Contract,
+      .dtype = Access::dtype(a),
+      .order = problem::product_order(*Access::layout(a), *Access::layout(b), dims),
+      .is_free = is_free,
+      .dims = dims};
+  return hand_over(node_over(op, recipe, std::move(layout), std::array{a, b}));
 }
 
 Tensor concatenate(std::span<const Tensor> parts, size_t dim, LayoutRef layout) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "fuse/task.hpp"
 #include "fuse/timed_task.hpp"
 #include "graph/evaluate/survivors.hpp"
 #include "ops/ops.hpp"
@@ -54,7 +55,8 @@ std::exception_ptr fault_of_destinations(Walk& walk) {
 
 // An input that nothing will need after this run, and that the result can be written over.
 Storage* dying_input(Walk& walk, const fuse::Plan& plan) {
-  if (plan.overwritable.empty() || plan.tasks[0].launch.sweeps.size() > 1) return nullptr;
+  if (plan.overwritable.empty() || std::get<runtime::Launch>(plan.tasks[0].work).sweeps.size() > 1)
+    return nullptr;
   for (const Source& source : walk.sources()) {
     Storage& storage = *source.body->storage;
     if (source.surviving_tokens == 0 && !storage.borrowed && storage.exposures == 0 &&
@@ -92,7 +94,7 @@ std::exception_ptr run(Walk& walk, const fuse::Plan& plan) {
     runtime::Faults faults;
     switch_point();
     fuse::run_timed(problem, task, [&] {
-      runtime::run(task.launch, arguments.data(), recycled ? kernel::kInPlace : 0, faults);
+      fuse::run(task, arguments.data(), recycled ? kernel::kInPlace : 0, faults);
     });
     switch_point();
     if (recycled) walk.visit(task.outputs[0]).buffer = std::move(recycled->buffer);

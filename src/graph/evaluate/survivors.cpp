@@ -19,8 +19,14 @@ double work_of(Walk& walk, int root) {
     visit.work = fuse::arithmetic_time(walk.problem(), node);
     visit.work_so_far = visit.work + (node > 0 ? walk.visit(node - 1).work_so_far : 0);
     walk.problem().for_each_read(node, [&](const problem::Read& read) {
-      if (read.node >= 0) visit.work += walk.visit(read.node).work;
+      if (read.node < 0) return;
+      const Visit& inner = walk.visit(read.node);
+      visit.work += inner.work;
+      visit.holds_a_product |=
+          inner.holds_a_product && visit.node->layout->numel <= inner.node->layout->numel;
     });
+    if (visit.node->recipe.kind == problem::Kind::Contract)
+      visit.holds_a_product = fuse::is_product_worth_storing(walk.problem(), node);
     visit.work = std::min(visit.work, visit.work_so_far);
   }
   return walk.visit(root).work;
@@ -34,10 +40,18 @@ bool is_worth_keeping(Walk& walk, int node) {
                                     work_of(walk, node) > fuse::moving_time(bytes));
 }
 
+bool has_a_product(Walk& walk, int last) {
+  return std::ranges::any_of(std::span(walk.problem().nodes).first(last + 1), [](const auto& node) {
+    return node.recipe.kind == problem::Kind::Contract;
+  });
+}
+
 // Whether a held node may as well be stored now, since that would hardly show if it were in vain.
 bool is_too_costly_to_repeat(Walk& walk, int node) {
   const Visit& visit = walk.visit(node);
-  if (!visit.outside || visit.node->load.weight.count <= tuning::kWorthKeeping) return false;
+  if (!visit.outside) return false;
+  if (has_a_product(walk, node) && work_of(walk, node) > 0 && visit.holds_a_product) return true;
+  if (visit.node->load.weight.count <= tuning::kWorthKeeping) return false;
   double storing = 0;
   for (int other = node; other < walk.size(); ++other)
     if (other == node || walk.problem().nodes[other].role == Role::Kept)

@@ -22,6 +22,8 @@ struct Visit {
   bool reads_destination = false;
   /// That of it and all under it, and that of all nodes up to it, once it has been asked for.
   double work = -1, work_so_far = 0;
+  bool holds_a_product =
+      false;  ///< it is as large as one under it that is costly; known with `work`
   runtime::Buffer buffer{};
   std::exception_ptr fault{};
 };

@@ -173,7 +173,7 @@ void remember_shortcut(const problem::Problem& problem, std::shared_ptr<const fu
   Table& table = PerThread<Table>::mine();
   if (table.recent.find(hash, [&](const Entry& entry) { return entry.plan == plan; })) return;
 
-  const runtime::Launch* launch = &plan->tasks[0].launch;
+  const runtime::Launch* launch = &std::get<runtime::Launch>(plan->tasks[0].work);
   const bool has_alias = std::ranges::any_of(
       problem.reads, [](const problem::Read& read) { return read.destination >= 0; });
   auto entry = std::make_unique<Entry>(

@@ -1,8 +1,7 @@
 // One loop for each function of src/math, and for the primitives that some CPUs must emulate.
 #include "math/functions.hpp"
 
-#include "interpreter/loops/level.hpp"
-#include "math/pack.hpp"
+#include "interpreter/loops/halves.hpp"
 
 namespace sinter::interpreter::SINTER_LEVEL {
 namespace {
@@ -79,37 +78,12 @@ struct Fma {
   }
 };
 
-using Floats = Pack<float>;
-using Halves = Pack<uint16_t, Floats::kLanes>;
-
 struct FromHalf {
-  static Floats apply(const Halves& halves) {
-    [[maybe_unused]] const auto bits = halves.registers[0];
-#if defined(__AVX512F__)
-    return __builtin_bit_cast(Floats, _mm512_maskz_cvtph_ps(0xffff, __m256i(bits)));
-#elif defined(__AVX2__) && defined(__F16C__)
-    return __builtin_bit_cast(Floats, _mm256_cvtph_ps(__m128i(bits)));
-#elif defined(__aarch64__)
-    return __builtin_bit_cast(Floats, vcvt_f32_f16(float16x4_t(bits)));
-#else
-    return math::emulated_from_half(math::convert<uint32_t>(halves));
-#endif
-  }
+  static Floats apply(const Halves& halves) { return from_halves(halves); }
 };
 
 struct ToHalf {
-  static Halves apply(const Floats& floats) {
-    [[maybe_unused]] const auto values = floats.registers[0];
-#if defined(__AVX512F__)
-    return __builtin_bit_cast(Halves, _mm512_maskz_cvtps_ph(0xffff, values, 0));
-#elif defined(__AVX2__) && defined(__F16C__)
-    return __builtin_bit_cast(Halves, _mm256_cvtps_ph(values, 0));
-#elif defined(__aarch64__)
-    return __builtin_bit_cast(Halves, vcvt_f16_f32(values));
-#else
-    return math::convert<uint16_t>(math::emulated_to_half(floats));
-#endif
-  }
+  static Halves apply(const Floats& floats) { return to_halves(floats); }
 };
 
 template <Function kFunction, int kArity, class T>

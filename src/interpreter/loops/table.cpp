@@ -10,6 +10,7 @@ extern constinit const Loops kLoops = {.arithmetic = arithmetic_handler,
                                        .move = move_handler,
                                        .channels = channels_handler,
                                        .ramp = ramp,
-                                       .transpose = transpose};
+                                       .transpose = transpose,
+                                       .products = products};
 
 }  // namespace sinter::interpreter::SINTER_LEVEL

@@ -1,4 +1,4 @@
-#include "tensor/blas/workspace.hpp"
+#include "product/blas/workspace.hpp"
 
 #include <dlfcn.h>
 #include <sys/mman.h>

@@ -1,4 +1,4 @@
-#include "tensor/blas/link_namespace.hpp"
+#include "product/blas/link_namespace.hpp"
 
 #include <link.h>
 #include <sys/mman.h>

@@ -1,4 +1,4 @@
-#include "tensor/blas/library.hpp"
+#include "product/blas/library.hpp"
 
 #include <link.h>
 #include <pthread.h>
@@ -11,10 +11,10 @@
 #include <vector>
 
 #include "native/process.hpp"
+#include "product/blas/link_namespace.hpp"
+#include "product/blas/workspace.hpp"
 #include "support/check.hpp"
 #include "support/log.hpp"
-#include "tensor/blas/link_namespace.hpp"
-#include "tensor/blas/workspace.hpp"
 
 namespace sinter::blas {
 namespace {
@@ -83,14 +83,6 @@ void find(Function& function, void* handle, const std::string& name) {
   SINTER_CHECK(function, Error, "{} lacks {}", file_of(handle), name);
 }
 
-template <class Factor>
-Routines<Factor> find_routines(void* handle, const std::string& prefix) {
-  Routines<Factor> routines{};
-  find(routines.gemm, handle, prefix + "gemm");
-  find(routines.gemv, handle, prefix + "gemv");
-  return routines;
-}
-
 // A threaded build has a table of buffers that suits the threads it names. A serial build names
 // none, and has no lock on its table.
 int max_callers(const std::string& configuration) {
@@ -112,10 +104,9 @@ Library load_library() {
   void* handle = libraries.open(file_to_load());
   const char* (*configuration)() = nullptr;
   find(configuration, handle, "openblas_get_config");
-  const Library library{
-      find_routines<float>(handle, "cblas_s"), find_routines<double>(handle, "cblas_d"),
-      find_routines<const void*>(handle, "cblas_c"), find_routines<const void*>(handle, "cblas_z"),
-      max_callers(configuration())};
+  Library library{nullptr, nullptr, max_callers(configuration())};
+  find(library.sgemm, handle, "cblas_sgemm");
+  find(library.dgemm, handle, "cblas_dgemm");
   log_event("loaded {}: {}", file_of(handle), configuration());
   return library;
 }

@@ -1,4 +1,4 @@
-#include "tensor/blas/turn.hpp"
+#include "product/blas/turn.hpp"
 
 #include <pthread.h>
 
@@ -7,9 +7,9 @@
 #include <utility>
 
 #include "native/process.hpp"
+#include "product/blas/workspace.hpp"
 #include "support/fork.hpp"
 #include "support/log.hpp"
-#include "tensor/blas/workspace.hpp"
 
 namespace sinter::blas {
 namespace {

@@ -1,7 +1,7 @@
 // Who may be inside OpenBLAS, and when.
 #pragma once
 
-#include "tensor/blas/library.hpp"
+#include "product/blas/library.hpp"
 
 namespace sinter::blas {
 

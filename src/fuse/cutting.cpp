@@ -1,0 +1,135 @@
+#include "fuse/cutting.hpp"
+
+#include <bit>
+#include <cmath>
+
+#include "fuse/products.hpp"
+#include "product/tuning.hpp"
+
+namespace sinter::fuse {
+namespace {
+
+// Writing `bytes` and reading them back, if `held` are stored meanwhile.
+double storing_time(double bytes, double held) {
+  return 2 * bytes * tuning::kByteTimeOfADoubling *
+         std::log2(std::max(held / tuning::kBandBytes, 1.0));
+}
+
+int64_t in_whole_tiles(double length) {
+  const auto wanted = static_cast<int64_t>(std::max(length, 1.0));
+  return wanted >= tuning::kBandGrain
+             ? wanted / tuning::kBandGrain * tuning::kBandGrain
+             : static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(wanted)));
+}
+
+class Cutter {
+ public:
+  Cutter(const Shaped& problem, const Usage& usage, int root)
+      : problem_(problem), usage_(usage), root_(root), layout_(*problem.nodes[root].layout) {}
+
+  // Outer dimensions are taken one index at a time, until a band of the next one is small enough.
+  std::optional<Cut> run() && {
+    const IntList dims = layout_.outermost_first();
+    uint64_t singles = 0;
+    for (size_t outer = 0; outer < dims.size(); singles |= uint64_t{1} << dims[outer++]) {
+      const bool is_enough = try_lengths({singles, static_cast<int>(dims[outer])});
+      for (size_t i = outer + 1; i < dims.size(); ++i)
+        try_lengths({singles, static_cast<int>(dims[i])});
+      if (is_enough) break;
+    }
+    return best_;
+  }
+
+ private:
+  double bytes_of(int node, double elements) const {
+    return elements * static_cast<double>(element_size(problem_.nodes[node].recipe.dtype));
+  }
+  double bytes_of(int node) const {
+    return bytes_of(node, problem_.nodes[node].layout->numel.roughly());
+  }
+  bool is_spared(int node) const { return node != root_ && usage_.nodes[node].needs_memory; }
+
+  // Returns whether a band can be made to fit the cache.
+  bool try_lengths(Cut cut) {
+    const double extent = layout_.sizes[cut.dim].roughly();
+    cut.length = in_whole_tiles(extent / 2);
+    const double held = consider(cut);
+    if (held == 0) return false;
+    const double fitting = tuning::kBandBytes / held * static_cast<double>(cut.length);
+    for (double length = fitting; length < extent / 2; length *= 3)
+      if (const int64_t own = in_whole_tiles(length); std::exchange(cut.length, own) != own)
+        consider(cut);
+    return fitting >= 1;
+  }
+
+  // Returns the bytes that a band holds.
+  double consider(Cut cut) {
+    const std::optional<Slicing> slicing = slicing_of(problem_, usage_, root_, cut);
+    if (!slicing) return 0;
+    double gain = 0, held = 0;
+    for (const Slicing::Member& member : slicing->members) {
+      const int node = member.node;
+      if (is_spared(node)) gain += storing_time(bytes_of(node), bytes_of(node));
+      if (problem_.notes[node].is_opaque)
+        gain += product_time(problem_, node, problem_.nodes[node].layout->sizes);
+    }
+    for (size_t i = 0; gain > 0 && i < slicing->series.size(); ++i) {
+      const Band band = band_of(*slicing, i);
+      gain -= bands_in(slicing->series[i]) * band.time;
+      held = std::max(held, band.bytes);
+    }
+    if (!usage_.is_stored(problem_, root_)) gain -= storing_time(bytes_of(root_), bytes_of(root_));
+    if (gain > best_gain_ && held > 0) {
+      best_gain_ = gain;
+      best_ = cut;
+    }
+    return held;
+  }
+
+  struct Band {
+    double bytes = 0, time = tuning::kKernelTime;
+  };
+
+  Band band_of(const Slicing& slicing, size_t series) const {
+    Band band;
+    double all_bytes = 0;
+    for (const auto& [node, boxes] : slicing.members) {
+      const std::optional<Box>& box = boxes[series];
+      if (!box) continue;
+      if (problem_.notes[node].is_opaque) band.time += product_time(problem_, node, box->sizes);
+      if (!is_spared(node)) continue;
+      band.bytes = std::max(band.bytes, bytes_of(node, box->volume()));
+      all_bytes += bytes_of(node, box->volume());
+      band.time += tuning::kKernelTime;
+    }
+    band.time += storing_time(all_bytes, band.bytes) +
+                 stretches_in(slicing.members.back().boxes[series].value()) * tuning::kStretchTime;
+    return band;
+  }
+
+  // The runs of memory that a band of the root consists of.
+  double stretches_in(const Box& box) const {
+    double stretch = 1;
+    for (const int64_t d : layout_.innermost_first) {
+      stretch *= box.sizes[d].roughly();
+      if (box.sizes[d] != layout_.sizes[d]) break;
+    }
+    return box.volume() / stretch;
+  }
+
+  const Shaped& problem_;
+  const Usage& usage_;
+  const int root_;
+  const Shape& layout_;
+  std::optional<Cut> best_;
+  double best_gain_ = tuning::kLeastGainOfBands;
+};
+
+}  // namespace
+
+std::optional<Cut> best_cut(const Shaped& problem, const Usage& usage, int root) {
+  const problem::Untraced untraced;
+  return Cutter(problem, usage, root).run();
+}
+
+}  // namespace sinter::fuse
