@@ -73,6 +73,8 @@ bool PlanningAccount::is_worth_planning(const problem::Problem& problem, double&
   }
   if (planning <= std::max(forgone, tuning::kTrivialPlanningTime) || !kernels_are_cheap())
     return true;
+  if (const uint32_t now = native::settled_policy().revision; std::exchange(revision_, now) != now)
+    credit_ = tuning::kPlanningCredit;
   credit_ = std::min(credit_, tuning::kPlanningCredit);
   if (planning > std::min(credit_, tuning::kBriefPlanningTime)) return false;
   credit_ -= planning;

@@ -31,6 +31,7 @@ class PlanningAccount {
 
  private:
   double credit_ = tuning::kPlanningCredit;
+  uint32_t revision_ = 0;  // choosing a backend opens a new account
 };
 
 }  // namespace sinter::fuse

@@ -51,12 +51,22 @@ TEST(MockBlas, AForkWaitsForLoadingAndForAProduct) {
 
 TEST(MockBlas, AChildOfAForkThatGaveUpWaitingUsesOurOwnProduct) {
   in_new_process(SINTER_MOCK_FOLDER, [] {
+    const Stop stop(kInLoading);
+    const Factors factors(9);
+    const std::jthread thread([] { REQUIRE(blas_available()); });
+    stop.wait_until_reached();
+    REQUIRE(holds_in_forked_child([&] { return factors.multiply_right() && !blas_available(); }));
+    stop.let_go();
+  });
+}
+
+TEST(MockBlas, AThreadedBuildTakesTwoCallersAtOnce) {
+  in_new_process(SINTER_MOCK_FOLDER, [] {
     const Stop stop(kInThreeRows);
     const Factors three_rows(3, 9, 3), other(9);
     const std::jthread thread([&] { REQUIRE(three_rows.multiply_right_by_blas()); });
     stop.wait_until_reached();
-    REQUIRE(other.multiply_right_by_blas());  // a threaded build takes two callers at once
-    REQUIRE(holds_in_forked_child([&] { return other.multiply_right() && !blas_available(); }));
+    REQUIRE(other.multiply_right_by_blas());
     stop.let_go();
   });
 }

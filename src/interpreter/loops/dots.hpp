@@ -63,9 +63,8 @@ class DotTile {
       right[r] = static_cast<const S*>(dots_.right) + dots_.right_rows[row];
       places[r] = dots_.out_of_right[row];
     }
-    if (rest_ > 0)
-      SINTER_EACH(r, kRights)
-      __builtin_memcpy(right_rest_[r], right[r] + whole_, rest_ * sizeof(S));
+    if (rest_ > 0) SINTER_EACH(r, kRights)
+    __builtin_memcpy(right_rest_[r], right[r] + whole_, rest_ * sizeof(S));
     T totals[kLefts][kRights] = {};
     int64_t k = 0;
     do {

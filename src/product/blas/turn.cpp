@@ -16,7 +16,7 @@ namespace {
 
 using native::Lock;
 
-// A product can be long, and loading may be waiting for a lock of the forking thread's.
+// Loading may be waiting for a lock of the forking thread's.
 constexpr std::chrono::seconds kForkPatience{5};
 
 enum class Stage { Untried, Loading, Loaded, Unusable };
@@ -32,7 +32,7 @@ struct State {
   // Turns go in order, or a thread that multiplies in a loop could keep a scarce one to itself.
   unsigned next_ticket = 0, now_serving = 0;
 
-  bool is_idle() const { return turns == 0 && stage != Stage::Loading; }
+  bool is_idle() const { return stage != Stage::Loading; }
 
   void put_back(Workspace* workspace) { workspace->next_free = std::exchange(free, workspace); }
 
@@ -89,8 +89,7 @@ void after_fork_in_child() {
     state.stage = Stage::Unusable;
     state.available = false;
   }
-  state.turns = state.forks_waiting = 0;
-  state.now_serving = state.next_ticket;
+  state.forks_waiting = 0;
   // The old one still counts the parent's waiting threads, and destroying it would wait for them.
   std::construct_at(&state.changed);
   state.mutex.unlock();
@@ -118,11 +117,8 @@ int max_turns() { return the_state().library.max_callers; }
 Turn::Turn() {
   State& state = the_state();
   Lock lock(state.mutex);
-  state.changed.wait(lock, [&] { return !state.forks_waiting; });  // so that a fork leaves no queue
   const unsigned ticket = state.next_ticket++;
-  state.changed.wait(lock, [&] {
-    return state.now_serving == ticket && !state.forks_waiting && state.find_workspace();
-  });
+  state.changed.wait(lock, [&] { return state.now_serving == ticket && state.find_workspace(); });
   if (++state.now_serving != state.next_ticket) state.changed.notify_all();
   ++state.turns;
   workspace_ = std::exchange(state.free, state.free->next_free);

@@ -15,11 +15,11 @@ bool available();
 int max_turns();
 
 /// Permission for this thread to call the library, with the memory that a call needs. Needs
-/// `available()`. It waits while a fork is under way, and while the library or memory allows no
-/// further turn.
+/// `available()`. It waits while the library or memory allows no further turn.
 ///
-/// A fork waits for all turns, since the child would inherit the library's locks as they are. So
-/// whoever has a turn must wait for nothing: not for a tensor, a kernel or another turn.
+/// A child would inherit the library's locks as they are, so a turn is taken only while a plan
+/// runs, which a fork waits for. Whoever has one must wait for nothing: not for a kernel or another
+/// turn.
 class Turn {
  public:
   Turn();
