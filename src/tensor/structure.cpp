@@ -130,13 +130,12 @@ Tensor rotate(const Tensor& x, int64_t shift, int64_t dim) {
 // What `pad` puts at one end of a dimension.
 struct Border {
   PadMode mode;
-  Scalar value;
+  Tensor constant;  // one node for all borders, so that the planner sees that they are equal
 
   Tensor beside(const Tensor& x, int64_t dim, int64_t width, bool at_start) const {
     IntList sizes = x.sizes();
     const int64_t size = std::exchange(sizes[dim], std::max<int64_t>(width, 0));
-    if (mode == PadMode::Constant || width <= 0)
-      return graph::copy(value, make_layout("pad", sizes), x.dtype());
+    if (mode == PadMode::Constant || width <= 0) return constant.expand(sizes);
     if (mode == PadMode::Replicate) {
       SINTER_CHECK(size > 0, ShapeError, "pad: dimension {} of {} has no element to replicate", dim,
                    x.sizes());
@@ -172,19 +171,19 @@ Tensor pad_one(const Tensor& x, int64_t dim, int64_t before, int64_t after, cons
   return join("pad", std::move(parts), dim, rules::format_layout("pad", sizes, format), x.dtype());
 }
 
-Tensor pad_with(TensorArg x, const IntList& pads, const Border& border) {
+Tensor pad_with(TensorArg x, const IntList& pads, PadMode mode, Scalar value) {
   const LayoutRef layout = detail::keep_layout("pad", *x);
   SINTER_CHECK(pads.size() % 2 == 0 && pads.size() <= 2 * layout->rank(), ValueError,
                "pad: amounts {} must be pairs, and at most one for each dimension of {}", pads,
                layout->sizes);
-  const bool only_crops = border.mode == PadMode::Constant &&
+  const bool only_crops = mode == PadMode::Constant &&
                           std::ranges::none_of(pads, [](int64_t width) { return width > 0; });
-  if (!only_crops) rules::check_fits("pad", border.value, x->dtype());
-  const MemoryFormat format = border.mode == PadMode::Circular
-                                  ? MemoryFormat::Contiguous
-                                  : rules::suggest_memory_format(*layout);
+  if (!only_crops) rules::check_fits("pad", value, x->dtype());
+  const MemoryFormat format =
+      mode == PadMode::Circular ? MemoryFormat::Contiguous : rules::suggest_memory_format(*layout);
   return compose([&] {
     Tensor padded(std::move(x));
+    const Border border{mode, graph::copy(value, make_layout("pad", {}), padded.dtype())};
     bool joined = false;
     for (size_t i = 0; i < pads.size(); i += 2) {
       const auto dim = static_cast<int64_t>(layout->rank() - 1 - i / 2);
@@ -269,11 +268,11 @@ Tensor roll(TensorArg x, const IntList& shifts, const IntList& dims) {
 }
 
 Tensor pad(TensorArg x, const IntList& pads, Scalar value) {
-  return pad_with(std::move(x), pads, {PadMode::Constant, value});
+  return pad_with(std::move(x), pads, PadMode::Constant, value);
 }
 
 Tensor pad(TensorArg x, const IntList& pads, PadMode mode) {
-  return pad_with(std::move(x), pads, {mode, 0});
+  return pad_with(std::move(x), pads, mode, 0);
 }
 
 Tensor repeat(TensorArg x, const IntList& counts) {
