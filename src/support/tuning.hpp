@@ -18,7 +18,9 @@ inline constexpr double kOwnByteTime = 0.02, kSharedByteTime = 0.045, kMemoryByt
 inline constexpr double kOwnCacheBytes = 1 << 20, kSharedCacheBytes = 8 << 20;
 /// A load from a computed index fetches its lanes one by one. Other loads and stores take a shuffle
 /// if they are of channels or go through a tile, and a mask if they are guarded.
-inline constexpr double kGatherInstructions = 16, kShuffleInstructions = 3, kMaskInstructions = 8;
+inline constexpr double kGatherInstructions = 16, kShuffleInstructions = 3, kMaskInstructions = 2;
+/// Checking a computed index.
+inline constexpr double kCheckInstructions = 8;
 /// Starting a vector loop takes as long as this many more lanes, and folding its lanes this long.
 inline constexpr double kLanesOfAStart = 32, kFoldTime = 2;
 /// A complex op takes about this many times the instructions of a real one, and rounding to a half
@@ -83,6 +85,25 @@ inline constexpr int64_t kMostCopies = 16;
 inline constexpr double kWorthOwnKernel = 4096;
 /// A stride above this is worth a program of its own only if several channels are read.
 inline constexpr int64_t kMostLoneStride = 4;
+
+// ---- Windows ----
+
+/// A window is unrolled up to this many terms, which hold 7 x 7 guarded loads.
+inline constexpr double kMostWindowTerms = 320;
+/// More loads of one array than this, at fixed distances from each other, share an operand.
+inline constexpr int64_t kMostSeparateLoads = 4;
+/// Borders get loops of their own if each result takes at least this many guarded loads, and the
+/// kernel as many as the second number, which repays their planning and compiling.
+inline constexpr double kGuardsWorthPeeling = 3, kAllGuardsWorthPeeling = 200'000;
+/// What is left of a row should still fill a vector.
+inline constexpr int64_t kShortestPeeledRow = 8;
+
+/// The vector loop goes around a strip of rows if that spares each this many instructions.
+inline constexpr double kWorthAStrip = 4;
+/// A strip's rows stay in the first-level cache from one vector to the next. Of long rows it has
+/// about as many as a CPU can prefetch at once.
+inline constexpr double kStripElements = 2048;
+inline constexpr int64_t kFewestRowsInAStrip = 8;
 
 // ---- Choosing the vector loop ----
 
@@ -200,6 +221,8 @@ inline constexpr int kNegligibleGapShift = 2;
 inline constexpr int kMaxPrefetchedRowBytes = 16 << 10;
 /// Within a longer row, this far ahead covers the latency of memory.
 inline constexpr int kLoadPrefetchBytes = 2048;
+/// Twice the bytes of a usual strip of rows, since its input may be larger than its output.
+inline constexpr int kStripPrefetchBytes = 16 << 10;
 /// Shorter rows seldom reach the main loop, so the narrow loop prefetches for them.
 inline constexpr int kNarrowPrefetchRowLanes = 128;
 
