@@ -57,8 +57,9 @@ class Generator {
         else
           emit_vector_loop(id);
         id = program_.end_of(id);
-      } else if (!values_[id]) {
-        values_[id] = emit(id);
+      } else {
+        if (!values_[id]) values_[id] = emit(id);
+        accesses_.note(id);
       }
     }
   }
@@ -131,6 +132,7 @@ class Generator {
   void emit_trip(Id loop, const Value& index, Id first, Id end) {
     operands_.enter_loop(loop, index);
     emit_body(loop, index, first, end);
+    prefetcher_.prefetch_next_strip(loop, values_);
     operands_.leave_loop();
   }
 

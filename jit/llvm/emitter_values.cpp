@@ -35,6 +35,21 @@ llvm::Value* float_instruction(Ir& ir, Prim prim, llvm::Value* a, llvm::Value* b
   }
 }
 
+// The integers whose signs `mask` tests, if it does.
+llvm::Value* signs_of(llvm::Value* mask) {
+  const auto* test = llvm::dyn_cast<llvm::ICmpInst>(mask);
+  const bool is_wide = test && test->getPredicate() == CmpInst::ICMP_SLT &&
+                       llvm::isa<llvm::ConstantAggregateZero>(test->getOperand(1));
+  return is_wide ? test->getOperand(0) : nullptr;
+}
+
+// Wide masks stay wide.
+llvm::Value* conjunction(Ir& ir, llvm::Value* a, llvm::Value* b) {
+  llvm::Value *first = signs_of(a), *second = signs_of(b);
+  if (!first || !second || first->getType() != second->getType()) return ir.CreateAnd(a, b);
+  return ir.CreateIsNeg(ir.CreateAnd(first, second));
+}
+
 llvm::Value* integer_instruction(Ir& ir, Prim prim, bool sign, llvm::Value* a, llvm::Value* b) {
   switch (prim) {
     case Prim::Add: return ir.CreateAdd(a, b);
@@ -47,7 +62,7 @@ llvm::Value* integer_instruction(Ir& ir, Prim prim, bool sign, llvm::Value* a, l
       return ir.CreateBinaryIntrinsic(sign ? intrinsics::smin : intrinsics::umin, a, b);
     case Prim::Max:
       return ir.CreateBinaryIntrinsic(sign ? intrinsics::smax : intrinsics::umax, a, b);
-    case Prim::And: return ir.CreateAnd(a, b);
+    case Prim::And: return conjunction(ir, a, b);
     case Prim::Or: return ir.CreateOr(a, b);
     case Prim::Xor: return ir.CreateXor(a, b);
     case Prim::Shl: return ir.CreateShl(a, b);
@@ -133,8 +148,14 @@ Value Emitter::intrinsic(std::string_view name, Type type, std::initializer_list
 Value Emitter::broadcast(const Value& value, Shape shape) {
   if (!value || value.varying() || shape.lanes == 0) return value;
   llvm::Value*& vector = state_->broadcasts[{value.parts[0], shape.lanes}];
-  if (!vector)
-    beside(value, [&] { vector = state_->ir.CreateVectorSplat(shape.lanes, value.parts[0]); });
+  const auto spread = [&](llvm::Value* scalar) {
+    Ir& ir = state_->ir;
+    if (value.type != Type::Bool || !target.has_wide_masks(shape.lanes))
+      return ir.CreateVectorSplat(shape.lanes, scalar);
+    return ir.CreateIsNeg(
+        ir.CreateVectorSplat(shape.lanes, ir.CreateSExt(scalar, ir.getInt32Ty())));
+  };
+  if (!vector) beside(value, [&] { vector = spread(value.parts[0]); });
   return from_parts(*this, value.type, shape, [&](int) { return vector; });
 }
 

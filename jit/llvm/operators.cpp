@@ -32,7 +32,13 @@ Value first_lanes(const Value& count, Shape shape) {
   }
   const int bytes = emitter.target.vector_bytes() / shape.lanes;
   const Type type = integer_type(std::clamp(bytes, shape.elements() > 127 ? 2 : 1, 8), true);
-  return lane_numbers(emitter, type, shape) < cast(count, type);
+  return wide_mask(lane_numbers(emitter, type, shape) < cast(count, type));
+}
+
+Value wide_mask(const Value& mask) {
+  Emitter& emitter = *mask.emitter;
+  if (!emitter.target.has_wide_masks(mask.shape.lanes)) return mask;
+  return select(mask, integer(emitter, -1, Type::I32), 0) < 0;
 }
 
 #define SINTER_BINARY(name, type, prim, first, second)        \

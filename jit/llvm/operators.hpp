@@ -14,6 +14,8 @@ Value constant_like(const Value& model, double number);
 Value lane_numbers(Emitter& emitter, Type type, Shape shape);
 /// The mask of the first `count` lanes, `count` being an I64 scalar from 1 to their number.
 Value first_lanes(const Value& count, Shape shape);
+/// The same mask, in the form that Target::has_wide_masks asks for.
+Value wide_mask(const Value& mask);
 
 constexpr Type integer_type(int bytes, bool with_sign) {
   const int narrowest = static_cast<int>(with_sign ? Type::I8 : Type::U8);

@@ -35,6 +35,9 @@ struct Target {
   bool converts_longs() const { return is_avx512() || isa == Isa::Neon; }
   /// Whether a load or a store can leave out lanes of this type.
   bool masks(Type type) const { return is_avx512() || (isa == Isa::X86V3 && size_of(type) >= 4); }
+  /// Whether masks of this many lanes are best written `x < 0`, for an I32 `x`. Without mask
+  /// registers, LLVM narrows any other mask that leaves its block, and widens it for every use.
+  bool has_wide_masks(int lanes) const { return !is_avx512() && lanes == lanes_of(Type::I32); }
   /// Whether there are masked gathers and scatters. Without a mask, many CPUs gather more slowly
   /// than they load each lane.
   bool gathers(Type type) const { return is_avx512() && size_of(type) >= 4; }

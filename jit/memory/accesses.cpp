@@ -2,9 +2,43 @@
 
 #include <algorithm>
 
+#include "jit/llvm/control.hpp"
 #include "kernel/analysis/strides.hpp"
 
 namespace sinter::jit {
+
+Accesses::Accesses(Emitter& emitter, const IndexedProgram& program, Operands& operands,
+                   std::vector<Value>& values)
+    : emitter_(emitter), program_(program), operands_(operands), values_(values) {
+  for (Id id = 0; id < program.size(); ++id)
+    if (const Instruction& in = at(id);
+        in.prim == Prim::Load && in.b == kNone && kernel::lane_stride_of(program, id) == 0)
+      neighbours_.try_emplace(varying_part(in.a, Prim::Add));
+}
+
+void Accesses::note(Id id) {
+  if (neighbours_.contains(id)) neighbours_[id] = find_neighbours(value(id));
+}
+
+Id Accesses::varying_part(Id id, Prim prim) const {
+  if (id == kNone || !at(id).varying) return kNone;
+  while (at(id).prim == prim && at(at(id).a).varying != at(at(id).b).varying)
+    id = at(at(id).a).varying ? at(id).a : at(id).b;
+  return id;
+}
+
+Value Accesses::scalar_part(Id id, Prim prim) const {
+  if (id == kNone || !at(id).varying) return value(id);
+  if (id == varying_part(id, prim)) return {};
+  const Value a = scalar_part(at(id).a, prim), b = scalar_part(at(id).b, prim);
+  return a && b ? emitter_.apply(prim, a.type, a, b) : a ? a : b;
+}
+
+bool Accesses::is_in_a_window(const Instruction& load) const {
+  return std::ranges::any_of(program_.code, [&](const Instruction& other) {
+    return other.prim == Prim::Load && other.slot == load.slot && other.a != load.a;
+  });
+}
 
 bool Accesses::in_same_group(const Instruction& a, const Instruction& b) const {
   const kernel::Stride stride = operands_.lane_stride(a.slot);
@@ -31,13 +65,22 @@ bool Accesses::could_see_stores(const Instruction& load) const {
 void Accesses::load(Id id) {
   const Instruction& in = at(id);
   if (could_see_stores(in)) flush();
-  const Value offset = value(in.a);
+  const Id offsets = varying_part(in.a, Prim::Add);
   if (kernel::channel_count(operands_.lane_stride(in.slot)) > 1 && in.b == kNone &&
-      !offset.varying())
+      offsets == kNone)
     return load_group(id);
-  const Place place = operands_.place(in.slot, static_cast<int64_t>(in.immediate),
-                                      offset.varying() ? Value{} : offset);
-  values_[id] = jit::load(place, offset.varying() ? offset : Value{}, value(in.b));
+  const Place place =
+      operands_.place(in.slot, static_cast<int64_t>(in.immediate), scalar_part(in.a, Prim::Add));
+  const Guard guard{scalar_part(in.b, Prim::And), value(varying_part(in.b, Prim::And)),
+                    is_in_a_window(in)};
+  const auto anywhere = [&] { return jit::load(place, value(offsets), guard); };
+  const auto found = neighbours_.find(offsets);
+  if (found != neighbours_.end() && found->second && in.b == kNone && can_load_neighbours(place))
+    values_[id] = choose(
+        found->second->are_close, Odds::Even,
+        [&] { return load_neighbours(place, *found->second); }, anywhere);
+  else
+    values_[id] = anywhere();
 }
 
 void Accesses::load_group(Id first) {

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <vector>
 
+#include "jit/memory/neighbours.hpp"
 #include "jit/memory/operands.hpp"
 
 namespace sinter::jit {
@@ -12,8 +14,10 @@ class Accesses {
  public:
   /// `values` has one for each instruction, and is where Loads put theirs.
   Accesses(Emitter& emitter, const IndexedProgram& program, Operands& operands,
-           std::vector<Value>& values)
-      : emitter_(emitter), program_(program), operands_(operands), values_(values) {}
+           std::vector<Value>& values);
+
+  /// Call for each value that is written. What lookups need of it is then outside inner loops.
+  void note(Id id);
 
   /// Also loads the group's other channels that come before the next Store or loop boundary.
   void load(Id id);
@@ -35,6 +39,11 @@ class Accesses {
   const Instruction& at(Id id) const { return program_.code[id]; }
   Value value(Id id) const { return id == kNone ? Value{} : values_[id]; }
 
+  // The two parts of a value that `prim` joins from scalars and a vector. Either may be missing.
+  Id varying_part(Id id, Prim prim) const;
+  Value scalar_part(Id id, Prim prim) const;
+
+  bool is_in_a_window(const Instruction& load) const;
   bool in_same_group(const Instruction& a, const Instruction& b) const;
   int channel_in_group(const Instruction& in) const;
   Place group_place(const Instruction& in);
@@ -46,6 +55,7 @@ class Accesses {
   Operands& operands_;
   std::vector<Value>& values_;
   std::vector<Group> waiting_;
+  std::map<Id, std::optional<Neighbours>> neighbours_;  // of the offsets of each lookup
 };
 
 }  // namespace sinter::jit

@@ -45,15 +45,29 @@ Value mask_of(const Place& place, unsigned wanted) {
   return chunk.size ? both(mask, first_lanes(chunk.size * place.stride, shape)) : mask;
 }
 
+// The elements of `memory_shape` that belong to the `lanes` of one part.
+Value spread(const Place& place, const Value& lanes) {
+  const Shape shape = memory_shape(place);
+  const Value signs = select(lanes, integer(emitter_of(place), -1, Type::I32), 0);
+  std::vector<Value> parts;
+  for (int first = 0; first < shape.elements(); first += shape.lanes)
+    parts.push_back(shuffled(signs, shape.lanes, [&](int i) {
+      return std::min((first + i) / place.stride, lanes.shape.lanes - 1);
+    }));
+  return join(parts) < 0;
+}
+
 // The memory of each part as one long vector, perhaps with padding at its end.
-Value load_spans(const Place& place, const Value& mask) {
+Value load_spans(const Place& place, const Value& mask, const Value& lanes) {
   Emitter& emitter = emitter_of(place);
   const int length = memory_shape(place).elements();
   const Shape shape = mask ? mask.shape : Shape{length, 1};
   std::vector<Value> spans;
-  for (int k = 0; k < emitter.chunk.shape.parts; ++k)
+  for (int k = 0; k < emitter.chunk.shape.parts; ++k) {
+    const Value own = lanes ? mask & spread(place, lanes.part(k)) : mask;
     spans.push_back(
-        emitter.regroup(emitter.load(place.type, shape, part_address(place, k), mask), length));
+        emitter.regroup(emitter.load(place.type, shape, part_address(place, k), own), length));
+  }
   return join(spans);
 }
 
@@ -140,8 +154,8 @@ bool can_interleave(const Place& place, unsigned wanted) {
   return emitter.target.masks(place.type) || (wants_all(place, wanted) && !emitter.chunk.size);
 }
 
-std::vector<Value> load_interleaved(const Place& place, unsigned wanted) {
-  const Value spans = load_spans(place, mask_of(place, wanted));
+std::vector<Value> load_interleaved(const Place& place, unsigned wanted, const Value& lanes) {
+  const Value spans = load_spans(place, mask_of(place, wanted), lanes);
   const Value pixels = has_pixels(place) ? to_pixels(spans, pixel_bytes(place)) : Value{};
   std::vector<Value> channels;
   for (int k = 0; k < place.stride; ++k)

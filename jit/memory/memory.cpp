@@ -5,6 +5,7 @@
 #include "jit/llvm/control.hpp"
 #include "jit/llvm/operators.hpp"
 #include "jit/memory/interleaving.hpp"
+#include "kernel/analysis/strides.hpp"
 #include "support/tuning.hpp"
 
 namespace sinter::jit {
@@ -71,10 +72,16 @@ Value load_scattered(const Place& place, const Value& offsets, const Value& pred
   const Value bytes = offsets ? offsets * size_of(place.type) : integer(emitter, 0);
   if (mask && emitter.target.gathers(place.type))
     return emitter.gather(place.type, distances(place) + bytes + place.address, mask);
-  if (!mask && chunk.shape.elements() <= tuning::kMaxUnrolledLanes)
+  if (!predicate && chunk.shape.elements() <= tuning::kMaxUnrolledLanes) {
+    // Lanes that are not in use read the first one's element again.
+    const Value own =
+        mask && bytes.varying() ? select(mask, bytes, emitter.extract(bytes, 0)) : bytes;
     return load_unrolled(place.type, chunk.shape, [&](int lane) {
-      return place.address + emitter.extract(bytes, lane) + place.byte_stride * lane;
+      const Value step = place.byte_stride * lane;
+      return place.address + emitter.extract(own, lane) +
+             (mask && place.stride != 0 ? select(chunk.size > lane, step, 0) : step);
     });
+  }
   return lane_by_lane(
       emitter, {bytes, predicate}, place.type, [&](const Value& lane, std::span<const Value> x) {
         return load_scalar(place.type, place.address + lane * place.byte_stride + x[0], x[1]);
@@ -95,22 +102,40 @@ Value load_consecutive(const Place& place, const Value& predicate) {
       [&] { return masked_by({}); });
 }
 
-Value load_stored(const Place& place, const Value& offsets, const Value& predicate) {
+// Whether any lane is to be read.
+Value is_needed(const Guard& guard) {
+  if (!guard.lanes) return guard.uniform;
+  Emitter& emitter = *guard.lanes.emitter;
+  return both(guard.uniform, emitter.any(both(guard.lanes, emitter.chunk.active)));
+}
+
+// A dense chunk that is not needed reads zeros in the place of memory, and so takes no branch.
+Place or_zeros(Place place, const Value& needed) {
+  if (!needed) return place;
   Emitter& emitter = emitter_of(place);
-  if (place.stride == 0 && !offsets) {
-    if (!predicate.varying()) return load_scalar(place.type, place.address, predicate);
-    const Value needed = emitter.any(both(predicate, emitter.chunk.active));
-    return select(predicate, load_scalar(place.type, place.address, needed), 0);
+  const std::vector<std::byte> zeros(size_t{1} * emitter.chunk.shape.elements() * place.stride *
+                                     size_of(place.type));
+  place.address = select(needed, place.address, emitter.table(zeros));
+  return place;
+}
+
+// Even with no lane set, a masked load is very slow where no memory is mapped.
+Value load_stored(const Place& place, const Value& offsets, const Guard& guard) {
+  Emitter& emitter = emitter_of(place);
+  const Value needed = guard.stays_near && place.stride != 0 ? guard.uniform : is_needed(guard);
+  if (!offsets && place.stride == 0) {
+    const Value element = load_scalar(place.type, place.address, needed);
+    return guard.lanes ? select(guard.lanes, element, 0) : element;
   }
+  if (!offsets && place.stride == 1) return load_consecutive(or_zeros(place, needed), guard.lanes);
+  if (!offsets && kernel::is_dense(place.stride) && can_interleave(place, 1))
+    return load_interleaved(or_zeros(place, needed), 1, guard.lanes)[0];
   const auto load_lanes = [&] {
-    const Value lanes = predicate.varying() ? predicate : Value{};
-    return offsets || std::abs(place.stride) != 1 ? load_scattered(place, offsets, lanes)
-                                                  : load_consecutive(place, lanes);
+    return offsets || place.stride != -1 ? load_scattered(place, offsets, guard.lanes)
+                                         : load_consecutive(place, guard.lanes);
   };
-  if (!predicate) return load_lanes();
-  // Even with no lane set, a masked load is very slow where no memory is mapped.
-  return choose(emitter.any(predicate), Odds::Even, load_lanes,
-                [&] { return emitter.constant(place.type, 0); });
+  if (!needed) return load_lanes();
+  return choose(needed, Odds::Even, load_lanes, [&] { return emitter.constant(place.type, 0); });
 }
 
 void store_scattered(const Place& place, const Value& value) {
@@ -127,6 +152,20 @@ void store_scattered(const Place& place, const Value& value) {
     emitter.store(emitter.extract(value, lane), place.address + place.byte_stride * lane);
 }
 
+// The lanes in use, which are not all, in pieces of a power of two. AVX2's masked stores are slower
+// on some CPUs, and other targets have none.
+void store_in_pieces(const Place& place, const Value& value) {
+  Emitter& emitter = emitter_of(place);
+  const Value size = emitter.chunk.size, whole = emitter.spill_area(0);
+  emitter.store(value, whole);
+  for (int lanes = value.shape.elements() / 2; lanes > 0; lanes /= 2)
+    when((size & lanes) != 0, Odds::Even, [&] {
+      const Value offset = (size & (-2 * lanes)) * size_of(place.type);
+      const Shape piece = lanes > 1 ? Shape{lanes, 1} : Shape{};
+      emitter.store(emitter.load(place.type, piece, whole + offset), place.address + offset);
+    });
+}
+
 void store_consecutive(const Place& place, const Value& value, bool past_cache) {
   Emitter& emitter = emitter_of(place);
   const Chunk chunk = emitter.chunk;
@@ -140,10 +179,8 @@ void store_consecutive(const Place& place, const Value& value, bool past_cache) 
                           place.address);
   }
   if (!chunk.active || emitter.target.is_avx512()) return masked_by(chunk.active);
-  // AVX2's masked stores are slow on some CPUs.
   const auto partly = [&] {
-    if (emitter.target.masks(place.type)) return masked_by(chunk.active);
-    store_scattered(place, value);
+    place.stride > 0 ? store_in_pieces(place, value) : store_scattered(place, value);
   };
   when(chunk.size == chunk.shape.elements(), Odds::Even, [&] { masked_by({}); }, partly);
 }
@@ -157,8 +194,8 @@ Value gather_all(Type type, const Value& address, const Value& offsets) {
                        [&](int lane) { return address + emitter.extract(offsets, lane); });
 }
 
-Value load(const Place& place, const Value& offsets, const Value& predicate) {
-  return from_stored(load_stored(stored(place), offsets, predicate), place.type);
+Value load(const Place& place, const Value& offsets, const Guard& guard) {
+  return from_stored(load_stored(stored(place), offsets, guard), place.type);
 }
 
 std::vector<Value> load_channels(const Place& place, unsigned wanted) {

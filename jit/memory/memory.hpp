@@ -13,8 +13,15 @@ struct Place {
   Value byte_stride;      ///< the same in bytes
 };
 
-/// Each lane reads `offsets` elements further on, and only if `predicate` holds. Both are optional.
-Value load(const Place& place, const Value& offsets, const Value& predicate);
+/// A lane is read only where both of these hold. Both are optional.
+struct Guard {
+  Value uniform;  ///< a scalar
+  Value lanes;
+  bool stays_near = false;  ///< the lanes that it rules out are near others that are read
+};
+
+/// Each lane reads its `offsets` elements further on, if those are given.
+Value load(const Place& place, const Value& offsets, const Guard& guard);
 
 /// For a place with several channels. Bit k of `wanted` asks for channel k.
 std::vector<Value> load_channels(const Place& place, unsigned wanted);

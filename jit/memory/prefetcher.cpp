@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <map>
+#include <set>
 
 #include "jit/llvm/control.hpp"
 #include "jit/llvm/operators.hpp"
+#include "kernel/analysis/strides.hpp"
 #include "support/tuning.hpp"
 
 namespace sinter::jit {
@@ -99,6 +102,33 @@ void Prefetcher::prefetch_narrowly(Id loop, const std::vector<Value>& values) {
         emitter_.prefetch(stream.address(operands_, values) + kPageBytes);
     });
   });
+}
+
+// Strips go through memory without gaps, so any distance beyond the present one finds every line.
+// Long rows are fetched along their length instead. An operand's first and last access stand for
+// those between.
+void Prefetcher::prefetch_next_strip(Id loop, const std::vector<Value>& values) {
+  if (program_.code[loop].slot != 0 || lane_axis_in(program_, loop) == kernel::kNoAxis) return;
+  const Value columns =
+      call_entry(emitter_, offsetof(kernel::Call, extents), lane_axis_in(program_, loop));
+  const Value distance =
+      select(columns * tuning::kFewestRowsInAStrip > tuning::kStripElements * 2,
+             integer(emitter_, tuning::kStorePrefetchBytes), tuning::kStripPrefetchBytes);
+  std::map<int, std::set<Id>> accesses;
+  for (const Id id : program_.held_by(loop))
+    if (const Instruction& in = program_.code[id];
+        is_access(in) && in.varying && program_.operands[in.slot].role != Operand::Role::Scratch)
+      accesses[in.slot].insert(id);
+  for (const auto& [slot, ids] : accesses)
+    for (const Id id : std::set{*ids.begin(), *ids.rbegin()}) {
+      const Id offset = program_.code[id].a;
+      const Place place =
+          operands_.place(slot, 0, offset == kNone ? Value{} : emitter_.extract(values[offset], 0));
+      const int bytes = emitter_.chunk.shape.elements() * size_of(place.type) *
+                        kernel::channel_count(place.stride);
+      for (int line = 0; line < bytes; line += kCacheLine)
+        emitter_.prefetch(place.address + distance + line);
+    }
 }
 
 void Prefetcher::prefetch(Id loop, const std::vector<Value>& values) {

@@ -18,6 +18,10 @@ class Prefetcher {
   /// The same in the narrow loop.
   void prefetch_narrowly(Id loop, const std::vector<Value>& values);
 
+  /// At the end of a trip of any Loop. It fetches for one that goes down a strip of the program's
+  /// rows inside a VectorLoop, which the hardware does not foresee.
+  void prefetch_next_strip(Id loop, const std::vector<Value>& values);
+
  private:
   struct Fetch {
     Stream stream;

@@ -142,7 +142,8 @@ inline constexpr Stride kMaxFixedStride = 8, kAnyStride = 127;
 ///
 /// Interleaved channels are one operand whose stride along the vector axis is their number, and
 /// which is accessed at the `immediate` offsets 0, 1 and so on. Memory that no access names must
-/// not be touched, not even between channels.
+/// not be touched, not even between channels. Only a Load with varying offsets may also read what
+/// lies between two elements that it names.
 struct Operand {
   enum class Role : uint8_t {
     Input,
