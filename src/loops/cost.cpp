@@ -61,16 +61,11 @@ double access_instructions(const Tree& tree, const Linear& index, int axis, int 
   for (const StagedAccess& staged : tree.schedule.staged)
     if (staged.access == access && staged.writes == writes)
       return staged.across < 0 || staged.whole ? 1 : 1 + tuning::kShuffleInstructions;
-  double stride = 0;
-  for (const auto [variable, factor] : index.parts) {
-    if (variable == axis) stride = std::abs(factor.roughly());
-    if (variable >= kMaxAxes && has(tree.nest.flow.axes_of(Dataflow::term_of(variable)), axis))
-      return tuning::kGatherInstructions;
-  }
+  if (is_gathered(tree.nest.flow, index, axis)) return tuning::kGatherInstructions;
+  const double stride = std::abs(index.factor_of(axis).roughly());
   if (stride <= 1) return 1;
   // A store takes a shuffle only together with those of all other channels.
-  const bool shuffles = stride <= kernel::kMaxFixedStride &&
-                        (!writes || static_cast<double>(tree.nest.outputs.size()) >= stride);
+  const bool shuffles = !writes || static_cast<double>(tree.nest.outputs.size()) >= stride;
   return shuffles ? tuning::kShuffleInstructions : tuning::kGatherInstructions;
 }
 
@@ -83,8 +78,13 @@ double time_in_a_lane(const Tree& tree, const Statement& statement, int axis) {
         access_instructions(tree, tree.nest.outputs[subject].index, axis, subject, true),
         term.dtype);
   if (statement.does != Does::Compute) return time_per_element(1, term.dtype);
+  if (tree.schedule.strip > 0 && !has(flow.axes_of(subject), axis))
+    return own_instructions(term) * tuning::kScalarTime / tuning::kLanes;
+  // Guards that include another share their own test with those of the window's other rows.
+  if (term.is == Is::Within && term.operands[0] >= 0)
+    return time_per_element(tuning::kMaskInstructions, DType::Int32);
   if (term.is == Is::Within || term.is == Is::Checked)
-    return time_per_element(tuning::kMaskInstructions, DType::Int64);
+    return time_per_element(tuning::kCheckInstructions, DType::Int64);
   if (term.is != Is::Load) return time_per_element(own_instructions(term), term.dtype);
   const double mask = term.operands[0] >= 0 ? tuning::kMaskInstructions : 0;
   return time_per_element(mask + access_instructions(tree, term.index, axis, subject, false),
@@ -105,11 +105,11 @@ double arithmetic_time(const Tree& tree) {
     const Loop& loop = tree.loops[id];
     const bool is_vector = loop.kind == Loop::Kind::Vector;
     const double starts = around[id].trips, trips = trips_of(tree, loop);
+    // The rows of a strip share one start.
+    const double idle = tuning::kLanesOfAStart / std::max(tree.schedule.strip.roughly(), 1.0);
     const Runs runs =
-        is_vector
-            ? Runs{starts * (std::max<double>(trips, tuning::kLanes) + tuning::kLanesOfAStart),
-                   loop.axis}
-            : Runs{starts * trips, around[id].vector_axis};
+        is_vector ? Runs{starts * (std::max<double>(trips, tuning::kLanes) + idle), loop.axis}
+                  : Runs{starts * trips, around[id].vector_axis};
     time += starts * tuning::kScalarTime / (around[id].vector_axis < 0 ? 1 : tuning::kLanes);
     for (const Statement& statement : loop.body) {
       if (statement.does == Does::Loop)
@@ -145,6 +145,13 @@ double instructions_along(const Dataflow& flow, int term, Axes axes) {
     instructions += own_instructions(flow[id]) *
                     flow.volume((flow.axes_of(id) | axes_in(flow[id].over)) & ~fixed);
   return instructions;
+}
+
+bool is_gathered(const Dataflow& flow, const Linear& index, int axis) {
+  return std::ranges::any_of(index.parts, [&](const Linear::Part& part) {
+    if (part.variable >= kMaxAxes) return has(flow.axes_of(Dataflow::term_of(part.variable)), axis);
+    return part.variable == axis && abs(part.factor) > kernel::kMaxFixedStride;
+  });
 }
 
 // A half type is computed in Float32.

@@ -18,6 +18,9 @@ double instructions_of(const detail::StepCode& code);
 /// along `axes`.
 double instructions_along(const Dataflow& flow, int term, Axes axes);
 
+/// Whether a vector loop along `axis` must go to `index` lane by lane.
+bool is_gathered(const Dataflow& flow, const Linear& index, int axis);
+
 /// One element's share of `instructions` on full vectors of `dtype`.
 double time_per_element(double instructions, DType dtype);
 

@@ -43,8 +43,7 @@ void bare_short_rows(Nest& nest) {
   Dataflow& flow = nest.flow;
   for (const int reduction : nest.reductions()) {
     const Term& term = flow[reduction];
-    if (is_in_lanes(term) && !term.is_chunk() &&
-        flow.volume(axes_in(term.over)) <= tuning::kLongestBareRow &&
+    if (!term.is_chunk() && flow.volume(axes_in(term.over)) <= tuning::kLongestBareRow &&
         flow.extents[term.over[0]] <= term.run && flow.volume(term.scope) >= tuning::kEnoughRows)
       flow.edit(reduction).chunk = 0;
   }

@@ -5,6 +5,7 @@
 
 #include "loops/merge.hpp"
 #include "loops/substitute.hpp"
+#include "loops/windows.hpp"
 #include "support/tuning.hpp"
 
 namespace sinter::loops {
@@ -125,13 +126,18 @@ std::vector<Nest> cut(const Nest& nest, const Seams& seams) {
   return pieces;
 }
 
+Axes cuttable_axes(const Nest& nest) {
+  Axes cuttable = nest.parallel & ~nest.bound_axes();
+  for (const Output& output : nest.outputs) cuttable &= nest.axes_of(output);
+  return cuttable;
+}
+
 // A piece computes only its own part, where a guard would have it compute them all.
 std::vector<Nest> cut_at_seams(const Nest& nest, Axes spared, size_t room) {
   List<int> selects = nest.terms();
   std::erase_if(selects, [&](int term) { return nest.flow[term].is != Is::Select; });
   if (selects.empty()) return {};
-  Axes cuttable = nest.parallel & ~nest.bound_axes() & ~spared;
-  for (const Output& output : nest.outputs) cuttable &= nest.axes_of(output);
+  Axes cuttable = cuttable_axes(nest) & ~spared;
   for (const int select : std::views::reverse(selects)) {
     const Seams seams = seams_of(nest.flow, select);
     if (seams.at.empty() || !has(cuttable, seams.axis) || seams.at.size() > room) continue;
@@ -139,6 +145,21 @@ std::vector<Nest> cut_at_seams(const Nest& nest, Axes spared, size_t room) {
     cuttable &= ~axis_bit(seams.axis);
   }
   return {};
+}
+
+// Leaves the interior in `nest`, and returns the borders.
+std::vector<Nest> peel(Nest& nest) {
+  std::vector<Nest> borders;
+  for (const auto& [axis, begin, end] : interior_of(nest)) {
+    Seams seams{axis, {}};
+    if (begin > 0) seams.at.push_back(begin);
+    if (end < nest.flow.extents[axis]) seams.at.push_back(end);
+    std::vector<Nest> parts =
+        has(cuttable_axes(nest), axis) ? cut(nest, seams) : std::vector<Nest>();
+    for (size_t i = 0; i < parts.size(); ++i)
+      (i == (begin > 0) ? nest : borders.emplace_back()) = std::move(parts[i]);
+  }
+  return borders;
 }
 
 Piece unroll(const Piece& piece, int axis) {
@@ -154,6 +175,9 @@ std::vector<Nest> pieces_of(const Nest& nest, Axes to_unroll) {
   std::vector<Piece> open(1);
   open[0].nest = simplified(nest);
   for_each_axis(to_unroll, [&](int axis) { open[0] = unroll(open[0], axis); });
+  while (const std::optional<int> axis = window_to_unroll(open[0].nest))
+    open[0] = unroll(open[0], *axis);
+  for (Nest& border : peel(open[0].nest)) open.push_back({std::move(border), open[0].copies});
   while (!open.empty()) {
     Piece piece = std::move(open.back());
     open.pop_back();

@@ -8,6 +8,7 @@
 #include "loops/lanes.hpp"
 #include "loops/merge.hpp"
 #include "loops/staging.hpp"
+#include "loops/strips.hpp"
 #include "support/tuning.hpp"
 
 namespace sinter::loops {
@@ -53,8 +54,7 @@ class Scheduler {
   Schedule run() {
     Schedule result;
     result.vector = choose_vector_axis();
-    const int transposed =
-        is_plain_map() && result.vector >= 0 ? stage_transposed_inputs(nest_, result) : -1;
+    const int transposed = is_plain_map() && result.vector >= 0 ? stage_transposes(result) : -1;
     const List<int> order = order_axes(result.vector, transposed);
     const Axes shared = shared_axes();
     const auto first_inner = std::ranges::find_if(
@@ -72,6 +72,12 @@ class Scheduler {
   bool is_plain_map() const {
     return reductions_.empty() && scan_axis_ < 0 &&
            std::ranges::count(levels_, nest_.parallel) == std::ssize(levels_);
+  }
+
+  // Returns the axis that must become the rows, if any.
+  int stage_transposes(Schedule& result) const {
+    const int rows = stage_transposed_outputs(nest_, result);
+    return rows >= 0 ? rows : stage_transposed_inputs(nest_, result);
   }
 
   // Each level's axes enclose all others. Within a level, memory is gone through in its own order.
@@ -107,15 +113,9 @@ class Scheduler {
   }
 
   double lane_cost(const Access& access, int axis) const {
-    const Size stride = abs(access.index->factor_of(axis));
-    const bool is_computed =
-        std::ranges::any_of(access.index->parts, [&](const Linear::Part& part) {
-          return part.variable >= kMaxAxes &&
-                 has(flow_.axes_of(Dataflow::term_of(part.variable)), axis);
-        });
-    if (is_computed || stride > kernel::kMaxFixedStride)
+    if (is_gathered(flow_, *access.index, axis))
       return access.writes ? tuning::kScatterCost : tuning::kGatherCost;
-    return stride > 1 ? tuning::kShuffleCost : 1;
+    return abs(access.index->factor_of(axis)) > 1 ? tuning::kShuffleCost : 1;
   }
 
   // What an element costs if `axis` is the vector loop, in units of a contiguous load.
@@ -145,10 +145,14 @@ class Scheduler {
         best = axis;
     });
     if (best >= 0 && !serial_ && is_better_scanned_by_rows(best)) return -1;
-    // Inputs can be transposed on the way in, but outputs not on the way out.
-    for_each_axis(is_plain_map() ? candidates : 0, [&](int axis) {
+    if (!is_plain_map()) return best;
+    for_each_axis(candidates, [&](int axis) {
       if (nest_.main_output().index.factor_of(axis) == 1 && flow_.extents[axis] >= tuning::kLanes)
         best = axis;
+    });
+    // A few inputs are transposed on the way in. With more, the outputs are on the way out.
+    for_each_axis(best >= 0 && gathers_too_much(nest_, best) ? candidates : 0, [&](int axis) {
+      if (flow_.extents[axis] >= tuning::kLanes && !gathers_too_much(nest_, axis)) best = axis;
     });
     return best;
   }
@@ -217,6 +221,7 @@ Schedule schedule(Nest& nest) {
   bare_short_rows(nest);
   Schedule result = across_or_along_rows(nest);
   stage_repeated_inputs(nest, result);
+  result.strip = strip_of_rows(nest, result);
   return result;
 }
 

@@ -21,6 +21,12 @@ struct Schedule {
   int vector = -1;  ///< the one among `inner` that is a vector loop
   bool splits_columns = false;  ///< whether threads can share the first of `inner`
   List<StagedAccess> staged;
+  Size strip = 0;  ///< if not 0, the vector loop goes around this many rows at a time
+
+  bool stages_load(int load) const {
+    return std::ranges::any_of(
+        staged, [&](const StagedAccess& s) { return !s.writes && s.access == load; });
+  }
 
   /// Whether values can be kept for each lane of the vector loop.
   bool has_tiles() const { return splits_columns && inner[0] == vector; }

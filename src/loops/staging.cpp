@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "loops/cost.hpp"
 #include "runtime/staging.hpp"
 #include "support/tuning.hpp"
 
@@ -12,11 +13,6 @@ namespace {
 bool can_be_copied(const Term& load) {
   return load.is == Term::Is::Load && load.operands[0] < 0 && !is_complex(load.dtype) &&
          !load.index.parts.empty() && load.index.parts.back().variable < kMaxAxes;
-}
-
-bool is_staged(const Schedule& schedule, int load) {
-  return std::ranges::any_of(schedule.staged,
-                             [&](const StagedAccess& s) { return !s.writes && s.access == load; });
 }
 
 class Stager {
@@ -77,6 +73,31 @@ int stage_transposed_inputs(const Nest& nest, Schedule& schedule) {
   return rows;
 }
 
+bool gathers_too_much(const Nest& nest, int axis) {
+  size_t copied = 0, others = 0;
+  for (const int id : nest.terms()) {
+    const Term& term = nest.flow[id];
+    if (term.is == Term::Is::Load && includes(nest.flow.axes_of(id), nest.parallel) &&
+        is_gathered(nest.flow, term.index, axis))
+      ++(can_be_copied(term) ? copied : others);
+  }
+  return others + copied > tuning::kMostTransposed || others > 1;
+}
+
+int stage_transposed_outputs(const Nest& nest, Schedule& schedule) {
+  const Linear& index = nest.main_output().index;
+  const auto unit = std::ranges::find(index.parts, Size(1), &Linear::Part::factor);
+  if (unit == index.parts.end() || index.factor_of(schedule.vector) <= kernel::kMaxFixedStride ||
+      nest.flow.extents[unit->variable] <= kernel::kMaxFixedStride)
+    return -1;
+  for (int i = 0; i < std::ssize(nest.outputs); ++i)
+    if (nest.outputs[i].index.parts == index.parts &&
+        schedule.staged.size() < tuning::kMostTransposed &&
+        !is_complex(nest.flow[nest.outputs[i].term].dtype))
+      schedule.staged.push_back({i, true, schedule.vector, unit->variable});
+  return schedule.staged.empty() ? -1 : unit->variable;
+}
+
 bool stage_rows(const Nest& nest, Axes serial, Schedule& schedule) {
   const Dataflow& flow = nest.flow;
   Stager stager(nest, schedule);
@@ -106,7 +127,7 @@ void stage_repeated_inputs(const Nest& nest, Schedule& schedule) {
   Stager stager(nest, schedule);
   for (const int id : nest.terms()) {
     const Term& term = nest.flow[id];
-    if (!can_be_copied(term) || term.index.factor_of(schedule.row) != 0 || is_staged(schedule, id))
+    if (!can_be_copied(term) || term.index.factor_of(schedule.row) != 0 || schedule.stages_load(id))
       continue;
     // Two channels are parted by one shuffle each.
     if (const int lanes = stager.strided_axis(term.index);

@@ -2,6 +2,8 @@
 
 #include <optional>
 
+#include "loops/identities.hpp"
+
 namespace sinter::loops {
 namespace {
 
@@ -72,9 +74,8 @@ class Substitution {
   }
 
   int add(Term term) {
-    const bool changes_nothing = term.is == Is::Convert && term.operands[1] < 0 &&
-                                 new_.flow[term.operands[0]].dtype == term.dtype;
-    return changes_nothing ? term.operands[0] : new_.flow.add(std::move(term));
+    const int equal = equal_term(new_.flow, term);
+    return equal >= 0 ? equal : new_.flow.add(std::move(term));
   }
 
   int select(Term term) {
@@ -89,17 +90,27 @@ class Substitution {
     return lowest >= 0 && highest < term.bound ? term.operands[0] : add(std::move(term));
   }
 
+  int pair(kernel::Combine combine, int total, int next) {
+    return add({.is = Is::Pair,
+                .dtype = new_.flow[next].dtype,
+                .operands = {total, next, -1, -1},
+                .combine = combine});
+  }
+
+  // In lanes, the terms go through the accumulators of kernel::Prim::Accumulate.
   int chain_of(const Term& reduction) {
-    int total = -1;
+    const bool has_lanes = reduction.traversal != Traversal::Serial && reduction.is_ordered();
+    const size_t count = std::min<size_t>(has_lanes ? kernel::kAccumulators : 1, values_.size());
+    List<int> totals(count, -1);
     for (size_t i = 0; i < values_.size(); ++i) {
       const int next = copy_of(reduction.operands[0], i);
       if (next == kNever) return kNever;
-      total = add({.is = Is::Pair,
-                   .dtype = new_.flow[next].dtype,
-                   .operands = {total, next, -1, -1},
-                   .combine = reduction.combine});
+      totals[i % count] = pair(reduction.combine, totals[i % count], next);
     }
-    return add({.is = Is::Convert, .dtype = reduction.dtype, .operands = {total, -1, -1, -1}});
+    for (size_t half = kernel::kAccumulators / 2; half > 0; half /= 2)
+      for (size_t i = 0; i < half && i + half < count; ++i)
+        totals[i] = pair(reduction.combine, totals[i], totals[i + half]);
+    return add({.is = Is::Convert, .dtype = reduction.dtype, .operands = {totals[0], -1, -1, -1}});
   }
 
   const Nest& old_;

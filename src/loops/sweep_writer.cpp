@@ -96,6 +96,18 @@ int64_t SweepWriter::channels_of(const Memory& memory) const {
                                                                                            : 1;
 }
 
+// The first access of a window: of many loads that differ only in their constants.
+const SweepWriter::Memory* SweepWriter::window_of(const Memory& memory) const {
+  const auto moves_alike = [&](const Memory& other) {
+    return other.role == Role::Input && other.type == memory.type &&
+           other.argument == memory.argument && other.index.parts == memory.index.parts;
+  };
+  if (!moves_alike(memory) ||
+      std::ranges::count_if(accesses_, moves_alike) <= tuning::kMostSeparateLoads)
+    return nullptr;
+  return &*std::ranges::find_if(accesses_, moves_alike);
+}
+
 // Accesses that lie within one stride of each other are the channels of one operand.
 SweepWriter::Place SweepWriter::place_of(const Memory& memory) {
   const int64_t channels = channels_of(memory);
@@ -107,9 +119,16 @@ SweepWriter::Place SweepWriter::place_of(const Memory& memory) {
   }
   Memory base = memory;
   base.index.constant = first.value_or(own);
-  const auto [entry, fresh] = known_.try_emplace(base);
-  if (fresh) entry->second = add_operand(base);
-  return {entry->second, static_cast<int>((own - base.index.constant).exactly())};
+  // A window is one operand, since each takes a register, and a step for each row and each call.
+  const Memory* window = window_of(memory);
+  const auto [entry, fresh] = known_.try_emplace(window ? *window : base);
+  if (fresh) entry->second = add_operand(entry->first);
+  Place place{entry->second, static_cast<int>((own - base.index.constant).exactly())};
+  if (!window || base == *window) return place;
+  kernel::Value& offset = offsets_[base];
+  if (!offset) offset = size(base.index.constant - window->index.constant);
+  place.offset = offset;
+  return place;
 }
 
 SweepWriter::Place SweepWriter::place_of(const Memory& memory, int access) {
@@ -128,11 +147,11 @@ int SweepWriter::add_operand(const Memory& memory, const StagedAccess* staged) {
   kernel::Operand operand{memory.role, memory.type, {}};
   for (const int axis : axes_) {
     const Size stride = memory.index.factor_of(axis);
-    const bool fixed =
-        memory.role == Role::Scratch
-            ? stride <= 1
-            : axis != schedule_.row && (stride == 0 || (has(vector_axes_, axis) &&
-                                                        (abs(stride) == 1 || stride == channels)));
+    const bool fixed = memory.role == Role::Scratch
+                           ? stride <= 1
+                           : (axis != schedule_.row || schedule_.strip > 0) &&
+                                 (stride == 0 || (has(vector_axes_, axis) &&
+                                                  (abs(stride) == 1 || stride == channels)));
     operand.strides.push_back(fixed ? static_cast<kernel::Stride>(stride.exactly())
                                     : kernel::kAnyStride);
     strides_.push_back(stride);
@@ -143,7 +162,7 @@ int SweepWriter::add_operand(const Memory& memory, const StagedAccess* staged) {
     operand.strides[slots_[staged->lanes]] = 1;
     if (across >= 0) operand.strides[across] = kernel::kAnyStride;
     // Generators see that a tile of short rows is in the cache already.
-    if (across != 0) operand.role = Role::Scratch;
+    if (across != 0 || staged->writes) operand.role = Role::Scratch;
     staged_.push_back({bases_.size(), memory.role, slots_[staged->lanes], across, staged->whole});
   }
   bases_.push_back(
@@ -164,6 +183,12 @@ SweepWriter::Place SweepWriter::output(int place, int part) {
 
 int SweepWriter::position(const Linear& index, int argument) {
   return add_operand(memory_of(Role::Position, DType::Int64, argument, index, 0));
+}
+
+std::pair<int, kernel::Value> SweepWriter::test(const Term& within) {
+  const auto [entry, fresh] = tests_.try_emplace({within.index, within.bound});
+  if (fresh) entry->second = {position(within.index), size(within.bound)};
+  return entry->second;
 }
 
 int SweepWriter::buffer(const Buffer& buffer) {

@@ -24,11 +24,14 @@ class SweepWriter {
 
   struct Place {
     int slot, channel;
+    kernel::Value offset{};  ///< only an input may have one
   };
   /// These leave out the computed variables of an index. `part` is 1 for an imaginary part.
   Place input(int load, int part);
   Place output(int place, int part);
   int position(const Linear& index, int argument = 0);
+  /// The operand and the scalar of a Within, which equal tests share.
+  std::pair<int, kernel::Value> test(const Term& within);
   /// A new operand for one part of the buffer's elements.
   int buffer(const Buffer& buffer);
 
@@ -54,6 +57,7 @@ class SweepWriter {
 
   static Memory memory_of(Role role, DType dtype, int argument, const Linear& index, int part);
   int64_t channels_of(const Memory& memory) const;
+  const Memory* window_of(const Memory& memory) const;
   Place place_of(const Memory& memory);
   Place place_of(const Memory& memory, int access);
   int add_operand(const Memory& memory, const StagedAccess* staged = nullptr);
@@ -67,6 +71,8 @@ class SweepWriter {
   std::vector<Memory> accesses_;  // sorted
   std::map<Memory, int> known_, known_staged_;
   std::map<int, kernel::Value> numbers_;
+  std::map<Memory, kernel::Value> offsets_;
+  std::map<std::pair<Linear, Size>, std::pair<int, kernel::Value>> tests_;
   // These are as in runtime::Sweep.
   List<Binding> bases_, scalars_;
   List<Size> strides_, outer_strides_;

@@ -25,6 +25,14 @@ Value combined(Combine combine, Value a, Value b) {
   return bitcast(bitcast(min(a, b), bits) | bitcast(min(b, a), bits), a.type());
 }
 
+// Either may be missing.
+Value plus(Value a, Value b) { return a && b ? a + b : a ? a : b; }
+
+Value is_below(Value index, Value bound) {
+  const Value unsigned_index = bitcast(index, Type::U64);
+  return unsigned_index < bitcast(bound, Type::U64);
+}
+
 class TermWriter {
  public:
   TermWriter(SweepWriter& writer, const Dataflow& flow, int id, std::span<const Element> values)
@@ -48,7 +56,7 @@ class TermWriter {
       case Is::Part: return {part_of(operand(0), static_cast<int>(term_.bound.exactly())), {}};
       case Is::Pair: return pair();
       case Is::Fma: return {multiply_add(), {}};
-      case Is::Within: return {guarded(is_below_bound(position()), 0), {}};
+      case Is::Within: return {guarded(within(), 0), {}};
       case Is::Select: return select();
       case Is::Checked: return {checked(), {}};
       case Is::Scan: return accumulate(builder_, term_.combine, operand(0));
@@ -82,7 +90,7 @@ class TermWriter {
       if (variable < kMaxAxes) continue;
       Value share = values_[Dataflow::term_of(variable)].re;
       if (factor * scale != 1) share = share * writer_.size(factor * scale);
-      sum = sum ? sum + share : share;
+      sum = plus(sum, share);
     }
     return sum;
   }
@@ -93,16 +101,17 @@ class TermWriter {
     return offset ? linear + offset : linear;
   }
 
-  Value is_below_bound(Value index) {
-    const Value unsigned_index = bitcast(index, Type::U64);
-    return unsigned_index < bitcast(writer_.size(term_.bound), Type::U64);
+  Value within() {
+    const auto [slot, bound] = writer_.test(term_);
+    const Value linear = builder_.position(slot);
+    return is_below(plus(linear, computed_offset(1)), bound);
   }
 
   Element load() {
     const Value guard = operand(0).re, offset = computed_offset(is_complex(term_.dtype) ? 2 : 1);
     return each_part([&](int part) {
-      const auto [slot, channel] = writer_.input(id_, part);
-      return ops::decode(builder_.load(slot, channel, offset, guard), term_.dtype);
+      const auto [slot, channel, fixed] = writer_.input(id_, part);
+      return ops::decode(builder_.load(slot, channel, plus(fixed, offset), guard), term_.dtype);
     });
   }
 
@@ -153,7 +162,7 @@ class TermWriter {
       const Value from_end = given + writer_.size(term_.bound);
       index = kernel::select(given < 0.0, from_end, given);
     }
-    const Value fits = is_below_bound(index);
+    const Value fits = is_below(index, writer_.size(term_.bound));
     builder_.fault(guarded(~fits, 1), given, term_.site);
     return kernel::select(fits, index, 0.0);
   }

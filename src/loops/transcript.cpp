@@ -65,7 +65,8 @@ class Transcriber {
       case Loop::Kind::Strips: break;
     }
     const Value step = writer_.size(loop.step);
-    const Value begin = builder_.begin_loop(kernel::kNoAxis, range.begin, range.end, step);
+    const int axis = loop.axis == tree_.schedule.row ? slot : kernel::kNoAxis;
+    const Value begin = builder_.begin_loop(axis, range.begin, range.end, step);
     ranges_[loop.axis] = {begin, min(begin + step, range.end)};
     return 1;
   }
@@ -129,8 +130,8 @@ class Transcriber {
     const int term = tree_.nest.outputs[place].term;
     const auto [re, im] = values_[term];
     for (int part = 0; part <= static_cast<bool>(im); ++part) {
-      const auto [slot, channel] = writer_.output(place, part);
-      builder_.store(slot, ops::encode(part ? im : re, flow_[term].dtype), channel);
+      const SweepWriter::Place to = writer_.output(place, part);
+      builder_.store(to.slot, ops::encode(part ? im : re, flow_[term].dtype), to.channel);
     }
   }
 

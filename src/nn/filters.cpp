@@ -50,6 +50,13 @@ class Ruler {
   double step_ = 0;
 };
 
+// Converted here, or a kernel would do it again for each row.
+Tensor table_of(const std::vector<double>& values, DType dtype) {
+  if (dtype == DType::Float32) return tensor(std::vector<float>(values.begin(), values.end()));
+  if (dtype == DType::Int32) return tensor(std::vector<int32_t>(values.begin(), values.end()));
+  return tensor(values);
+}
+
 int64_t floored(double x) { return static_cast<int64_t>(std::floor(x)); }
 
 }  // namespace
@@ -154,7 +161,7 @@ Taps Filter::taps(size_t dim, size_t rank, DType dtype) const {
   sizes[0] = taps_;
   sizes[dim + 1] = length_;
   Taps result{dim, tensor(places_).view(sizes)};
-  if (!weights_.empty()) result.weights = tensor(weights_, dtype).view(sizes);
+  if (!weights_.empty()) result.weights = table_of(weights_, dtype).view(sizes);
   if (is_ragged_) result.present = result.weights != 0;
   return result;
 }

@@ -127,11 +127,11 @@ TEST_P(Patterns, JoinsFuseWithTheirNeighbours) {
 
 TEST_P(Patterns, WhatWouldSlowItsReadersLoopsIsStored) {
   constexpr Cost kTwoKernels{2, 2};
-  const Tensor a = sample({67, 131}), pairs = sample({5000, 2}), rows = sample({1000, 16, 9});
+  const Tensor a = sample({67, 131}), rows = sample({1000, 16, 9});
   const Tensor square = sample({300, 300}), thin = sample({9000, 5}), columns = indices(16, {16});
   // Each term would test which part it is in.
   EXPECT_COST(kTwoKernels, sum(step(cat({a, step(a * 2)}, 1)), 1));
-  EXPECT_COST(kTwoKernels, sum(step(pad(pairs, {4, 4}, PadMode::Replicate)).unfold(1, 9, 1), -1));
+  EXPECT_COST(kTwoKernels, sum(step(pad(a, {40, 40}, PadMode::Replicate)).unfold(1, 81, 1), -1));
   // Each short row would be summed alone.
   EXPECT_COST(kTwoKernels, index_select(step(sum(rows, -1)), 1, columns));
   // The costly terms would fill 5 lanes.

@@ -1,0 +1,43 @@
+#include "loops/strips.hpp"
+
+#include "loops/cost.hpp"
+#include "support/tuning.hpp"
+
+namespace sinter::loops {
+namespace {
+
+using Is = Term::Is;
+
+bool is_single_vector_loop(const Nest& nest, const Schedule& schedule) {
+  const List<Axes> levels = nest.levels();
+  return schedule.inner.size() == 1 && schedule.has_tiles() && nest.chunk_axis < 0 &&
+         std::ranges::count(levels, nest.parallel) == std::ssize(levels);
+}
+
+// What a term takes that is worth leaving the order of memory for.
+double instructions_to_spare(const Dataflow& flow, int id, const Schedule& schedule) {
+  const Term& term = flow[id];
+  const Axes axes = term.is == Is::Within ? flow.axes_of(term.index) : flow.axes_of(id);
+  if (!has(axes, schedule.vector) || has(axes, schedule.row)) return 0;
+  if (term.is == Is::Within) return tuning::kMaskInstructions;
+  if (term.is == Is::Checked) return tuning::kCheckInstructions;
+  const bool gathers = term.is == Is::Load && !schedule.stages_load(id) &&
+                       is_gathered(flow, term.index, schedule.vector);
+  return gathers ? tuning::kGatherInstructions : 0;
+}
+
+}  // namespace
+
+Size strip_of_rows(const Nest& nest, const Schedule& schedule) {
+  const Dataflow& flow = nest.flow;
+  double spared = 0;
+  for (const int id : schedule.vector < 0 ? List<int>() : nest.terms())
+    spared += instructions_to_spare(flow, id, schedule);
+  if (spared < tuning::kWorthAStrip || !is_single_vector_loop(nest, schedule) ||
+      flow.extents[schedule.row] == 1)
+    return 0;
+  const double rows = tuning::kStripElements / flow.extents[schedule.vector].roughly();
+  return std::max(tuning::kFewestRowsInAStrip, static_cast<int64_t>(rows));
+}
+
+}  // namespace sinter::loops
