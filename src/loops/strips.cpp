@@ -26,16 +26,23 @@ double instructions_to_spare(const Dataflow& flow, int id, const Schedule& sched
   return gathers ? tuning::kGatherInstructions : 0;
 }
 
+// Each row moves every operand on and starts the vector loop, which a short one does not repay.
+bool is_mostly_starts(const Dataflow& flow, const List<int>& terms, const Schedule& schedule) {
+  const auto is_load = [&](int term) { return flow[term].is == Is::Load; };
+  return std::ranges::count_if(terms, is_load) >= tuning::kLoadsWorthAStrip &&
+         flow.extents[schedule.vector] <= static_cast<int64_t>(tuning::kLanesOfAStart);
+}
+
 }  // namespace
 
 Size strip_of_rows(const Nest& nest, const Schedule& schedule) {
+  if (schedule.vector < 0) return 0;
   const Dataflow& flow = nest.flow;
+  const List<int> terms = nest.terms();
   double spared = 0;
-  for (const int id : schedule.vector < 0 ? List<int>() : nest.terms())
-    spared += instructions_to_spare(flow, id, schedule);
-  if (spared < tuning::kWorthAStrip || !is_single_vector_loop(nest, schedule) ||
-      flow.extents[schedule.row] == 1)
-    return 0;
+  for (const int id : terms) spared += instructions_to_spare(flow, id, schedule);
+  const bool gains = spared >= tuning::kWorthAStrip || is_mostly_starts(flow, terms, schedule);
+  if (!gains || !is_single_vector_loop(nest, schedule) || flow.extents[schedule.row] == 1) return 0;
   const double rows = tuning::kStripElements / flow.extents[schedule.vector].roughly();
   return std::max(tuning::kFewestRowsInAStrip, static_cast<int64_t>(rows));
 }

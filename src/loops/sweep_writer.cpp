@@ -63,6 +63,12 @@ kernel::Value SweepWriter::size(Size value) {
   return builder_.scalar(Type::I64, static_cast<int>(scalars_.size()) - 1);
 }
 
+kernel::Value SweepWriter::factor(const Linear::Part& part) {
+  kernel::Value& known = factors_[part];
+  if (!known) known = size(part.factor);
+  return known;
+}
+
 kernel::Value SweepWriter::number(Type type, int argument) {
   const auto [entry, fresh] = numbers_.try_emplace(argument);
   if (fresh) {

@@ -20,6 +20,8 @@ class SweepWriter {
 
   /// A size or a stride, which the program takes as a scalar.
   kernel::Value size(Size value);
+  /// The same for the factor of a computed variable, which all indices that have it share.
+  kernel::Value factor(const Linear::Part& part);
   kernel::Value number(kernel::Type type, int argument);
 
   struct Place {
@@ -71,6 +73,7 @@ class SweepWriter {
   std::vector<Memory> accesses_;  // sorted
   std::map<Memory, int> known_, known_staged_;
   std::map<int, kernel::Value> numbers_;
+  std::map<Linear::Part, kernel::Value> factors_;
   std::map<Memory, kernel::Value> offsets_;
   std::map<std::pair<Linear, Size>, std::pair<int, kernel::Value>> tests_;
   // These are as in runtime::Sweep.

@@ -89,7 +89,7 @@ class TermWriter {
     for (const auto [variable, factor] : term_.index.parts) {
       if (variable < kMaxAxes) continue;
       Value share = values_[Dataflow::term_of(variable)].re;
-      if (factor * scale != 1) share = share * writer_.size(factor * scale);
+      if (factor * scale != 1) share = share * writer_.factor({variable, factor * scale});
       sum = plus(sum, share);
     }
     return sum;

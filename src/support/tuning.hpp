@@ -19,7 +19,7 @@ inline constexpr double kOwnCacheBytes = 1 << 20, kSharedCacheBytes = 8 << 20;
 /// A load from a computed index fetches its lanes one by one. Other loads and stores take a shuffle
 /// if they are of channels or go through a tile, and a mask if they are guarded.
 inline constexpr double kGatherInstructions = 16, kShuffleInstructions = 3, kMaskInstructions = 2;
-/// Checking a computed index.
+/// Checking a computed index, or comparing one with a border.
 inline constexpr double kCheckInstructions = 8;
 /// Starting a vector loop takes as long as this many more lanes, and folding its lanes this long.
 inline constexpr double kLanesOfAStart = 32, kFoldTime = 2;
@@ -100,6 +100,8 @@ inline constexpr int64_t kShortestPeeledRow = 8;
 
 /// The vector loop goes around a strip of rows if that spares each this many instructions.
 inline constexpr double kWorthAStrip = 4;
+/// It also does if it is no longer than kLanesOfAStart, and has this many loads.
+inline constexpr int64_t kLoadsWorthAStrip = 9;
 /// A strip's rows stay in the first-level cache from one vector to the next. Of long rows it has
 /// about as many as a CPU can prefetch at once.
 inline constexpr double kStripElements = 2048;

@@ -62,6 +62,11 @@ TEST(Strips, CheckAnIndexOnceForManyRows) {
   EXPECT_THAT(Planned({x + empty({300})}).outlines, ElementsAre("1000 { 300 in vectors }"));
 }
 
+TEST(Strips, StartAShortLoopOfManyLoadsOnceForManyRows) {
+  EXPECT_THAT(Planned({amax(windows_of(empty({1, 4, 20, 30}), 3), {4, 5})}).outlines,
+              ElementsAre("4 { 28 in vectors { 18 } }"));
+}
+
 SINTER_BACKEND_SUITE(Windows);
 
 TEST_P(Windows, AreSummedInTheOrderOfPlainLoops) {
