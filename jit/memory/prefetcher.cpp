@@ -105,15 +105,10 @@ void Prefetcher::prefetch_narrowly(Id loop, const std::vector<Value>& values) {
 }
 
 // Strips go through memory without gaps, so any distance beyond the present one finds every line.
-// Long rows are fetched along their length instead. An operand's first and last access stand for
+// An operand's first and last access stand for
 // those between.
 void Prefetcher::prefetch_next_strip(Id loop, const std::vector<Value>& values) {
   if (program_.code[loop].slot != 0 || lane_axis_in(program_, loop) == kernel::kNoAxis) return;
-  const Value columns =
-      call_entry(emitter_, offsetof(kernel::Call, extents), lane_axis_in(program_, loop));
-  const Value distance =
-      select(columns * tuning::kFewestRowsInAStrip > tuning::kStripElements * 2,
-             integer(emitter_, tuning::kStorePrefetchBytes), tuning::kStripPrefetchBytes);
   std::map<int, std::set<Id>> accesses;
   for (const Id id : program_.held_by(loop))
     if (const Instruction& in = program_.code[id];
@@ -127,7 +122,7 @@ void Prefetcher::prefetch_next_strip(Id loop, const std::vector<Value>& values) 
       const int bytes = emitter_.chunk.shape.elements() * size_of(place.type) *
                         kernel::channel_count(place.stride);
       for (int line = 0; line < bytes; line += kCacheLine)
-        emitter_.prefetch(place.address + distance + line);
+        emitter_.prefetch(place.address + (tuning::kStripPrefetchBytes + line));
     }
 }
 

@@ -51,10 +51,18 @@ class Ruler {
 };
 
 // Converted here, or a kernel would do it again for each row.
-Tensor table_of(const std::vector<double>& values, DType dtype) {
-  if (dtype == DType::Float32) return tensor(std::vector<float>(values.begin(), values.end()));
-  if (dtype == DType::Int32) return tensor(std::vector<int32_t>(values.begin(), values.end()));
-  return tensor(values);
+template <class T, class Given>
+Tensor table_of(const std::vector<Given>& values, const IntList& sizes) {
+  Tensor table = empty(sizes, dtype_of<T>);
+  table.write<T>([&](T* first) {
+    std::ranges::transform(values, first, [](Given value) { return static_cast<T>(value); });
+  });
+  return table;
+}
+
+Tensor table_of(const std::vector<double>& values, const IntList& sizes, DType dtype) {
+  if (dtype == DType::Float32) return table_of<float>(values, sizes);
+  return dtype == DType::Int32 ? table_of<int32_t>(values, sizes) : table_of<double>(values, sizes);
 }
 
 int64_t floored(double x) { return static_cast<int64_t>(std::floor(x)); }
@@ -156,12 +164,12 @@ int Filter::to_fixed_point() {
   return bits;
 }
 
-Taps Filter::taps(size_t dim, size_t rank, DType dtype) const {
-  IntList sizes = IntList::filled(rank + 1, 1);
+Taps Filter::taps(size_t dim, size_t rank, DType dtype, size_t later) const {
+  IntList sizes = IntList::filled(1 + later + rank, 1);
   sizes[0] = taps_;
-  sizes[dim + 1] = length_;
-  Taps result{dim, tensor(places_).view(sizes)};
-  if (!weights_.empty()) result.weights = table_of(weights_, dtype).view(sizes);
+  sizes[1 + later + dim] = length_;
+  Taps result{dim, table_of<int64_t>(places_, sizes)};
+  if (!weights_.empty()) result.weights = table_of(weights_, sizes, dtype);
   if (is_ragged_) result.present = result.weights != 0;
   return result;
 }

@@ -29,8 +29,9 @@ class Filter {
   /// Turns the weights into integers of 16 bits, and returns how many of those are a fraction.
   int to_fixed_point();
 
-  /// For dimension `dim` of a tensor that has `rank`, with weights of `dtype`.
-  Taps taps(size_t dim, size_t rank, DType dtype) const;
+  /// For dimension `dim` of a tensor that has `rank`, with weights of `dtype`, and before `later`
+  /// others.
+  Taps taps(size_t dim, size_t rank, DType dtype, size_t later = 0) const;
 
  private:
   Filter(int64_t taps, int64_t length);

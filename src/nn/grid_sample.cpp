@@ -22,7 +22,7 @@ class Sampler {
         padding_(padding),
         is_volume_(x.dim() == 5) {}
 
-  /// `points` has a dimension of size 1 for the taps, and another for the channels.
+  /// `points` has the dimensions of Taps, with size 1 for the taps and for the channels.
   Taps taps(const Tensor& points, Interpolation mode) const {
     const Tensor place = fma(points + 1, last_ / 2 + margin_, -margin_);
     if (mode == Interpolation::Nearest) return taps_at(round(brought_inside(place)));
@@ -134,11 +134,13 @@ Tensor grid_sample(TensorArg x, TensorArg grid, Interpolation mode, GridPadding 
     return graph::with_fault_of(graph::allocate(kOp, layout, dtype), {x, grid});
   return detail::compose([&] {
     const Tensor source(std::move(x));
-    const Tensor points = detail::widened(std::move(grid)).unsqueeze(1).unsqueeze(0);
-    std::vector<Taps> all;
-    for (size_t dim = 2; dim < rank; ++dim)
-      all.push_back(Sampler(source, dim, padding_mode, align_corners)
-                        .taps(points.select(-1, static_cast<int64_t>(rank - 1 - dim)), mode));
+    Tensor points = detail::widened(std::move(grid)).unsqueeze(1);
+    std::vector<Taps> all(rank - 2);
+    for (size_t dim = rank; dim-- > 2;) {
+      points = points.unsqueeze(0);
+      all[dim - 2] = Sampler(source, dim, padding_mode, align_corners)
+                         .taps(points.select(-1, static_cast<int64_t>(rank - 1 - dim)), mode);
+    }
     return detail::reshape_result(kOp, sum_of_taps(kOp, source, all, sizes), sizes, dtype);
   });
 }

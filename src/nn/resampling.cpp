@@ -81,7 +81,7 @@ class Resizer {
   Tensor at_once(const Tensor& x) const {
     std::vector<Taps> all;
     for (size_t i = 0; i < images_.rank(); ++i)
-      all.push_back(filter(i).taps(images_.dim(i), x.dim(), wide_dtype()));
+      all.push_back(filter(i).taps(images_.dim(i), x.dim(), wide_dtype(), images_.rank() - 1 - i));
     return sum_of_taps(kOp, x, all, images_.arranged_sizes(lengths_));
   }
 

@@ -7,7 +7,8 @@
 namespace sinter::nn {
 
 /// The elements along `dim` that go into each one of a result; each is a *tap*. The first dimension
-/// of these tensors counts the taps, and the others broadcast to the result.
+/// of these tensors counts the taps. One of size 1 follows for each later Taps of the same sum, and
+/// the others broadcast to the result.
 struct Taps {
   size_t dim;
   Tensor places;
@@ -16,7 +17,8 @@ struct Taps {
 };
 
 /// A new row-major tensor of `sizes`, which differ from those of `x` only in the dimensions of
-/// `all`. It takes one lookup for each combination of their taps, and has the weights' dtype.
+/// `all`, which are 1 to 3. It takes one lookup for each combination of their taps, and has the
+/// weights' dtype.
 Tensor sum_of_taps(const char* op, const Tensor& x, std::span<const Taps> all,
                    const IntList& sizes);
 
