@@ -105,8 +105,7 @@ void Prefetcher::prefetch_narrowly(Id loop, const std::vector<Value>& values) {
 }
 
 // Strips go through memory without gaps, so any distance beyond the present one finds every line.
-// An operand's first and last access stand for
-// those between.
+// An operand's first and last access stand for those between.
 void Prefetcher::prefetch_next_strip(Id loop, const std::vector<Value>& values) {
   if (program_.code[loop].slot != 0 || lane_axis_in(program_, loop) == kernel::kNoAxis) return;
   std::map<int, std::set<Id>> accesses;

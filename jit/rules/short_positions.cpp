@@ -1,7 +1,8 @@
 // A position compared with a scalar in 32-bit lanes, as in the bounds checks of cat and pad.
 //
 // Positions nearly always fit 32 bits, which take half the registers and give a mask as wide as the
-// data. A chunk in which they might not is retried.
+// data. A chunk in which they might not is retried. Any other such comparison is widened
+// afterwards.
 #include <optional>
 
 #include "jit/llvm/operators.hpp"

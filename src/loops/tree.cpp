@@ -27,7 +27,10 @@ class TreeBuilder {
 
   void run() {
     const bool has_strips = schedule_.strip > 0;
-    has_strips ? open({Kind::Strips, schedule_.row, schedule_.strip}) : enter_level(schedule_.row);
+    if (has_strips)
+      open({Kind::Strips, schedule_.row, schedule_.strip});
+    else
+      enter_level(schedule_.row);
     for (const int axis : schedule_.inner) enter_level(axis);
     if (has_strips) enter_level(schedule_.row);
     while (!path_.empty()) close();

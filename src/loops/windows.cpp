@@ -67,6 +67,15 @@ Stretch interior_along(const Nest& nest, const List<int>& tests, int axis) {
   return stretch;
 }
 
+// Of the loads that move along `axis`.
+Size least_stride(const Nest& nest, int axis) {
+  Size least = INT64_MAX;
+  for (const int id : nest.terms())
+    if (const Term& term = nest.flow[id]; term.is == Is::Load && term.index.factor_of(axis) != 0)
+      least = min(least, abs(term.index.factor_of(axis)));
+  return least;
+}
+
 bool has_many_guards(const Nest& nest, const List<int>& terms) {
   double guards = 0;
   for (const int id : terms)
@@ -97,24 +106,17 @@ List<Stretch> interior_of(const Nest& nest) {
   std::erase_if(tests, [&](int term) { return nest.flow[term].is != Is::Within; });
   Axes tested = 0;
   for (const int test : tests) tested |= nest.flow.axes_of(nest.flow[test].index);
-  const auto stride_of = [&](int axis) {
-    Size least = INT64_MAX;
-    for (const int id : nest.terms())
-      if (const Term& term = nest.flow[id]; term.is == Is::Load && term.index.factor_of(axis) != 0)
-        least = min(least, abs(term.index.factor_of(axis)));
-    return least;
-  };
   List<Stretch> interior;
   bool is_worthwhile = true;
   for_each_axis(tested & nest.parallel, [&](int axis) {
     const Stretch stretch = interior_along(nest, tests, axis);
     const Size length = stretch.end - stretch.begin;
     is_worthwhile &= 2 * length >= nest.flow.extents[axis] &&
-                     (stride_of(axis) > 2 || length >= tuning::kShortestPeeledRow);
+                     (least_stride(nest, axis) > 2 || length >= tuning::kShortestPeeledRow);
     if (length < nest.flow.extents[axis]) interior.push_back(stretch);
   });
   if (!is_worthwhile) return {};
-  std::ranges::sort(interior, {}, [&](const Stretch& s) { return -stride_of(s.axis); });
+  std::ranges::sort(interior, {}, [&](const Stretch& s) { return -least_stride(nest, s.axis); });
   return interior;
 }
 
