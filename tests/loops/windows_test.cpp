@@ -89,6 +89,15 @@ TEST_P(Windows, OfEveryShortLengthAreSummedInTheOrderOfLanes) {
   }
 }
 
+TEST_P(Windows, KeepTheirBordersWhenAPlanServesOtherSizes) {
+  for (int64_t side = 60; side < 72; ++side) {
+    const Tensor x = randn({1, 16, side, side + 7}).eval();
+    const Tensor fused = blurred(x, 3).eval();
+    ASSERT_EQ(elements_of(fused.view({1, 16, side, -1, 1, 1})),
+              elements_of(plain_sum(windows_of(padded(x, 1).eval(), 3), {4, 5})));
+  }
+}
+
 TEST_P(Windows, FindTheInteriorOfAnyPadding) {
   const Tensor x = randn({1, 8, 120, 130}).eval();
   for (const PadMode mode : {PadMode::Constant, PadMode::Reflect, PadMode::Circular}) {
