@@ -135,7 +135,10 @@ struct Border {
   Tensor beside(const Tensor& x, int64_t dim, int64_t width, bool at_start) const {
     IntList sizes = x.sizes();
     const int64_t size = std::exchange(sizes[dim], std::max<int64_t>(width, 0));
-    if (mode == PadMode::Constant || width <= 0) return constant.expand(sizes);
+    if (mode == PadMode::Constant || width <= 0) {
+      const LayoutRef repeated = make_layout("pad", sizes, IntList::filled(sizes.size(), 0));
+      return graph::alias(constant, repeated, 0, constant.dtype());
+    }
     if (mode == PadMode::Replicate) {
       SINTER_CHECK(size > 0, ShapeError, "pad: dimension {} of {} has no element to replicate", dim,
                    x.sizes());
