@@ -43,8 +43,11 @@ void seal(Product& product) {
   for (const bool exchanges : {false, true}) {
     const Matrices m = matrices_of(product, exchanges, false);
     if (product.order == problem::ProductOrder::Dealt) {
-      const double penalty = m.terms.is_contiguous(&Dim::right) ? 1 : 1e9;
-      consider(m, penalty * DottedBlocks::time(product.dtype, m));
+      // One of the factors is contiguous, unless a recording was resized, and then nothing runs.
+      const bool suits = m.terms.is_contiguous(&Dim::right) &&
+                         (m.columns.count() >= m.rows.count() || !m.terms.is_contiguous(&Dim::left));
+      if (suits || (exchanges && std::isinf(product.nanoseconds)))
+        consider(m, DottedBlocks::time(product.dtype, m));
       continue;
     }
     consider(m, Method(product.dtype, m).time(m));

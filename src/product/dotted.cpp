@@ -24,19 +24,24 @@ DottedBlocks::DottedBlocks(DType dtype, const Matrices& m)
       packed_rows_(pitch_) {
   SINTER_ASSERT(m.terms.is_contiguous(&Dim::right));
   if (m.left.dtype != dtype || !m.terms.is_contiguous(&Dim::left))
-    left_ = runtime::Buffer(block_for(m).rows * pitch_ * element_size(dtype));
+    left_ = runtime::Buffer(block_for(dtype, m).rows * pitch_ * element_size(dtype));
 }
 
-Block DottedBlocks::block_for(const Matrices& m) {
-  return {std::min<int64_t>(m.rows.count(), ProductLoops::kMostDotRows),
-          std::min(m.columns.count(), tuning::kMostDotRows)};
+// If the left rows take several passes, the right ones must stay in the cache between those.
+Block DottedBlocks::block_for(DType dtype, const Matrices& m) {
+  const int64_t rows = std::min<int64_t>(m.rows.count(), ProductLoops::kMostDotRows);
+  const int64_t cached = tuning::kCollectedBytes / element_size(m.right.dtype) / m.terms.count();
+  const int64_t most = interpreter::product_loops(dtype, m.right.dtype)->dots[rows - 1]
+                           ? tuning::kMostDotRows
+                           : std::clamp(cached / 12 * 12, int64_t{12}, tuning::kMostDotRows);
+  return {rows, std::min(m.columns.count(), most)};
 }
 
 double DottedBlocks::time(DType dtype, const Matrices& m) {
   const auto real = [](int64_t count) { return static_cast<double>(count); };
   const double vectors = real(m.terms.count() * element_size(dtype)) / tuning::kVectorBytes;
   return real(m.batch.count()) *
-         (tuning::kBlockTime + real(m.columns.count()) * real(m.rows.count() + 2) *
+         (tuning::kBlockTime + real(m.columns.count()) * real(m.rows.count() + 1) *
                                    (vectors + tuning::kSumsInFlight) * tuning::kFmaTime);
 }
 
@@ -55,7 +60,7 @@ void DottedBlocks::multiply(const Places& places, Range rows, Range columns, Ran
                 out_rows = out_rows_.of(rows.first, rows.count),
                 out_columns = out_columns_.of(columns.first, columns.count);
   for (int64_t row = 0, height = 0; row < rows.count; row += height) {
-    for (height = rows.count - row; !loops_.dots[height - 1];) --height;
+    for (height = rows.count - row; !loops_.dots[height - 1];) height = ceil_div(height, 2);
     loops_.dots[height - 1](
         {left, left_rows.table + row,
          places.right + (right.base + terms.first) * element_size(matrices_.right.dtype),

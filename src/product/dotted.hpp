@@ -10,7 +10,7 @@ class DottedBlocks {
  public:
   DottedBlocks(DType dtype, const Matrices& matrices);
 
-  static Block block_for(const Matrices& matrices);
+  static Block block_for(DType dtype, const Matrices& matrices);
   /// In nanoseconds, for the whole batch.
   static double time(DType dtype, const Matrices& matrices);
 

@@ -78,7 +78,7 @@ void multiply_chunks(const Product& product, const Matrices& m, const Places& pl
   const int threads = runtime::threads_for(product.nanoseconds);
   const int64_t wanted = threads == 1 ? 1 : tuning::kBlocksPerThread * threads;
   if (product.order == problem::ProductOrder::Dealt) {
-    const Block block = DottedBlocks::block_for(m);
+    const Block block = DottedBlocks::block_for(product.dtype, m);
     Jobs jobs(product.dtype, m, block, kTermsOfAChunk);
     jobs.cut_for(wanted, {block.rows, tuning::kLanes});
     return jobs.run(places, threads, [&] { return DottedBlocks(product.dtype, m); });

@@ -60,7 +60,7 @@ constexpr auto tiles_of() -> void (*)(const Tiles&) {
 template <class T, class S, int kLefts>
 constexpr auto dots_of() -> void (*)(const Dots&) {
   constexpr int kFitting = kSumRegisters / kDotRegisters / kLefts;
-  if constexpr (kFitting == 0)
+  if constexpr (kFitting < (kLefts == 1 ? 1 : 2))
     return nullptr;
   else
     return DotTile<T, S, kLefts, (kFitting < kMostRightRows ? kFitting : kMostRightRows)>::multiply;
