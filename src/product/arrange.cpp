@@ -44,8 +44,9 @@ void seal(Product& product) {
     const Matrices m = matrices_of(product, exchanges, false);
     if (product.order == problem::ProductOrder::Dealt) {
       // One of the factors is contiguous, unless a recording was resized, and then nothing runs.
-      const bool suits = m.terms.is_contiguous(&Dim::right) &&
-                         (m.columns.count() >= m.rows.count() || !m.terms.is_contiguous(&Dim::left));
+      const bool suits =
+          m.terms.is_contiguous(&Dim::right) &&
+          (m.columns.count() >= m.rows.count() || !m.terms.is_contiguous(&Dim::left));
       if (suits || (exchanges && std::isinf(product.nanoseconds)))
         consider(m, DottedBlocks::time(product.dtype, m));
       continue;

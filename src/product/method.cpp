@@ -29,9 +29,9 @@ bool needs_packing(DType dtype, const Matrices& m, int64_t lanes) {
 }
 
 // The time to copy an element between two dimensions, of which `along` is to be contiguous.
-double copying_time(const Dim& along, const Dim& across, Side side, int64_t lanes) {
-  const auto time_at = [&](double rate, int64_t stretch) {
-    return std::min(rate * (1 + static_cast<double>(lanes) / static_cast<double>(stretch)),
+double copying_time(const Dim& along, const Dim& across, Side side) {
+  const auto time_at = [](double rate, int64_t stretch) {
+    return std::min(rate + tuning::kStartOfACopyTime / static_cast<double>(stretch),
                     tuning::kPickTime);
   };
   if (along.*side == 1) return time_at(tuning::kCopyTime, along.size);
@@ -87,19 +87,23 @@ double Method::time(const Matrices& m) const {
                terms = real(m.terms.count()), scale = real(bytes) / 4;
   const double down = real(ceil_div(m.rows.count(), block.rows)),
                across = real(ceil_div(m.columns.count(), block.columns));
-  const int64_t sums = tile_rows * std::min(vectors, tile_columns / lanes);
-  const double waiting = real(std::max(sums, tuning::kSumsInFlight)) / real(sums);
-
-  double time = tuning::kFmaTime * waiting * rows * real(vectors) * (terms + 4) +
+  // A tile with few sums takes as long as one with more.
+  const int64_t wide = tile_columns / lanes;
+  const auto tile_time = [&](int64_t width) {
+    return width == 0 ? 0
+                      : real(std::max(tile_rows * width, tuning::kSumsInFlight)) / real(tile_rows);
+  };
+  const bool is_scattered = !packs_right && !m.terms.is_even(&Dim::right);
+  double time = (is_scattered ? tuning::kScatteredFmaTime : tuning::kFmaTime) * rows * (terms + 4) *
+                    (real(vectors / wide) * tile_time(wide) + tile_time(vectors % wide)) +
                 tuning::kBlockTime * down * across;
   const Dim row = m.rows.inner(), column = m.columns.inner(), term = m.terms.inner();
   time += scale * terms * columns * down *
-          (packs_right ? copying_time(column, term, &Dim::right, lanes) : tuning::kCopyTime / 2);
+          (packs_right ? copying_time(column, term, &Dim::right) : tuning::kCopyTime / 2);
   if (packs_left)
     time += scale * terms * rows * across *
-            std::min(copying_time(row, term, &Dim::left, lanes),
-                     copying_time(term, row, &Dim::left, lanes));
-  if (collects) time += scale * rows * columns * copying_time(column, row, &Dim::out, lanes);
+            std::min(copying_time(row, term, &Dim::left), copying_time(term, row, &Dim::left));
+  if (collects) time += scale * rows * columns * copying_time(column, row, &Dim::out);
   return time * real(m.batch.count());
 }
 

@@ -10,6 +10,8 @@ namespace sinter::tuning {
 inline constexpr double kProductTime = 150, kBlockTime = 30, kFmaTime = 0.16;
 /// The same for an element that is copied as it lies, that is transposed, and that goes by itself.
 inline constexpr double kCopyTime = 0.06, kTurnTime = 0.15, kPickTime = 0.6;
+/// Starting to copy a stretch of elements; and an `fma` whose vectors are read from under windows.
+inline constexpr double kStartOfACopyTime = 4, kScatteredFmaTime = 0.21;
 /// With fewer sums than this in a tile, each `fma` waits for the one before it.
 inline constexpr int64_t kSumsInFlight = 8;
 /// The packed block of the right factor stays in the second-level cache, and so do sums that are
@@ -23,7 +25,7 @@ inline constexpr int64_t kGroupRows = 48;
 /// the second number are then taken a few at a time, across sums that stay in the first-level
 /// cache.
 inline constexpr int64_t kMostUnpackedRows = 12, kNearTermBytes = 512;
-inline constexpr int64_t kTermsAtATime = 8, kSuspendedBytes = 16 << 10;
+inline constexpr int64_t kTermsAtATime = 8, kSuspendedBytes = 32 << 10;
 /// Fewer blocks would leave threads idle, and more would pack the factors more often.
 inline constexpr int64_t kBlocksPerThread = 4;
 /// A thread's block of dot products has up to this many rows.

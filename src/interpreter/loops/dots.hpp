@@ -82,7 +82,7 @@ class DotTile {
     SINTER_EACH(l, kLefts) SINTER_EACH(r, kRights) SINTER_EACH(p, kDotRegisters) sums[l][r][p] = 0;
     const bool is_last = whole_ - first < kRun;
     for (int64_t k = first, end = is_last ? whole_ : first + kRun; k < end; k += kGroup) {
-      SINTER_EACH(r, kRights) prefetch_after(right[r] + k);
+      SINTER_EACH(r, kRights) prefetch_after(right[r] + k, kPrefetchedBytes);
       add_group(sums, [&](int l) { return left_[l] + k; }, [&](int r) { return right[r] + k; });
     }
     if (is_last && rest_ > 0)

@@ -39,6 +39,12 @@ void convert(const Rows& block) {
       prefetch_after(from + column, ahead * int64_t{sizeof(S)});
       load_as<T>(from + column).store(to);
     }
+    // The last vector overlaps the one before it, unless that lies in another panel.
+    if (column > 0 && column < block.columns && room < block.panel) {
+      const int64_t overlap = column - whole;
+      load_as<T>(from + whole).store(to - overlap);
+      continue;
+    }
     for (; column < block.columns; advance()) {
       const int64_t left = block.columns - column;
       T lanes[kLanes<T>];
