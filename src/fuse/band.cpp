@@ -11,11 +11,6 @@ using problem::Sizes;
 
 Linear scaled(const Linear& offset, int64_t factor) { return Linear().add(offset, factor); }
 
-// A stride counts even where only one index is left.
-Linear start_in(const Shape& layout, const Box& box, Size first = 0) {
-  return loops::offset_of(box.start, layout, first);
-}
-
 // Dense, with the dimensions in the order that they have in `whole`.
 Shape dense_like(const Shape& whole, const Sizes& sizes) {
   Sizes strides(sizes.size(), 1);
@@ -48,7 +43,7 @@ class BandMaker {
  private:
   const Box& box_of(int node) const { return slicing_.find(node)->boxes[series_].value(); }
   Linear root_start() const {
-    return start_in(*whole_.nodes[slicing_.root()].layout, box_of(slicing_.root()));
+    return offset_of(box_of(slicing_.root()).start, *whole_.nodes[slicing_.root()].layout);
   }
   int own_node(int node) const {
     return static_cast<int>(std::ranges::lower_bound(band_.nodes, node) - band_.nodes.begin());
@@ -109,7 +104,7 @@ class BandMaker {
     if (is_member && whole_.nodes[read.node].recipe.kind != Kind::Positions)
       return read_of_member(read, viewed);
     const Shape* layout = own_.hold({viewed.sizes, read.layout->strides});
-    Linear start = start_in(*read.layout, viewed, read.offset);
+    Linear start = offset_of(viewed.start, *read.layout, read.offset);
     if (is_member) {
       const Size offset = std::exchange(start.constant, 0);
       const int moved = start.parts.empty() ? 0 : argument_for(0, std::move(start));
@@ -136,17 +131,15 @@ class BandMaker {
     const int node = own_node(read.node);
     const Box& box = box_of(read.node);
     loops::Point point =
-        loops::locate_dims({read.layout, read.offset}, *whole_.nodes[read.node].layout).value();
+        loops::locate_dims({read.layout, read.offset}, *whole_.nodes[read.node].layout)
+            .point.value();
     for (size_t d = 0; d < point.size(); ++d) {
       point[d].constant -= box.start[d].constant;
       for (const auto [dim, factor] : point[d].parts)
         point[d].constant += factor * viewed.start[dim].constant;
     }
     const Linear offset = loops::offset_of(point, *own_.nodes[node].layout);
-    Sizes strides;
-    for (int d = 0; d < std::ssize(viewed.sizes); ++d) strides.push_back(offset.factor_of(d));
-    return {
-        own_.hold({viewed.sizes, std::move(strides)}), offset.constant, node, 0, read.dtype, -1};
+    return {own_.hold(shape_of(offset, viewed.sizes)), offset.constant, node, 0, read.dtype, -1};
   }
 
   const Shaped& whole_;

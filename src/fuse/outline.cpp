@@ -21,7 +21,7 @@ bool has_products_or_large_windows(const Shaped& problem) {
   return std::ranges::any_of(problem.nodes,
                              [](const auto& node) { return node.recipe.kind == Kind::Contract; }) ||
          std::ranges::any_of(problem.reads, [&](const Shaped::Read& read) {
-           return read.node >= 0 && is_large(problem.nodes[read.node]) && overlaps(*read.layout);
+           return read.node >= 0 && is_large(problem.nodes[read.node]) && read.layout->overlaps();
          });
 }
 

@@ -12,9 +12,6 @@ using problem::Shaped;
 /// The terms that a contraction adds for each element.
 problem::Size terms_of(const Shaped& problem, int node);
 
-/// Whether elements of the view come back, as those under windows do.
-bool overlaps(const Shape& view);
-
 /// Makes the contractions opaque that are better off in register tiles. Where one reads a mere copy
 /// or conversion, it then reads the original.
 void set_products_apart(Shaped& problem);

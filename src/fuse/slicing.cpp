@@ -2,7 +2,6 @@
 
 #include <map>
 
-#include "fuse/products.hpp"
 #include "loops/cost.hpp"
 #include "product/tuning.hpp"
 
@@ -189,7 +188,7 @@ class Slicer {
     Visit& inner = visits_[read.node];
     inner.boxes.resize(visit.boxes.size());
     inner.reads += !is_shared(node, visit);
-    const auto point = loops::locate_dims({read.layout, read.offset}, *base.layout);
+    const auto point = loops::locate_dims({read.layout, read.offset}, *base.layout).point;
     inner.is_lost |= !point || read.dtype != base.recipe.dtype;
     for (size_t i = 0; point && i < visit.boxes.size(); ++i) {
       const std::optional<Box>& box = visit.boxes[i];
@@ -231,7 +230,7 @@ Usage::Usage(const Shaped& problem) : nodes(problem.size()) {
       ++inner.reads;
       inner.is_factor |= is_opaque;
       inner.needs_memory |= (is_opaque && problem.nodes[node].recipe.kind == Kind::Contract) ||
-                            overlaps(*read.layout);
+                            read.layout->overlaps();
     });
   }
 }

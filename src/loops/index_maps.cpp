@@ -66,6 +66,12 @@ Linear offset_of(const Point& point, const Shape& layout, Size first) {
   return offset;
 }
 
+Shape shape_of(const Linear& offset, const List<Size>& sizes) {
+  List<Size> strides;
+  for (int d = 0; d < std::ssize(sizes); ++d) strides.push_back(offset.factor_of(d));
+  return {sizes, std::move(strides)};
+}
+
 bool is_always_inside(const Dataflow& flow, const Point& point, const Shape& layout) {
   for (size_t d = 0; d < layout.rank(); ++d)
     if (const auto [lowest, highest] = flow.range_of(point[d]);
@@ -94,12 +100,12 @@ Location locate(const Dataflow& flow, const Point& point, const View& view, cons
   return {std::move(result)};
 }
 
-std::optional<Point> locate_dims(const View& view, const Shape& base) {
+Location locate_dims(const View& view, const Shape& base) {
   Dataflow flow;
   flow.extents = view.layout->sizes;
   Point point(view.layout->rank());
   for (const int64_t d : view.layout->innermost_first) point[d] = Linear::of(static_cast<int>(d));
-  return locate(flow, point, view, base).point;
+  return locate(flow, point, view, base);
 }
 
 }  // namespace sinter::loops

@@ -21,6 +21,9 @@ Point broadcast_point(const Point& point, const Shape& operand);
 /// The offset of the element at `point`.
 Linear offset_of(const Point& point, const Shape& layout, Size first = 0);
 
+/// The view whose element at each index has `offset`, in which the axes stand for its dimensions.
+Shape shape_of(const Linear& offset, const List<Size>& sizes);
+
 /// Whether `point` lies within `layout` at every index of the axes.
 bool is_always_inside(const Dataflow& flow, const Point& point, const Shape& layout);
 
@@ -38,6 +41,6 @@ struct Location {
 Location locate(const Dataflow& flow, const Point& point, const View& view, const Shape& base);
 
 /// The same for every element of the view, with an axis for each of its dimensions.
-std::optional<Point> locate_dims(const View& view, const Shape& base);
+Location locate_dims(const View& view, const Shape& base);
 
 }  // namespace sinter::loops

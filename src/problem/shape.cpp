@@ -27,4 +27,14 @@ IntList Shape::outermost_first() const {
   return dims;
 }
 
+bool Shape::overlaps() const {
+  int64_t span = 1;
+  for (const int64_t d : innermost_first) {
+    const int64_t stride = std::abs(strides[d].sample());
+    if (stride > 0 && stride < span) return true;
+    span += stride * (sizes[d].sample() - 1);
+  }
+  return false;
+}
+
 }  // namespace sinter::problem

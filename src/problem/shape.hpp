@@ -20,6 +20,10 @@ struct Shape {
 
   size_t rank() const { return sizes.size(); }
   IntList outermost_first() const;
+  /// 0 for a size of 1, along which it may be broadcast.
+  Size stride_along(size_t dim) const { return sizes[dim] == 1 ? Size() : strides[dim]; }
+  /// Whether elements come back, as those under windows do. This leaves no guard.
+  bool overlaps() const;
 };
 
 }  // namespace sinter::problem

@@ -24,14 +24,18 @@ IntList batch_sizes(const Layout& layout) {
   return sizes;
 }
 
-// With `rank` dimensions: the batch's, then the rows, the columns and the terms.
-Tensor as_factor(Tensor x, size_t rank, bool is_left) {
-  x = graph::for_reading(std::move(x));
-  if (!is_left && x.dim() > 1) x = x.transpose(-1, -2);
-  if (x.dim() > 1 && is_left) x = x.unsqueeze(-2);
-  if (x.dim() > 1 && !is_left) x = x.unsqueeze(-3);
-  while (x.dim() < static_cast<int64_t>(rank)) x = x.unsqueeze(0);
-  return x;
+// A view with `rank` dimensions: the batch's, then the rows, the columns and the terms.
+Tensor as_factor(Tensor given, size_t rank, bool is_left) {
+  const Tensor x = graph::for_reading(std::move(given));
+  IntList sizes = IntList::filled(rank, 1), strides = sizes;
+  const auto put = [&](size_t place, int64_t dim) {
+    sizes[place] = x.size(dim);
+    strides[place] = x.stride(dim);
+  };
+  put(rank - 1, is_left || x.dim() == 1 ? -1 : -2);
+  if (x.dim() > 1) is_left ? put(rank - 3, -2) : put(rank - 2, -1);
+  for (int64_t back = 3; back <= x.dim(); ++back) put(rank - 1 - back, -back);
+  return graph::alias(x, make_layout("matmul", sizes, strides), x.storage_offset(), x.dtype());
 }
 
 }  // namespace

@@ -43,7 +43,7 @@ class Chain {
 
   Tensor step(const Tensor& x) {
     const int64_t dim = random_.between(1, 2), size = x.size(dim);
-    switch (random_.below(12)) {
+    switch (random_.below(13)) {
       case 0: return now(softmax(x, 2));
       case 1: return now(x - now(mean(x, dim, true)));
       case 2: return now(now(tanh(x)) + x);
@@ -56,6 +56,7 @@ class Chain {
         return now(
             nn::conv2d(padded(x), now(noise({x.size(0), 1, 3, 3}) / 3), {}, 1, 0, 1, x.size(0)));
       case 8: return now(flip(x, dim));
+      case 9: return product(now(padded(x).unfold(1, 2, 1).flatten(2)));
       default: return product(x);
     }
   }
@@ -118,6 +119,17 @@ TEST_P(Pipelines, AttentionDoesNotStoreItsScores) {
 TEST_P(Pipelines, APaddedImageIsNotStored) {
   const Tensor x = noise({1, 4, 600, 600}), w = noise({8, 4, 1, 3});
   EXPECT_LT(spare_bytes([&] { return relu(nn::conv2d(exp(x), w, {}, 1, 1)); }), 2 << 20);
+}
+
+TEST_P(Pipelines, WindowsThatAreReshapedIntoAMatrixAreNotStored) {
+  const Tensor x = noise({2, 4, 150, 200}), w = noise({16, 4, 3, 3});
+  const auto convolve = [&]() -> Tensor {
+    const Tensor windows = pad(x, {1, 1, 1, 1}).unfold(2, 3, 1).unfold(3, 3, 1);
+    return matmul(windows.permute({0, 2, 3, 1, 4, 5}).reshape({-1, 36}), w.flatten(1).t());
+  };
+  EXPECT_LT(spare_bytes(convolve), 1 << 20);
+  EXPECT_TRUE(has_bits_of(convolve().view({2, 150, 200, 16}).permute({0, 3, 1, 2}),
+                          nn::conv2d(x, w, {}, 1, 1)));
 }
 
 TEST_P(Pipelines, AGrowingKeyCacheCompilesNothingNew) {
