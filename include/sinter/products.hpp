@@ -1,5 +1,5 @@
-// `einsum` and its relatives, most of which are rows of products.def. `inner` is declared in
-// tensor_like.hpp. They are lazy, and have the same bits everywhere.
+// `einsum` and its relatives, most of which are rows of products.def. They are lazy, and have the
+// same bits everywhere.
 #pragma once
 
 #include <cstdint>

@@ -1,6 +1,6 @@
 // Reductions, running totals and matrix products. Most are rows of reductions.def.
 //
-// All but `matmul` and complex products are lazy, and fuse with what feeds them and with what
+// All but complex `prod` and `cumprod` are lazy, and fuse with what feeds them and with what
 // consumes them row by row.
 #pragma once
 
@@ -36,8 +36,8 @@ SINTER_API Tensor min(const Tensor& a, const Tensor& b);
 SINTER_API Tensor outer(TensorArg a, TensorArg b);
 
 enum class MatmulMode {
-  Fastest,       ///< through BLAS, at once, where the dtype and the installation allow
-  Reproducible,  ///< as a lazy, fused reduction, which has the same bits everywhere
+  Fastest,       ///< a large plain product may go to BLAS, whose last bits depend on the CPU
+  Reproducible,  ///< the same bits everywhere
 };
 
 /// The matrix product over the last two dimensions; the others broadcast. A vector is a row on the

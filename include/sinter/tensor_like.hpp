@@ -160,11 +160,6 @@ class SINTER_API TensorLike {
 #undef SINTER_FUNCTION
   Tensor matmul(TensorArg other) const;
   Tensor matmul(TensorArg other, MatmulMode mode) const;
-  Tensor inner(TensorArg other) const;
-
-  /// The sum of products over the last dimension of both. Only its arguments find this function, so
-  /// write `inner(a, b)` with no `sinter::`. That leaves the name free for a program's variables.
-  friend SINTER_API Tensor inner(TensorArg a, TensorArg b);
 
  protected:
   TensorLike() = default;
@@ -213,8 +208,6 @@ class TensorArg {
 
   const TensorLike& operator*() const { return *value_; }
   const TensorLike* operator->() const { return value_; }
-
-  friend Tensor inner(TensorArg a, TensorArg b);
 
  protected:
   friend struct detail::Access;

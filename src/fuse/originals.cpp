@@ -1,5 +1,6 @@
 #include "fuse/originals.hpp"
 
+#include "interpreter/products.hpp"
 #include "loops/index_maps.hpp"
 
 namespace sinter::fuse {

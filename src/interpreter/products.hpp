@@ -15,7 +15,8 @@ struct Tiles {
   const int64_t *left_rows, *left_terms;
   const void* right;
   const int64_t* right_terms;
-  int64_t right_step;  ///< from one tile to the next
+  int64_t right_step;   ///< from one tile to the next
+  int64_t right_ahead;  ///< from these terms to those of the next call, or 0
   void* out;
   const int64_t* out_rows;
   /// Chains that are suspended wait here, in rows that are `pitch` apart.
@@ -27,10 +28,6 @@ struct Tiles {
   bool resumes;
   Ending ending;
 };
-
-/// The bytes of the accumulators over which a dot product deals its terms, and the terms that each
-/// takes before they are folded.
-inline constexpr int64_t kDotBytes = 64, kTermsOfAChain = 256;
 
 /// Dot products of a few left rows with each right row. All are contiguous along their terms.
 struct Dots {

@@ -10,7 +10,7 @@
 
 #include <cstdint>
 
-#include "interpreter/products.hpp"
+#include "kernel/chains.hpp"
 #include "rules/layout.hpp"
 
 namespace sinter::problem {
@@ -23,8 +23,7 @@ enum class ProductOrder : uint8_t {
   Dealt,
 };
 
-using interpreter::kDotBytes;
-using interpreter::kTermsOfAChain;
+using kernel::kTermsOfAChain;
 inline constexpr int64_t kTermsOfAChunk = 16384;
 
 /// Dealt for a matrix whose rows of terms lie in memory, times a few vectors. The layouts are as

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "interpreter/products.hpp"
 #include "ops/ops.hpp"
 #include "support/check.hpp"
 

@@ -1,6 +1,7 @@
 // How the factors of a product reach its register tiles. None of this changes a bit of the result.
 #pragma once
 
+#include "interpreter/products.hpp"
 #include "product/product.hpp"
 
 namespace sinter::product {

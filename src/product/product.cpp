@@ -85,7 +85,8 @@ void multiply_chunks(const Product& product, const Matrices& m, const Places& pl
   }
   const Method method(product.dtype, m);
   Jobs jobs(product.dtype, m, method.block, kTermsOfAChunk);
-  jobs.cut_for(wanted,
+  // A factor that streams from memory is best read in long rows.
+  jobs.cut_for(method.tile_terms < problem::kTermsOfAChain ? threads : wanted,
                {tuning::kGroupRows / method.tile_rows * method.tile_rows, method.tile_columns});
   jobs.run(places, threads, [&] { return TiledBlocks(product.dtype, m, method); });
 }

@@ -56,6 +56,7 @@ TiledBlocks::TiledBlocks(DType dtype, const Matrices& m, const Method& method)
                            std::min(method.block.rows, kGroupRows) * pitch_ * method.bytes)) {
   tiles_.suspended = suspended_.data();
   tiles_.pitch = pitch_;
+  if (tiles_.suspended) tiles_.right_ahead = method.tile_terms * m.terms.inner().right;
 }
 
 void TiledBlocks::multiply(const Places& places, Range rows, Range columns, Range terms) {

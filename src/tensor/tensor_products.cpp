@@ -104,16 +104,14 @@ Tensor tensordot(TensorArg x, TensorArg other, const IntList& dims, const IntLis
   return contract_pairs("tensordot", std::move(x), std::move(other), dims, other_dims);
 }
 
-Tensor inner(TensorArg a, TensorArg b) {
-  const Layout &left = graph::layout_of("inner", *a), &right = graph::layout_of("inner", *b);
-  if (left.rank() == 0 || right.rank() == 0) return std::move(a) * std::move(b);
+Tensor inner(TensorArg x, TensorArg other) {
+  const Layout &left = graph::layout_of("inner", *x), &right = graph::layout_of("inner", *other);
+  if (left.rank() == 0 || right.rank() == 0) return std::move(x) * std::move(other);
   SINTER_CHECK(left.sizes.back() == right.sizes.back(), ShapeError,
                "inner: sizes {} and {} must be equal in their last dimension", left.sizes,
                right.sizes);
-  return contract_pairs("inner", std::move(a), std::move(b), -1, -1);
+  return contract_pairs("inner", std::move(x), std::move(other), -1, -1);
 }
-
-Tensor TensorLike::inner(TensorArg other) const { return sinter::inner(*this, std::move(other)); }
 
 Tensor addmm(TensorArg x, TensorArg a, TensorArg b, Scalar beta, Scalar alpha) {
   const char* op = "addmm";

@@ -5,11 +5,6 @@
 #include "tensor/elements.hpp"
 #include "tensor/pattern.hpp"
 
-// A program may have the name `inner` for something else.
-using namespace sinter;
-constexpr int64_t inner = 5;
-static_assert(inner == 5);
-
 namespace sinter::test {
 namespace {
 

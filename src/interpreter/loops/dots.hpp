@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "interpreter/loops/factors.hpp"
+#include "kernel/chains.hpp"
 
 namespace sinter::interpreter::SINTER_LEVEL {
 
@@ -28,7 +29,7 @@ template <class T, int... kLower>
 }
 
 /// The registers that hold the accumulators of one dot product.
-inline constexpr int kDotRegisters = kDotBytes / kVectorBytes;
+inline constexpr int kDotRegisters = kernel::kDotBytes / kVectorBytes;
 
 /// The right rows are cut into kRights stretches, and a tile takes one row of each. So memory is
 /// read in a few long streams.
@@ -42,7 +43,8 @@ class DotTile {
   }
 
  private:
-  static constexpr int64_t kGroup = kDotBytes / sizeof(T), kRun = kGroup * kTermsOfAChain;
+  static constexpr int64_t kGroup = kernel::kDotBytes / sizeof(T),
+                           kRun = kGroup * kernel::kTermsOfAChain;
   using Sums = Vector<T>[kLefts][kRights][kDotRegisters];
 
   explicit DotTile(const Dots& dots)

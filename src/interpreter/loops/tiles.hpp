@@ -61,11 +61,13 @@ class Tile {
     const int64_t *const left_terms = grid_.left_terms + grid_.terms, *const right_terms =
                                                                           grid_.right_terms +
                                                                           grid_.terms;
+    int64_t ahead = grid_.right_ahead * int64_t{sizeof(S)};
     for (int64_t k = -grid_.terms; k != 0; ++k) {
       const auto a = [&](int r) { return Vector<T>(left[r][left_terms[k]]); };
       const auto b = [&](int v) {
         return load_as<T>((v + 1 < kVectors ? right + v * kLanes<T> : last) + right_terms[k]);
       };
+      if constexpr (sizeof(S) < sizeof(T)) prefetch(right + right_terms[k], ahead += 64);
       Vector<T> held[kRows < kVectors ? kRows : kVectors];
       if constexpr (kRows < kVectors) {
         SINTER_EACH(r, kRows) held[r] = a(r);
@@ -81,6 +83,13 @@ class Tile {
         }
       }
     }
+  }
+
+  // Rows of a narrow dtype end before the hardware has found their streams. Each term looks a line
+  // further on than the one before, or all would meet in one set of the cache.
+  static void prefetch(const S* term, int64_t ahead) {
+    SINTER_EACH(line, (kVectors * kLanes<T> * int{sizeof(S)} + 63) / 64)
+    prefetch_after(term, ahead + int64_t{64} * line);
   }
 
   void finish() const {
