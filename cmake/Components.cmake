@@ -25,18 +25,32 @@ function(sinter_compile_options target)
                          -fno-math-errno $<$<BOOL:${SINTER_WERROR}>:-Werror>)
 endfunction()
 
+# Those of the library's objects.
+function(sinter_library_options target)
+  sinter_compile_options(${target})
+  target_compile_options(${target} PRIVATE -fno-semantic-interposition)
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON
+                        CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+endfunction()
+
+if(SINTER_BUILD_TESTS)
+  include(${CMAKE_CURRENT_LIST_DIR}/Precompiled.cmake)
+  sinter_header_set(library_headers)
+  sinter_library_options(library_headers)
+endif()
+
 # sinter_component(NAME [SUBFOLDER...]) makes the object library sinter_NAME from the sources in this
 # folder and in those.
 function(sinter_component name)
   list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp ${patterns})
   add_library(sinter_${name} OBJECT ${sources})
-  sinter_compile_options(sinter_${name})
-  target_compile_options(sinter_${name} PRIVATE -fno-semantic-interposition)
+  sinter_library_options(sinter_${name})
+  if(TARGET library_headers)
+    target_precompile_headers(sinter_${name} REUSE_FROM library_headers)
+  endif()
   target_include_directories(sinter_${name} PUBLIC ${PROJECT_SOURCE_DIR}/include
                                                    ${PROJECT_SOURCE_DIR}/src)
-  set_target_properties(sinter_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON
-                        CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
   set_property(GLOBAL APPEND PROPERTY SINTER_COMPONENTS sinter_${name})
 endfunction()
 

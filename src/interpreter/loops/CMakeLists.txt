@@ -1,6 +1,7 @@
 # Compiles this folder for one instruction set, into the namespace of that name.
 function(sinter_loops level)
   sinter_component(loops_${level})
+  set_target_properties(sinter_loops_${level} PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
   target_compile_definitions(sinter_loops_${level} PRIVATE SINTER_LEVEL=${level})
   # The loops rely on the vectorizer, in every build type. Link-time optimization could move their
   # code to where another level's is expected.
