@@ -47,7 +47,9 @@ void Trace::write_json(Output& output) const {
     text +=
         format(R"({"ph":"X","pid":{},"tid":{},"ts":{},"dur":{},{}})", process, slice.thread,
                microseconds(slice.start), microseconds(slice.duration), fields_of(*slice.label));
-    if (text.size() >= kBytesPerWrite) output.write(std::exchange(text, {}));
+    if (text.size() < kBytesPerWrite) continue;
+    output.write(text);
+    text.clear();
   }
   output.write(text + "\n]}\n");
   output.commit();
