@@ -34,8 +34,8 @@ double copying_time(const Dim& along, const Dim& across, Side side) {
     return std::min(rate + tuning::kStartOfACopyTime / static_cast<double>(stretch),
                     tuning::kPickTime);
   };
-  if (along.*side == 1) return time_at(tuning::kCopyTime, along.size);
-  return across.*side == 1 ? time_at(tuning::kTurnTime, std::min(along.size, across.size))
+  if (along.*side == 1) return time_at(tuning::kCopyTime, along.size / 2 + 1);
+  return across.*side == 1 ? time_at(tuning::kTurnTime, 2 * std::min(along.size, across.size))
                            : tuning::kPickTime;
 }
 
@@ -99,7 +99,7 @@ double Method::time(const Matrices& m) const {
                 tuning::kBlockTime * down * across;
   const Dim row = m.rows.inner(), column = m.columns.inner(), term = m.terms.inner();
   time += scale * terms * columns * down *
-          (packs_right ? copying_time(column, term, &Dim::right) : tuning::kCopyTime / 2);
+          (packs_right ? copying_time(column, term, &Dim::right) : tuning::kCopyTime / 3);
   if (packs_left)
     time += scale * terms * rows * across *
             std::min(copying_time(row, term, &Dim::left), copying_time(term, row, &Dim::left));

@@ -25,8 +25,9 @@ void pack_by_rows(const Grid<const char>& from, const Packed& to) {
              count, to.panel, to.panel_step});
   };
   from.columns.for_each_stretch([&](int64_t first, int64_t count) {
-    if (first % to.panel == 0) return copy(first, count);
-    for_each_panel(to, first, count, copy);
+    const int64_t head = first % to.panel == 0 ? 0 : std::min(count, to.panel - first % to.panel);
+    if (head > 0) copy(first, head);
+    if (head < count) copy(first + head, count - head);
   });
 }
 

@@ -9,7 +9,7 @@ namespace sinter::tuning {
 /// In nanoseconds: a product, each of its blocks, and one `fma` of vectors.
 inline constexpr double kProductTime = 150, kBlockTime = 30, kFmaTime = 0.16;
 /// The same for an element that is copied as it lies, that is transposed, and that goes by itself.
-inline constexpr double kCopyTime = 0.06, kTurnTime = 0.15, kPickTime = 0.6;
+inline constexpr double kCopyTime = 0.09, kTurnTime = 0.15, kPickTime = 1;
 /// Starting to copy a stretch of elements; and an `fma` whose vectors are read from under windows.
 inline constexpr double kStartOfACopyTime = 4, kScatteredFmaTime = 0.21;
 /// With fewer sums than this in a tile, each `fma` waits for the one before it.

@@ -55,14 +55,6 @@ template <class T, class S>
     return math::convert<T>(math::Pack<S, kLanes<T>>::load(from));
 }
 
-/// The other lanes are 0. `count` may be negative, or more than there are lanes.
-template <class T, class S>
-[[gnu::noinline]] Vector<T> load_first_as(const S* from, int64_t count, int64_t stride = 1) {
-  S lanes[kLanes<T>] = {};
-  for (int i = 0; i < kLanes<T> && i < count; ++i) lanes[i] = from[i * stride];
-  return load_as<T>(lanes);
-}
-
 /// This far ahead in a stream covers the latency of memory.
 inline constexpr int64_t kPrefetchedBytes = 640;
 

@@ -18,6 +18,20 @@ constexpr int kRowsAhead = 4;
 // More rows at once would need more pointers than there are registers.
 constexpr int kMostRightRows = 4;
 
+// Up to a vector of them.
+template <class T, class S>
+void convert_each(const S* from, int64_t stride, T* to, int64_t count) {
+  if constexpr (std::is_enum_v<S>) {
+    S halves[kLanes<T>] = {};
+    for (int i = 0; i < count; ++i) halves[i] = from[i * stride];
+    T floats[kLanes<T>];
+    load_as<T>(halves).store(floats);
+    for (int i = 0; i < count; ++i) to[i] = floats[i];
+  } else {
+    for (int i = 0; i < count; ++i) to[i] = static_cast<T>(from[i * stride]);
+  }
+}
+
 template <class T, class S>
 void convert(const Rows& block) {
   const int64_t whole = block.from_stride == 1 ? block.columns - kLanes<T> : -1;
@@ -45,12 +59,9 @@ void convert(const Rows& block) {
       load_as<T>(from + whole).store(to - overlap);
       continue;
     }
-    for (; column < block.columns; advance()) {
-      const int64_t left = block.columns - column;
-      T lanes[kLanes<T>];
-      load_first_as<T>(from + column * block.from_stride, left, block.from_stride).store(lanes);
-      for (int i = 0; i < kLanes<T> && i < left; ++i) to[i] = lanes[i];
-    }
+    for (; column < block.columns; advance())
+      convert_each(from + column * block.from_stride, block.from_stride, to,
+                   block.columns - column < kLanes<T> ? block.columns - column : kLanes<T>);
   }
 }
 
