@@ -10,27 +10,42 @@ namespace {
 using problem::Kind;
 using problem::Size;
 
+enum class Way : uint8_t {
+  Unrolled,
+  Filter,  // in tiles that convert nothing
+  Tiles,
+};
+
 // Tiles need a long side for their lanes, and pay only with many terms or with two long sides.
-bool is_better_unrolled(const Shaped& problem, int node) {
-  const Shaped::Node& own = problem.nodes[node];
-  const Shape &left = *problem.read_of(node, 0).layout, &right = *problem.read_of(node, 1).layout;
-  double rows = 1, columns = 1;
-  for (const int64_t d : own.layout->innermost_first) {
-    if (right.sizes[d] == 1) rows *= own.layout->sizes[d].roughly();
-    if (left.sizes[d] == 1) columns *= own.layout->sizes[d].roughly();
-  }
-  const Shape& wide = rows > columns ? left : right;
-  const int64_t inner = own.layout->innermost_first.empty() ? 0 : own.layout->innermost_first[0];
-  const Size a = left.stride_along(inner), b = right.stride_along(inner);
-  const bool fills_lanes = a * b == 0 && a + b == 1 && own.layout->sizes[inner] >= tuning::kLanes;
-  const int64_t most = !wide.overlaps() ? (fills_lanes ? 1 : tuning::kMostChannels)
-                       : fills_lanes    ? tuning::kMostUnrolledLineTerms
-                                        : problem::kTermsOfAChain;
-  const auto few =
-      static_cast<double>(wide.overlaps() ? tuning::kFewChannels : tuning::kMostChannels);
+Way way_for(const Shaped& problem, int node) {
+  const Shape &own = *problem.nodes[node].layout, &left = *problem.read_of(node, 0).layout,
+              &right = *problem.read_of(node, 1).layout;
   const Size terms = terms_of(problem, node);
-  return own.recipe.order == problem::ProductOrder::Serial &&
-         (terms == 1 || (terms <= most && std::min(rows, columns) <= few));
+  if (terms == 1) return Way::Unrolled;
+  if (problem.nodes[node].recipe.order != problem::ProductOrder::Serial ||
+      terms > problem::kTermsOfAChain || own.innermost_first.empty())
+    return Way::Tiles;
+  double rows = 1, columns = 1;
+  for (const int64_t d : own.innermost_first) {
+    if (right.sizes[d] == 1) rows *= own.sizes[d].roughly();
+    if (left.sizes[d] == 1) columns *= own.sizes[d].roughly();
+  }
+  const double narrow = std::min(rows, columns);
+  const Shape& wide = rows > columns ? left : right;
+  const int64_t inner = own.innermost_first[0];
+  const int64_t lanes = own.sizes[inner].sample();
+  if (wide.overlaps()) {
+    if (narrow > tuning::kFewChannels) return Way::Tiles;
+    return terms > tuning::kMostChannels && lanes > tuning::kFewChannels &&
+                   wide.strides[inner] == 1 && own.numel.roughly() >= tuning::kWorthOwnKernel
+               ? Way::Filter
+               : Way::Unrolled;
+  }
+  const Size a = left.stride_along(inner), b = right.stride_along(inner);
+  const bool fills_lanes = a * b == 0 && a + b == 1 && lanes >= tuning::kLanes;
+  return !fills_lanes && terms <= tuning::kMostChannels && narrow <= tuning::kMostChannels
+             ? Way::Unrolled
+             : Way::Tiles;
 }
 
 // `put(size, place)` gives each number to the product.
@@ -73,10 +88,10 @@ Size terms_of(const Shaped& problem, int node) {
 
 void set_products_apart(Shaped& problem) {
   for (int node = 0; node < problem.size(); ++node) {
-    if (problem.nodes[node].recipe.kind != Kind::Contract || is_better_unrolled(problem, node))
-      continue;
-    problem.notes[node].is_opaque = true;
-    read_originals(problem, node);
+    if (problem.nodes[node].recipe.kind != Kind::Contract) continue;
+    const Way way = way_for(problem, node);
+    problem.notes[node].is_opaque = way != Way::Unrolled;
+    if (way == Way::Tiles) read_originals(problem, node);
   }
 }
 

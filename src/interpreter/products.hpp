@@ -40,6 +40,17 @@ struct Dots {
   int64_t terms, count;
 };
 
+/// Like Tiles, but the left factor lies in the lanes too. Both have the dtype of the sums.
+struct Filter {
+  const void* left;
+  const int64_t *left_rows, *left_terms;
+  const void* right;
+  const int64_t* right_terms;
+  void* out;
+  const int64_t* out_rows;
+  int64_t terms, rows, columns;
+};
+
 /// Converts rows to the dtype of the sums. Their columns are dealt out to panels.
 struct Rows {
   const void* from;
@@ -61,6 +72,8 @@ struct ProductLoops {
   void (*tiles[kMostRows][kWidths])(const Tiles&);
   /// By the number of left rows, less 1; null likewise.
   void (*dots[kMostDotRows])(const Dots&);
+  /// In the second, all lanes share each element of the right factor.
+  void (*filters[2])(const Filter&);
   void (*convert)(const Rows&);
 };
 

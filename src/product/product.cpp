@@ -5,6 +5,7 @@
 
 #include "product/blas/product.hpp"
 #include "product/dotted.hpp"
+#include "product/filtered.hpp"
 #include "product/tiled.hpp"
 #include "product/tuning.hpp"
 #include "runtime/sharing.hpp"
@@ -77,7 +78,13 @@ class Jobs {
 void multiply_chunks(const Product& product, const Matrices& m, const Places& places) {
   const int threads = runtime::threads_for(product.nanoseconds);
   const int64_t wanted = threads == 1 ? 1 : tuning::kBlocksPerThread * threads;
-  if (product.order == problem::ProductOrder::Dealt) {
+  if (product.loops == Loops::Filter) {
+    const Block block = FilteredBlocks::block_for(m);
+    Jobs jobs(product.dtype, m, block, kTermsOfAChunk);
+    jobs.cut_for(wanted, {tuning::kGroupRows, tuning::kMostFilterChannels});
+    return jobs.run(places, threads, [&] { return FilteredBlocks(product.dtype, m); });
+  }
+  if (product.loops == Loops::Dots) {
     const Block block = DottedBlocks::block_for(product.dtype, m);
     Jobs jobs(product.dtype, m, block, kTermsOfAChunk);
     jobs.cut_for(wanted, {block.rows, tuning::kLanes});
@@ -145,7 +152,8 @@ void multiply_by_blas(const Product& product, const Places& places) {
 
 bool uses_blas(const Product& product) {
   const Matrices& m = product.matrices;
-  if (!product.is_free || !blas::can_multiply(product.dtype, m)) return false;
+  if (!product.is_free || product.loops == Loops::Filter || !blas::can_multiply(product.dtype, m))
+    return false;
   const int64_t rows = m.rows.count(), columns = m.columns.count(), terms = m.terms.count();
   const double work = static_cast<double>(rows * columns) * static_cast<double>(terms);
   const bool gains = blas_takes_any_size ||

@@ -20,6 +20,9 @@ struct Matrices {
   Dims batch, rows, columns, terms;
 };
 
+/// Which loops a product runs in: those of tiled.hpp, dotted.hpp or filtered.hpp.
+enum class Loops : uint8_t { Tiles, Dots, Filter };
+
 /// The largest piece of the result that a thread takes at once.
 struct Block {
   int64_t rows, columns;
@@ -34,6 +37,7 @@ struct Product {
   std::vector<Dim> kept, summed;  ///< outermost first
 
   // Set by `seal`.
+  Loops loops = Loops::Tiles;
   Matrices matrices{};     ///< with the factors exchanged if that is quicker
   double nanoseconds = 0;  ///< an estimate for one thread
 };

@@ -15,7 +15,9 @@ std::string to_text(const Product& product,
              m.batch.count() > 1 ? format("{} matrices of ", m.batch.count()) : "", m.rows.count(),
              left, m.columns.count(), right, m.terms.count());
   if (uses_blas(product)) return format("  BLAS    {}\n", sizes);
-  if (product.order == problem::ProductOrder::Dealt)
+  if (product.loops == Loops::Filter)
+    return format("  tiles   {}, with a window in each lane\n", sizes);
+  if (product.loops == Loops::Dots)
     return format("  tiles   {}, with the terms in vectors\n", sizes);
   const Method method(product.dtype, m);
   return format("  tiles   {}, in tiles of {} x {}{}{}{}\n", sizes, method.tile_rows,

@@ -73,8 +73,9 @@ void TiledBlocks::multiply(const Places& places, Range rows, Range columns, Rang
     tiles_.right = right.first;
     tiles_.right_step = right.panel_step;
     // Long rows are best read from end to end, a few at a time.
-    const int64_t group =
-        part.count > kTermsOfAChain && matrices_.terms.is_contiguous(&Dim::left) ? method_.tile_rows : kGroupRows;
+    const int64_t group = part.count > kTermsOfAChain && matrices_.terms.is_contiguous(&Dim::left)
+                              ? method_.tile_rows
+                              : kGroupRows;
     for (int64_t row = 0; row < rows.count; row += group)
       for (int64_t term = 0; term < part.count; term += kTermsOfAChain) {
         const int64_t height = std::min(group, rows.count - row),

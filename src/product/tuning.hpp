@@ -28,6 +28,8 @@ inline constexpr int64_t kMostUnpackedRows = 12, kNearTermBytes = 512;
 inline constexpr int64_t kTermsAtATime = 8, kSuspendedBytes = 32 << 10;
 /// Fewer blocks would leave threads idle, and more would pack the factors more often.
 inline constexpr int64_t kBlocksPerThread = 4;
+/// A filter goes through this many channels at a time, whose weights stay in the first-level cache.
+inline constexpr int64_t kMostFilterChannels = 128;
 /// A thread's block of dot products has up to this many rows.
 inline constexpr int64_t kMostDotRows = 512;
 /// BLAS gets products with this many multiplications, if no side is shorter than the second number.
@@ -36,8 +38,6 @@ inline constexpr int64_t kShortestBlasSide = 512;
 /// A held product of this many terms is stored whatever its size. So BLAS, whose bits depend on
 /// how it is called, computes none twice.
 inline constexpr double kTermsWorthStoring = 256;
-/// A contraction of up to this many terms is unrolled within a kernel's loops, if it filters lines.
-inline constexpr int64_t kMostUnrolledLineTerms = 64;
 
 // ---- Bands ----
 

@@ -100,6 +100,22 @@ TEST_P(ProductOrder, AConvolutionIsTheProductOfItsWindowsAndItsWeights) {
       }
 }
 
+TEST_P(ProductOrder, ADepthwiseConvolutionIsAProductForEachChannel) {
+  for (const auto format : {MemoryFormat::Contiguous, MemoryFormat::ChannelsLast})
+    for (const auto [channels, side] : {std::pair{5, 37}, {131, 7}, {23, 14}}) {
+      const Tensor x = noise({1, channels, side, side}).contiguous(format).eval(),
+                   w = noise({channels, 1, 3, 3});
+      EXPECT_THAT(explain(nn::conv2d(x, w, {}, 1, 1, 1, channels)), ::testing::HasSubstr("tiles"));
+      const Tensor got = nn::conv2d(x, w, {}, 1, 1, 1, channels).eval();
+      for (const int channel : {0, channels / 2, channels - 1}) {
+        const Tensor windows = pad(x[0][channel], {1, 1, 1, 1}).unfold(0, 3, 1).unfold(1, 3, 1);
+        EXPECT_TRUE(
+            has_bits_of(got[0][channel].reshape({-1, 1}),
+                        plain_product(windows.reshape({-1, 9}), w[channel].view({9, 1}), false)));
+      }
+    }
+}
+
 TEST_P(ProductOrder, ManyTermsStayAccurate) {
   const Tensor tenths = full({2'000'000, 2}, 0.1F).eval();
   const auto sum = matmul(tenths.t(), ones_like(tenths).eval(), kReproducible)[0][1].item<double>();

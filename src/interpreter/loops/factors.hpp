@@ -63,9 +63,9 @@ inline constexpr int64_t kPrefetchedBytes = 640;
   __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(address) + bytes));
 }
 
-template <class T>
-[[gnu::always_inline]] inline Vector<T> multiply_add(Vector<T> a, Vector<T> b, Vector<T> c) {
-  if constexpr (std::is_integral_v<T>)
+template <class V>
+[[gnu::always_inline]] inline V multiply_add(V a, V b, V c) {
+  if constexpr (std::is_integral_v<typename V::Element>)
     return a * b + c;
   else
     return fma(a, b, c);

@@ -1,5 +1,6 @@
 // The loops of interpreter/products.hpp, in the shapes that this level's registers hold.
 #include "interpreter/loops/dots.hpp"
+#include "interpreter/loops/filters.hpp"
 #include "interpreter/loops/tiles.hpp"
 
 namespace sinter::interpreter::SINTER_LEVEL {
@@ -90,6 +91,7 @@ constexpr ProductLoops loops_of(std::integer_sequence<int, kRow...>) {
           {{tiles_of<T, S, kRow + 1, 1>(), tiles_of<T, S, kRow + 1, 2>(),
             tiles_of<T, S, kRow + 1, 4>(), tiles_of<T, S, kRow + 1, 8>()}...},
           {dots_of<T, S, 1>(), dots_of<T, S, 2>(), dots_of<T, S, 3>(), dots_of<T, S, 4>()},
+          {filter_rows<T, false>, filter_rows<T, true>},
           convert<T, S>};
 }
 
