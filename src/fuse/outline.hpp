@@ -1,8 +1,9 @@
 // What comes before the partition: finding the products and the pipelines of a problem.
 //
 // A product in register tiles needs its factors in memory and leaves its result there, and so does
-// a node that is read through windows. A *pipeline* computes such nodes, with what feeds them and
-// what follows them, one band at a time. Each band stays in the cache, and none is stored whole.
+// a costly node that is read through windows. A *pipeline* computes such nodes, with what feeds
+// them and what follows them, one band at a time. Each band stays in the cache, and none is stored
+// whole.
 #pragma once
 
 #include <map>

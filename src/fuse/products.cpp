@@ -36,7 +36,7 @@ Way way_for(const Shaped& problem, int node) {
   const int64_t lanes = own.sizes[inner].sample();
   if (wide.overlaps()) {
     if (narrow > tuning::kFewChannels) return Way::Tiles;
-    return terms > tuning::kMostChannels && lanes > tuning::kFewChannels &&
+    return terms > tuning::kMostFusedFilterTerms && lanes > tuning::kFewChannels &&
                    wide.strides[inner] == 1 && own.numel.roughly() >= tuning::kWorthOwnKernel
                ? Way::Filter
                : Way::Unrolled;

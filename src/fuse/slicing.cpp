@@ -15,6 +15,16 @@ using problem::Role;
 using problem::Size;
 using Boxes = List<std::optional<Box>>;
 
+// A kernel would sooner compute it again than load it.
+bool is_cheap(const Shaped& problem, int node) {
+  const Kind kind = problem.nodes[node].recipe.kind;
+  double instructions = 0;
+  for (const auto& [code, source] : problem.steps_of(node))
+    if (code.arity > 0) instructions += loops::instructions_of(code);
+  return (kind == Kind::Map || kind == Kind::Positions || kind == Kind::Concatenate) &&
+         instructions <= tuning::kWorthKeeping;
+}
+
 // Where a box lies against a part of a concatenation, which runs from `begin` to `end`.
 enum class Meeting : uint8_t { Never, Alike, Unevenly };
 
@@ -133,7 +143,7 @@ class Slicer {
     }
     if (node == root_) return kind != Kind::Positions;
     if (own.role != Role::Inner) return false;
-    if (is_cheap(node) && !usage_.nodes[node].needs_memory) return true;
+    if (can_be_repeated(node)) return true;
     if (kind == Kind::Positions || is_shared(node, visit)) return false;
     const bool is_product = problem_.notes[node].is_opaque;
     if (is_product && cut_.dim < 0 && products_ > 0) return false;
@@ -146,18 +156,14 @@ class Slicer {
                                [](const problem::BareStep& step) { return step.code.can_fault; });
   }
 
-  // So cheap that a kernel would sooner compute it again than load it.
-  bool is_cheap(int node) const {
-    const Kind kind = problem_.nodes[node].recipe.kind;
-    double instructions = 0;
-    for (const auto& [code, source] : problem_.steps_of(node))
-      if (code.arity > 0) instructions += loops::instructions_of(code);
-    bool reads_data = false;
+  // Computing it again would not compute a costly node again.
+  bool can_be_repeated(int node) const {
+    bool is_free = is_cheap(problem_, node) && !usage_.nodes[node].needs_memory &&
+                   problem_.nodes[node].recipe.kind != Kind::Concatenate;
     problem_.for_each_read(node, [&](const Shaped::Read& read) {
-      reads_data |= read.node >= 0 && usage_.nodes[read.node].needs_memory;
+      is_free &= read.node < 0 || !usage_.nodes[read.node].needs_memory;
     });
-    return (kind == Kind::Map || kind == Kind::Positions) && !reads_data &&
-           instructions <= tuning::kWorthKeeping;
+    return is_free;
   }
 
   double elements_computed(const Visit& visit) const {
@@ -221,16 +227,19 @@ double Box::volume() const {
 }
 
 Usage::Usage(const Shaped& problem) : nodes(problem.size()) {
-  for (int node = 0; node < problem.size(); ++node) {
+  List<uint8_t> is_under_windows(problem.size());
+  for (int node = problem.size(); node-- > 0;) {
     const bool is_opaque = problem.notes[node].is_opaque;
-    nodes[node].needs_memory = is_opaque;
+    bool& needs_memory = nodes[node].needs_memory;
+    needs_memory |= is_opaque || (is_under_windows[node] && !is_cheap(problem, node));
     problem.for_each_read(node, [&](const Shaped::Read& read) {
       if (read.node < 0) return;
       Of& inner = nodes[read.node];
       ++inner.reads;
       inner.is_factor |= is_opaque;
-      inner.needs_memory |= (is_opaque && problem.nodes[node].recipe.kind == Kind::Contract) ||
-                            read.layout->overlaps();
+      inner.needs_memory |= is_opaque && problem.nodes[node].recipe.kind == Kind::Contract;
+      is_under_windows[read.node] |=
+          !is_opaque && (read.layout->overlaps() || (is_under_windows[node] && !needs_memory));
     });
   }
 }

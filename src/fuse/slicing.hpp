@@ -33,7 +33,8 @@ struct Usage {
 
   struct Of {
     int reads = 0;
-    /// It is a product, a factor of one, or under windows. So no kernel computes it on the fly.
+    /// It is a product, a factor of one, or costly and under windows. So no kernel computes it on
+    /// the fly.
     bool needs_memory = false;
     bool is_factor = false;  ///< an opaque node reads it
   };

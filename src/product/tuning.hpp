@@ -28,6 +28,8 @@ inline constexpr int64_t kMostUnpackedRows = 12, kNearTermBytes = 512;
 inline constexpr int64_t kTermsAtATime = 8, kSuspendedBytes = 32 << 10;
 /// Fewer blocks would leave threads idle, and more would pack the factors more often.
 inline constexpr int64_t kBlocksPerThread = 4;
+/// A filter of up to this many terms gains more by fusing with its neighbours than by tiles.
+inline constexpr int64_t kMostFusedFilterTerms = 12;
 /// A filter goes through this many channels at a time, whose weights stay in the first-level cache.
 inline constexpr int64_t kMostFilterChannels = 128;
 /// A thread's block of dot products has up to this many rows.

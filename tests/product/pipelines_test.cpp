@@ -53,8 +53,8 @@ class Chain {
       case 5: return now(cat({x, now(x.slice(dim, 0, 3) * 2)}, dim));
       case 6: return now(sum(padded(x).unfold(1, 3, random_.between(1, 2)), 3));
       case 7:
-        return now(
-            nn::conv2d(padded(x), now(noise({x.size(0), 1, 3, 3}) / 3), {}, 1, 0, 1, x.size(0)));
+        return now(nn::conv2d(padded(x), now(noise({x.size(0), 1, 4, random_.between(2, 4)}) / 3),
+                              {}, 1, 0, 1, x.size(0)));
       case 8: return now(flip(x, dim));
       case 9: return product(now(padded(x).unfold(1, 2, 1).flatten(2)));
       default: return product(x);
@@ -119,6 +119,12 @@ TEST_P(Pipelines, AttentionDoesNotStoreItsScores) {
 TEST_P(Pipelines, APaddedImageIsNotStored) {
   const Tensor x = noise({1, 4, 600, 600}), w = noise({8, 4, 1, 3});
   EXPECT_LT(spare_bytes([&] { return relu(nn::conv2d(exp(x), w, {}, 1, 1)); }), 2 << 20);
+}
+
+TEST_P(Pipelines, WhatIsCostlyUnderWindowsIsComputedBandByBand) {
+  const Tensor x = noise({1200, 1000});
+  EXPECT_LT(spare_bytes([&] { return sum(pad(tanh(x), {0, 0, 1, 1}).unfold(0, 3, 1), 2); }),
+            2 << 20);
 }
 
 TEST_P(Pipelines, WindowsThatAreReshapedIntoAMatrixAreNotStored) {
