@@ -2,6 +2,7 @@
 
 #include "fuse/originals.hpp"
 #include "loops/linear.hpp"
+#include "product/filtered.hpp"
 #include "product/tuning.hpp"
 
 namespace sinter::fuse {
@@ -31,13 +32,15 @@ Way way_for(const Shaped& problem, int node) {
     if (left.sizes[d] == 1) columns *= own.sizes[d].roughly();
   }
   const double narrow = std::min(rows, columns);
-  const Shape& wide = rows > columns ? left : right;
+  const Shape &wide = rows > columns ? left : right, &weights = rows > columns ? right : left;
   const int64_t inner = own.innermost_first[0];
   const int64_t lanes = own.sizes[inner].sample();
   if (wide.overlaps()) {
     if (narrow > tuning::kFewChannels) return Way::Tiles;
     return terms > tuning::kMostFusedFilterTerms && lanes > tuning::kFewChannels &&
-                   wide.strides[inner] == 1 && own.numel.roughly() >= tuning::kWorthOwnKernel
+                   product::FilteredBlocks::can_follow({lanes, wide.strides[inner].sample(),
+                                                        weights.stride_along(inner).sample(), 1}) &&
+                   own.numel.roughly() >= tuning::kWorthOwnKernel
                ? Way::Filter
                : Way::Unrolled;
   }

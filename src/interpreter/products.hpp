@@ -72,8 +72,9 @@ struct ProductLoops {
   void (*tiles[kMostRows][kWidths])(const Tiles&);
   /// By the number of left rows, less 1; null likewise.
   void (*dots[kMostDotRows])(const Dots&);
-  /// In the second, all lanes share each element of the right factor.
-  void (*filters[2])(const Filter&);
+  /// In the first, both factors are contiguous along the lanes. In the others, all lanes share each
+  /// element of the right factor, and the left one has a stride of 1 or 2.
+  void (*filters[3])(const Filter&);
   void (*convert)(const Rows&);
 };
 

@@ -68,7 +68,7 @@ class Arranger {
 
   void try_a_filter(bool exchanges) {
     const auto is_along_lanes = [&](const Dim& dim) {
-      return dim.size > 1 && dim.out == 1 && (exchanges ? dim.right : dim.left) == 1;
+      return FilteredBlocks::can_follow(exchanges ? exchanged(dim) : dim);
     };
     if (product_.left.dtype != product_.dtype || product_.right.dtype != product_.dtype ||
         std::ranges::none_of(product_.kept, is_along_lanes))

@@ -17,7 +17,8 @@ FilteredBlocks::FilteredBlocks(DType dtype, const Matrices& m)
     : dtype_(dtype),
       matrices_(m),
       pitch_(round_up(block_for(m).columns, tuning::kLanes)),
-      filter_(interpreter::product_loops(dtype, dtype)->filters[shares_weights(m)]),
+      filter_(interpreter::product_loops(dtype, dtype)
+                  ->filters[shares_weights(m) ? m.columns.inner().left : 0]),
       left_rows_(m.rows, &Dim::left),
       left_terms_(m.terms, &Dim::left),
       right_columns_(m.columns, &Dim::right),
@@ -38,7 +39,8 @@ double FilteredBlocks::time(DType dtype, const Matrices& m) {
   const double vectors =
       real(round_up(m.rows.count(), 4)) * real(round_up(ceil_div(m.columns.count(), lanes), 2));
   return real(m.batch.count()) *
-         (tuning::kBlockTime + vectors * real(m.terms.count() + 4) * tuning::kScatteredFmaTime);
+         (tuning::kBlockTime +
+          vectors * real(m.terms.count() * m.columns.inner().left + 4) * tuning::kScatteredFmaTime);
 }
 
 void FilteredBlocks::multiply(const Places& places, Range rows, Range columns, Range terms) {
@@ -54,8 +56,8 @@ void FilteredBlocks::multiply(const Places& places, Range rows, Range columns, R
     right = right_.data();
     right_terms = packed_terms_.of(0, terms.count);
   }
-  filter_({places.left + (left_rows.base + columns.first) * bytes, left_rows.table,
-           left_terms_.of(0, terms.count).table, right, right_terms.table,
+  filter_({places.left + (left_rows.base + columns.first * matrices_.columns.inner().left) * bytes,
+           left_rows.table, left_terms_.of(0, terms.count).table, right, right_terms.table,
            places.out + (out_rows.base + columns.first) * bytes, out_rows.table, terms.count,
            rows.count, columns.count});
 }

@@ -1,5 +1,5 @@
 // Blocks of a product whose columns move the left factor too, as those of a depthwise convolution
-// do. That factor and the result are contiguous along them, and the terms make one chain.
+// do. The result is contiguous along them, and the terms make one chain.
 #pragma once
 
 #include "product/method.hpp"
@@ -11,6 +11,10 @@ class FilteredBlocks {
  public:
   FilteredBlocks(DType dtype, const Matrices& matrices);
 
+  /// Whether the columns could go along `dim`.
+  static bool can_follow(const Dim& dim) {
+    return dim.size > 1 && dim.out == 1 && (dim.left == 1 || (dim.left == 2 && dim.right == 0));
+  }
   static Block block_for(const Matrices& matrices);
   /// In nanoseconds, for the whole batch.
   static double time(DType dtype, const Matrices& matrices);

@@ -102,13 +102,16 @@ TEST_P(ProductOrder, AConvolutionIsTheProductOfItsWindowsAndItsWeights) {
 
 TEST_P(ProductOrder, ADepthwiseConvolutionIsAProductForEachChannel) {
   for (const auto format : {MemoryFormat::Contiguous, MemoryFormat::ChannelsLast})
-    for (const auto [channels, side] : {std::pair{5, 37}, {131, 7}, {23, 14}}) {
+    for (const auto [channels, side, step] :
+         {std::array{5, 37, 1}, {131, 7, 1}, {23, 14, 1}, {23, 37, 2}, {131, 13, 2}}) {
       const Tensor x = noise({1, channels, side, side}).contiguous(format).eval(),
                    w = noise({channels, 1, 5, 5});
-      EXPECT_THAT(explain(nn::conv2d(x, w, {}, 1, 2, 1, channels)), ::testing::HasSubstr("tiles"));
-      const Tensor got = nn::conv2d(x, w, {}, 1, 2, 1, channels).eval();
+      EXPECT_THAT(explain(nn::conv2d(x, w, {}, step, 2, 1, channels)),
+                  ::testing::HasSubstr("tiles"));
+      const Tensor got = nn::conv2d(x, w, {}, step, 2, 1, channels).eval();
       for (const int channel : {0, channels / 2, channels - 1}) {
-        const Tensor windows = pad(x[0][channel], {2, 2, 2, 2}).unfold(0, 5, 1).unfold(1, 5, 1);
+        const Tensor windows =
+            pad(x[0][channel], {2, 2, 2, 2}).unfold(0, 5, step).unfold(1, 5, step);
         EXPECT_TRUE(
             has_bits_of(got[0][channel].reshape({-1, 1}),
                         plain_product(windows.reshape({-1, 25}), w[channel].view({25, 1}), false)));

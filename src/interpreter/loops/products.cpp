@@ -91,7 +91,7 @@ constexpr ProductLoops loops_of(std::integer_sequence<int, kRow...>) {
           {{tiles_of<T, S, kRow + 1, 1>(), tiles_of<T, S, kRow + 1, 2>(),
             tiles_of<T, S, kRow + 1, 4>(), tiles_of<T, S, kRow + 1, 8>()}...},
           {dots_of<T, S, 1>(), dots_of<T, S, 2>(), dots_of<T, S, 3>(), dots_of<T, S, 4>()},
-          {filter_rows<T, false>, filter_rows<T, true>},
+          {filter_rows<T, false, 1>, filter_rows<T, true, 1>, filter_rows<T, true, 2>},
           convert<T, S>};
 }
 
