@@ -7,16 +7,35 @@
 
 namespace sinter::interpreter::SINTER_LEVEL {
 
-/// Every `kStep`th element. Nothing after the last of them is read.
+/// Every `kStep`th element of memory. Shuffles are cheap only within 16 bytes, so the lanes come
+/// mixed, and are sorted once, before their sums are stored.
+template <class V, int kStep, class = std::make_integer_sequence<int, V::kLanes>>
+struct Stepping;
+
 template <class V, int kStep, int... kLane>
-[[gnu::always_inline]] inline V load_every(const auto* from, std::integer_sequence<int, kLane...>) {
-  V lanes = V::load(from);
-  if constexpr (kStep == 2 && V::kLanes > 1)
-    lanes.registers[0] =
-        __builtin_shufflevector(lanes.registers[0], V::load(from + V::kLanes - 1).registers[0],
-                                (2 * kLane + (2 * kLane >= V::kLanes))...);
-  return lanes;
-}
+struct Stepping<V, kStep, std::integer_sequence<int, kLane...>> {
+  static constexpr bool kMixes = kStep == 2 && V::kLanes > 1;
+  static constexpr int kHalf = V::kLanes / 2, kRun = 8 / sizeof(typename V::Element);
+
+  // The second vector starts an element early, so that nothing after the last one is read.
+  static V load(const typename V::Element* from) {
+    V lanes = V::load(from);
+    if constexpr (kMixes)
+      lanes.registers[0] =
+          __builtin_shufflevector(lanes.registers[0], V::load(from + V::kLanes - 1).registers[0],
+                                  (kLane / (2 * kRun) * 2 * kRun + kLane % kRun * 2 +
+                                   kLane / kRun % 2 * (V::kLanes + 1))...);
+    return lanes;
+  }
+
+  static V sorted(V lanes) {
+    if constexpr (kMixes)
+      lanes.registers[0] = __builtin_shufflevector(
+          lanes.registers[0], lanes.registers[0],
+          (kLane % kHalf / kRun * 2 * kRun + kLane / kHalf * kRun + kLane % kRun)...);
+    return lanes;
+  }
+};
 
 /// Tiles of four rows by two vectors. Past the last row or column, they compute that one again.
 template <class T, int kWidth, bool kBroadcasts, int kStep>
@@ -41,14 +60,14 @@ template <class T, int kWidth, bool kBroadcasts, int kStep>
           const T* const weights = right + filter.right_terms[k];
           const V b = kBroadcasts ? V(*weights) : V::load(weights + v * gap);
           SINTER_EACH(r, kRows) {
-            const V a = load_every<V, kStep>(left[r] + filter.left_terms[k] + v * kStep * gap,
-                                             std::make_integer_sequence<int, kWidth>());
+            const V a = Stepping<V, kStep>::load(left[r] + filter.left_terms[k] + v * kStep * gap);
             sums[r][v] = multiply_add(a, b, sums[r][v]);
           }
         }
       SINTER_EACH(r, kRows) SINTER_EACH(v, 2) {
-        sums[r][v].store(static_cast<T*>(filter.out) + first + v * gap +
-                         filter.out_rows[at_most(row + r, filter.rows - 1)]);
+        Stepping<V, kStep>::sorted(sums[r][v])
+            .store(static_cast<T*>(filter.out) + first + v * gap +
+                   filter.out_rows[at_most(row + r, filter.rows - 1)]);
       }
     }
 }
