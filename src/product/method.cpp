@@ -28,6 +28,16 @@ bool needs_packing(DType dtype, const Matrices& m, int64_t lanes) {
          bytes_between_terms(m, m.right, &Dim::right) > tuning::kNearTermBytes / 2;
 }
 
+// Whether the windows of a tile's rows fall into so few sets of the cache that they evict each
+// other.
+bool is_crowded(const Matrices& m) {
+  const auto is_aligned = [&](const Dims& dims) {
+    const int64_t bytes = dims.inner().left * element_size(m.left.dtype);
+    return bytes != 0 && bytes % tuning::kCrowdingBytes == 0;
+  };
+  return is_aligned(m.rows) && is_aligned(m.terms);
+}
+
 // The time to copy an element between two dimensions, of which `along` is to be contiguous.
 double copying_time(const Dim& along, const Dim& across, Side side) {
   const auto time_at = [](double rate, int64_t stretch) {
@@ -94,7 +104,9 @@ double Method::time(const Matrices& m) const {
                       : real(std::max(tile_rows * width, tuning::kSumsInFlight)) / real(tile_rows);
   };
   const bool is_scattered = !packs_right && !m.terms.is_even(&Dim::right);
-  double time = (is_scattered ? tuning::kScatteredFmaTime : tuning::kFmaTime) * rows * (terms + 4) *
+  double time = (is_crowded(m) && !packs_left ? 2 : 1) *
+                    (is_scattered ? tuning::kScatteredFmaTime : tuning::kFmaTime) * rows *
+                    (terms + 4) *
                     (real(vectors / wide) * tile_time(wide) + tile_time(vectors % wide)) +
                 tuning::kBlockTime * down * across;
   const Dim row = m.rows.inner(), column = m.columns.inner(), term = m.terms.inner();

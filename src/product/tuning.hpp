@@ -17,6 +17,8 @@ inline constexpr int64_t kSumsInFlight = 8;
 /// The packed block of the right factor stays in the second-level cache, and so do sums that are
 /// collected before they go to a result that lies across the lanes.
 inline constexpr int64_t kPackedBytes = 256 << 10, kCollectedBytes = 128 << 10;
+/// Lines that lie a multiple of this apart share two sets of the first-level cache.
+inline constexpr int64_t kCrowdingBytes = 2048;
 /// The rows of a block, which share one packing of the right factor, and its most columns.
 inline constexpr int64_t kMostBlockRows = 1536, kMostBlockColumns = 4096;
 /// The rows whose left factor is packed at once. Their terms then lie an odd number of lines apart.
