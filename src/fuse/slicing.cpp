@@ -135,7 +135,8 @@ class Slicer {
   bool admits(int node, const Visit& visit) {
     const Shaped::Node& own = problem_.nodes[node];
     const Kind kind = own.recipe.kind;
-    if (visit.is_lost || kind == Kind::Scan || kind == Kind::Lookup || can_fault(node))
+    if (visit.is_lost || std::ssize(slicing_.members) == tuning::kMostPipelineNodes ||
+        kind == Kind::Scan || kind == Kind::Lookup || can_fault(node))
       return false;
     if (kind == Kind::Concatenate && is_met_unevenly(node, visit)) {
       meets_seams = true;

@@ -54,6 +54,8 @@ inline constexpr double kMostRepeatsInBands = 1.35;
 inline constexpr double kStretchTime = 25;
 /// Bands take more planning and more programs, so they must gain this many nanoseconds.
 inline constexpr double kLeastGainOfBands = 5000;
+/// This bounds the time to look for a pipeline's bands.
+inline constexpr int kMostPipelineNodes = 128;
 /// A band is a multiple of this long where it can be, which fills register tiles and vectors.
 inline constexpr int64_t kBandGrain = 48;
 

@@ -33,34 +33,28 @@ Tensor converted(const char* op, const Tensor& x, DType dtype) {
   return graph::alias(memory.to(dtype), view, -view->lowest, dtype);
 }
 
-// With two more dimensions: one over the real and the imaginary part, and one of size 1.
-Tensor parts_of(const char* op, const Tensor& x) {
-  IntList sizes = x.sizes(), strides;
-  for (const int64_t stride : x.strides()) strides.push_back(2 * stride);
-  for (const int64_t size : {2, 1}) {
+// The layout of a complex tensor's parts, which has two more dimensions of `last` sizes.
+LayoutRef layout_of_parts(const char* op, const Layout& layout, const IntList& last) {
+  IntList sizes = layout.sizes, strides;
+  for (const int64_t stride : layout.strides) strides.push_back(2 * stride);
+  for (const int64_t size : last) {
     sizes.push_back(size);
     strides.push_back(1);
   }
-  return graph::alias(x, make_layout(op, sizes, strides), 2 * x.storage_offset(),
-                      rules::real_dtype(x.dtype()));
+  return make_layout(op, sizes, strides);
 }
 
 // The smaller factor becomes a real matrix of 2 x 2 for each element.
 Tensor contract_complex(const char* op, Tensor a, Tensor b, uint64_t dims, const LayoutRef& layout,
                         MatmulMode mode) {
   if (a.numel() < b.numel()) std::swap(a, b);
+  const Tensor pairs = graph::alias(a, layout_of_parts(op, graph::layout_of(op, a), {2, 1}),
+                                    2 * a.storage_offset(), rules::real_dtype(a.dtype()));
   const Tensor re = real(b), im = imag(b);
   const Tensor rotations = stack({stack({re, -im}, -1), stack({im, re}, -1)}, -1);
-  IntList sizes = layout->sizes, strides;
-  for (const int64_t stride : layout->strides) strides.push_back(2 * stride);
-  for (const int64_t size : {1, 2}) {
-    sizes.push_back(size);
-    strides.push_back(1);
-  }
-  const Tensor parts =
-      contract(op, parts_of(op, a), rotations, dims | uint64_t{1} << layout->rank(),
-               make_layout(op, sizes, strides), mode)
-          .squeeze(-2);
+  const Tensor parts = contract(op, pairs, rotations, dims | uint64_t{1} << layout->rank(),
+                                layout_of_parts(op, *layout, {1, 2}), mode)
+                           .squeeze(-2);
   return graph::copy(complex(parts.select(-1, 0), parts.select(-1, 1)), layout, a.dtype());
 }
 

@@ -25,8 +25,7 @@ IntList batch_sizes(const Layout& layout) {
 }
 
 // A view with `rank` dimensions: the batch's, then the rows, the columns and the terms.
-Tensor as_factor(Tensor given, size_t rank, bool is_left) {
-  const Tensor x = graph::for_reading(std::move(given));
+Tensor as_factor(const Tensor& x, size_t rank, bool is_left) {
   IntList sizes = IntList::filled(rank, 1), strides = sizes;
   const auto put = [&](size_t place, int64_t dim) {
     sizes[place] = x.size(dim);
