@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "fuse/products.hpp"
-#include "product/tuning.hpp"
+#include "support/tuning.hpp"
 
 namespace sinter::fuse {
 namespace {
@@ -20,6 +20,16 @@ int64_t in_whole_tiles(double length) {
   return wanted >= tuning::kBandGrain
              ? wanted / tuning::kBandGrain * tuning::kBandGrain
              : static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(wanted)));
+}
+
+double stretches_in(const Shape& layout, const Box& box) {
+  double stretches = 1;
+  bool is_cut = false;
+  for (const int64_t d : layout.innermost_first) {
+    if (is_cut && layout.strides[d] != 0) stretches *= box.sizes[d].roughly();
+    is_cut |= box.sizes[d] != layout.sizes[d];
+  }
+  return stretches;
 }
 
 class Cutter {
@@ -102,19 +112,24 @@ class Cutter {
       all_bytes += bytes_of(node, box->volume());
       band.time += tuning::kKernelTime;
     }
-    band.time += storing_time(all_bytes, band.bytes) +
-                 stretches_in(slicing.members.back().boxes[series].value()) * tuning::kStretchTime;
+    band.time +=
+        storing_time(all_bytes, band.bytes) + tuning::kStretchTime * stretches_of(slicing, series);
     return band;
   }
 
-  // The runs of memory that a band of the root consists of.
-  double stretches_in(const Box& box) const {
-    double stretch = 1;
-    for (const int64_t d : layout_.innermost_first) {
-      stretch *= box.sizes[d].roughly();
-      if (box.sizes[d] != layout_.sizes[d]) break;
-    }
-    return box.volume() / stretch;
+  // The runs of memory that a band writes of the root, and reads of what is stored whole.
+  double stretches_of(const Slicing& slicing, size_t series) const {
+    double stretches = stretches_in(layout_, slicing.members.back().boxes[series].value());
+    for (const auto& [node, boxes] : slicing.members)
+      for (int step = 0; step < problem_.nodes[node].step_count; ++step) {
+        const std::optional<Box>& box = boxes[series];
+        if (!box || problem_.steps_of(node)[step].code.op != detail::Op::leaf) continue;
+        const Shaped::Read& read = problem_.read_of(node, step);
+        if (slicing.find(read.node) || read.layout->overlaps()) continue;
+        if (const auto viewed = box_in_view(problem_, node, step, *box, slicing.series[series]))
+          stretches += stretches_in(*read.layout, *viewed);
+      }
+    return stretches;
   }
 
   const Shaped& problem_;

@@ -4,7 +4,7 @@
 
 #include "fuse/cutting.hpp"
 #include "fuse/products.hpp"
-#include "product/tuning.hpp"
+#include "support/tuning.hpp"
 
 namespace sinter::fuse {
 namespace {

@@ -3,7 +3,7 @@
 #include "fuse/originals.hpp"
 #include "loops/linear.hpp"
 #include "product/filtered.hpp"
-#include "product/tuning.hpp"
+#include "support/tuning.hpp"
 
 namespace sinter::fuse {
 namespace {

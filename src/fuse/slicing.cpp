@@ -3,7 +3,7 @@
 #include <map>
 
 #include "loops/cost.hpp"
-#include "product/tuning.hpp"
+#include "support/tuning.hpp"
 
 namespace sinter::fuse {
 namespace {

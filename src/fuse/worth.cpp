@@ -4,7 +4,7 @@
 #include "loops/cost.hpp"
 #include "native/bundles.hpp"
 #include "native/policy.hpp"
-#include "product/tuning.hpp"
+#include "support/tuning.hpp"
 
 namespace sinter::fuse {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "product/dotted.hpp"
 #include "product/filtered.hpp"
-#include "product/tuning.hpp"
+#include "support/tuning.hpp"
 
 namespace sinter::product {
 namespace {

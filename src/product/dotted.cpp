@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "product/packing.hpp"
-#include "product/tuning.hpp"
 #include "support/check.hpp"
 #include "support/integers.hpp"
+#include "support/tuning.hpp"
 
 namespace sinter::product {
 

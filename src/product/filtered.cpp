@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "product/packing.hpp"
-#include "product/tuning.hpp"
 #include "support/integers.hpp"
+#include "support/tuning.hpp"
 
 namespace sinter::product {
 namespace {

@@ -7,9 +7,9 @@
 #include "product/dotted.hpp"
 #include "product/filtered.hpp"
 #include "product/tiled.hpp"
-#include "product/tuning.hpp"
 #include "runtime/sharing.hpp"
 #include "support/integers.hpp"
+#include "support/tuning.hpp"
 
 namespace sinter::product {
 namespace {

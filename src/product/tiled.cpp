@@ -4,8 +4,8 @@
 #include <bit>
 #include <cstring>
 
-#include "product/tuning.hpp"
 #include "support/integers.hpp"
+#include "support/tuning.hpp"
 
 namespace sinter::product {
 namespace {

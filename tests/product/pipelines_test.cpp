@@ -127,6 +127,12 @@ TEST_P(Pipelines, WhatIsCostlyUnderWindowsIsComputedBandByBand) {
             2 << 20);
 }
 
+TEST_P(Pipelines, WindowsOverAPlainPaddedTensorNeedNoBands) {
+  const Tensor x = noise({1, 32, 112, 112}).contiguous(MemoryFormat::ChannelsLast).eval();
+  EXPECT_THAT(explain(amax(pad(x, {1, 1, 1, 1}).unfold(2, 3, 2).unfold(3, 3, 2), {4, 5})),
+              Not(HasSubstr("bands")));
+}
+
 TEST_P(Pipelines, WindowsThatAreReshapedIntoAMatrixAreNotStored) {
   const Tensor x = noise({2, 4, 150, 200}), w = noise({16, 4, 3, 3});
   const auto convolve = [&]() -> Tensor {

@@ -5,6 +5,7 @@
 
 #include "interpreter/loops/factors.hpp"
 #include "kernel/chains.hpp"
+#include "support/tuning.hpp"
 
 namespace sinter::interpreter::SINTER_LEVEL {
 
@@ -84,7 +85,7 @@ class DotTile {
     SINTER_EACH(l, kLefts) SINTER_EACH(r, kRights) SINTER_EACH(p, kDotRegisters) sums[l][r][p] = 0;
     const bool is_last = whole_ - first < kRun;
     for (int64_t k = first, end = is_last ? whole_ : first + kRun; k < end; k += kGroup) {
-      SINTER_EACH(r, kRights) prefetch_after(right[r] + k, kPrefetchedBytes);
+      SINTER_EACH(r, kRights) prefetch_after(right[r] + k, tuning::kDotPrefetchBytes);
       add_group(sums, [&](int l) { return left_[l] + k; }, [&](int r) { return right[r] + k; });
     }
     if (is_last && rest_ > 0)

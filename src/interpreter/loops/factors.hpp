@@ -55,9 +55,6 @@ template <class T, class S>
     return math::convert<T>(math::Pack<S, kLanes<T>>::load(from));
 }
 
-/// This far ahead in a stream covers the latency of memory.
-inline constexpr int64_t kPrefetchedBytes = 640;
-
 /// The address may lie past the end of a tensor.
 [[gnu::always_inline]] inline void prefetch_after(const void* address, int64_t bytes) {
   __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(address) + bytes));

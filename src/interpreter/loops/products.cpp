@@ -2,6 +2,7 @@
 #include "interpreter/loops/dots.hpp"
 #include "interpreter/loops/filters.hpp"
 #include "interpreter/loops/tiles.hpp"
+#include "support/tuning.hpp"
 
 namespace sinter::interpreter::SINTER_LEVEL {
 namespace {
@@ -12,13 +13,6 @@ constexpr int kSumRegisters = 24;
 #else
 constexpr int kSumRegisters = math::kHasFma ? 12 : 4;
 #endif
-// A factor that many rows multiply is converted once, beforehand.
-constexpr int kMostConvertingRows = 2;
-// The hardware would find each row's stream too late.
-constexpr int kRowsAhead = 4;
-// More rows at once would need more pointers than there are registers.
-constexpr int kMostRightRows = 4;
-
 // Up to a vector of them.
 template <class T, class S>
 void convert_each(const S* from, int64_t stride, T* to, int64_t count) {
@@ -47,9 +41,10 @@ void convert(const Rows& block) {
       to += gap;
       room = panel;
     };
-    const int64_t ahead = row + kRowsAhead < block.rows
-                              ? block.from_rows[row + kRowsAhead] - block.from_rows[row]
-                              : 0;
+    const int64_t ahead =
+        row + tuning::kPrefetchedRows < block.rows
+            ? block.from_rows[row + tuning::kPrefetchedRows] - block.from_rows[row]
+            : 0;
     for (; column <= whole; advance()) {
       prefetch_after(from + column, ahead * int64_t{sizeof(S)});
       load_as<T>(from + column).store(to);
@@ -69,7 +64,7 @@ void convert(const Rows& block) {
 template <class T, class S, int kRows, int kVectors>
 constexpr auto tiles_of() -> void (*)(const Tiles&) {
   if constexpr (kRows * kVectors <= kSumRegisters &&
-                (std::is_same_v<T, S> || kRows <= kMostConvertingRows))
+                (std::is_same_v<T, S> || kRows <= tuning::kMostConvertingRows))
     return Tile<T, S, kRows, kVectors>::multiply;
   else
     return nullptr;
@@ -81,7 +76,9 @@ constexpr auto dots_of() -> void (*)(const Dots&) {
   if constexpr (kFitting < (kLefts == 1 ? 1 : 2))
     return nullptr;
   else
-    return DotTile<T, S, kLefts, (kFitting < kMostRightRows ? kFitting : kMostRightRows)>::multiply;
+    return DotTile<T, S, kLefts,
+                   (kFitting < tuning::kMostDotStreams ? kFitting
+                                                       : tuning::kMostDotStreams)>::multiply;
 }
 
 template <class T, class S, int... kRow>
