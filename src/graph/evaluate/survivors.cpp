@@ -18,6 +18,11 @@ double work_of(Walk& walk, int root) {
     if (visit.work >= 0) continue;
     visit.work = fuse::arithmetic_time(walk.problem(), node);
     visit.work_so_far = visit.work + (node > 0 ? walk.visit(node - 1).work_so_far : 0);
+    // A product's factors are stored, and so are not computed again with it.
+    if (visit.node->recipe.kind == problem::Kind::Contract) {
+      visit.holds_a_product = fuse::is_product_worth_storing(walk.problem(), node);
+      continue;
+    }
     walk.problem().for_each_read(node, [&](const problem::Read& read) {
       if (read.node < 0) return;
       const Visit& inner = walk.visit(read.node);
@@ -25,8 +30,6 @@ double work_of(Walk& walk, int root) {
       visit.holds_a_product |=
           inner.holds_a_product && visit.node->layout->numel <= inner.node->layout->numel;
     });
-    if (visit.node->recipe.kind == problem::Kind::Contract)
-      visit.holds_a_product = fuse::is_product_worth_storing(walk.problem(), node);
     visit.work = std::min(visit.work, visit.work_so_far);
   }
   return walk.visit(root).work;
