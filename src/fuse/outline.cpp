@@ -25,16 +25,20 @@ bool has_products_or_large_windows(const Shaped& problem) {
          });
 }
 
-// For each node, whether a large one that needs memory lies under it, with no stored one between.
-List<uint8_t> could_gain_by_bands(const Shaped& problem, const Usage& usage) {
-  List<uint8_t> could(problem.size());
+// For each node, 0 unless a large one that needs memory lies under it. That may be behind a small
+// product and its factor, which the node's pipeline would take in.
+List<int> could_gain_by_bands(const Shaped& problem, const Usage& usage) {
+  constexpr int kReach = 3;
+  List<int> reach(problem.size());
   for (int node = 0; node < problem.size(); ++node)
     problem.for_each_read(node, [&](const Shaped::Read& read) {
       if (read.node < 0 || problem.nodes[read.node].role != Role::Inner) return;
-      could[node] |= usage.nodes[read.node].needs_memory ? is_large(problem.nodes[read.node])
-                                                         : could[read.node];
+      const bool needs_memory = usage.nodes[read.node].needs_memory;
+      reach[node] = std::max(reach[node], needs_memory && is_large(problem.nodes[read.node])
+                                              ? kReach
+                                              : reach[read.node] - needs_memory);
     });
-  return could;
+  return reach;
 }
 
 }  // namespace
@@ -46,7 +50,7 @@ Outline::Outline(const Shaped& whole) : whole_(whole) {
   set_products_apart(outer);
   drop_unread();
   Usage usage(outer);
-  const List<uint8_t> could_gain = could_gain_by_bands(outer, usage);
+  const List<int> could_gain = could_gain_by_bands(outer, usage);
   const auto destinations = std::ranges::count(outer.nodes, Role::Destination, &Shaped::Node::role);
   for (int root = outer.size(); root-- > 0;) {
     const Shaped::Node& node = outer.nodes[root];

@@ -111,7 +111,7 @@ TEST_P(Pipelines, AttentionDoesNotStoreItsScores) {
     const Tensor scores = matmul(q, k.transpose(1, 2)) / 4;
     const Tensor is_past = arange(1024) <= arange(1024).unsqueeze(1);
     const Tensor shares = softmax(where(is_past, scores, -INFINITY), -1);
-    return matmul(shares, v).eval();
+    return Tensor(tanh(matmul(shares, v))).eval();
   };
   EXPECT_LT(spare_bytes(attend), 2 << 20);
 }
