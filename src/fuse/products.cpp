@@ -37,9 +37,12 @@ Way way_for(const Shaped& problem, int node) {
   const int64_t lanes = own.sizes[inner].sample();
   if (wide.overlaps()) {
     if (narrow > tuning::kFewChannels) return Way::Tiles;
-    return terms > tuning::kMostFusedFilterTerms && lanes > tuning::kFewChannels &&
-                   product::FilteredBlocks::can_follow({lanes, wide.strides[inner].sample(),
-                                                        weights.stride_along(inner).sample(), 1}) &&
+    const product::Dim along{lanes, wide.strides[inner].sample(),
+                             weights.stride_along(inner).sample(), 1};
+    // Unrolled terms share the shuffles of a strided line, which pays unless it is mostly border.
+    const bool suits = product::FilteredBlocks::can_follow(along) && lanes > tuning::kFewChannels &&
+                       (along.left == 1 || lanes < 2 * tuning::kLanes);
+    return suits && terms > tuning::kMostFusedFilterTerms &&
                    own.numel.roughly() >= tuning::kWorthOwnKernel
                ? Way::Filter
                : Way::Unrolled;

@@ -41,7 +41,9 @@ Size strip_of_rows(const Nest& nest, const Schedule& schedule) {
   const List<int> terms = nest.terms();
   double spared = 0;
   for (const int id : terms) spared += instructions_to_spare(flow, id, schedule);
-  const bool gains = spared >= tuning::kWorthAStrip || is_mostly_starts(flow, terms, schedule);
+  const bool is_short = flow.extents[schedule.vector].roughly() <= 2 * tuning::kLanesOfAStart;
+  const bool gains = spared * (is_short ? 2 : 1) >= tuning::kWorthAStrip ||
+                     is_mostly_starts(flow, terms, schedule);
   if (!gains || !is_single_vector_loop(nest, schedule) || flow.extents[schedule.row] == 1) return 0;
   const double rows = tuning::kStripElements / flow.extents[schedule.vector].roughly();
   return std::max(tuning::kFewestRowsInAStrip, static_cast<int64_t>(rows));

@@ -99,7 +99,8 @@ inline constexpr double kGuardsWorthPeeling = 3, kAllGuardsWorthPeeling = 200'00
 /// What is left of a row should still fill a vector.
 inline constexpr int64_t kShortestPeeledRow = 8;
 
-/// The vector loop goes around a strip of rows if that spares each this many instructions.
+/// The vector loop goes around a strip of rows if that spares each this many instructions, or
+/// half as many in short rows.
 inline constexpr double kWorthAStrip = 4;
 /// It also does if it is no longer than kLanesOfAStart, and has this many loads.
 inline constexpr int64_t kLoadsWorthAStrip = 9;
@@ -313,7 +314,7 @@ inline constexpr double kTermsWorthStoring = 256;
 
 /// What a band stores stays in the second-level cache up to this size. Each doubling beyond it adds
 /// this many nanoseconds to a byte, for slower caches and for the memory that it takes.
-inline constexpr double kBandBytes = 256 << 10, kByteTimeOfADoubling = 0.012;
+inline constexpr double kBandBytes = 256 << 10, kByteTimeOfADoubling = 0.007;
 /// Windows overlap from one band to the next, so what they read is computed up to this often.
 inline constexpr double kMostRepeatsInBands = 1.35;
 /// In nanoseconds: going on to memory that the hardware has not prefetched.
