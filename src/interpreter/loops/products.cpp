@@ -35,7 +35,6 @@ void convert(const Rows& block) {
     T* to = static_cast<T*>(block.to) + row * block.pitch;
     int64_t column = 0, room = block.panel;
     const auto advance = [&, panel = block.panel, gap = block.panel_step - block.panel] {
-      column += kLanes<T>;
       to += kLanes<T>;
       if ((room -= kLanes<T>) > 0) return;
       to += gap;
@@ -45,7 +44,7 @@ void convert(const Rows& block) {
         row + tuning::kPrefetchedRows < block.rows
             ? block.from_rows[row + tuning::kPrefetchedRows] - block.from_rows[row]
             : 0;
-    for (; column <= whole; advance()) {
+    for (; column <= whole; column += kLanes<T>, advance()) {
       prefetch_after(from + column, ahead * int64_t{sizeof(S)});
       load_as<T>(from + column).store(to);
     }
@@ -55,7 +54,7 @@ void convert(const Rows& block) {
       load_as<T>(from + whole).store(to - overlap);
       continue;
     }
-    for (; column < block.columns; advance())
+    for (; column < block.columns; column += kLanes<T>, advance())
       convert_each(from + column * block.from_stride, block.from_stride, to,
                    block.columns - column < kLanes<T> ? block.columns - column : kLanes<T>);
   }
