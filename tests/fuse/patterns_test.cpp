@@ -186,10 +186,11 @@ TEST_P(Patterns, AReproducibleProductStoresOnlyItsResult) {
 
 TEST_P(Patterns, AProductReadsTransposedAndSlicedFactorsInPlace) {
   const Tensor a = sample({4, 37, 67}), b = sample({67, 41});
-  EXPECT_COST(kFused, matmul(a, b));
-  EXPECT_COST(kFused, matmul(b.t(), a.transpose(1, 2)));
-  EXPECT_COST(kFused, matmul(a.slice(1, 0, 30, 2), b.slice(1, 3, 20)));
-  EXPECT_COST(kFused, matmul(a[0], b.select(1, 5)));
+  const auto mode = MatmulMode::Reproducible;
+  EXPECT_COST(kFused, matmul(a, b, mode));
+  EXPECT_COST(kFused, matmul(b.t(), a.transpose(1, 2), mode));
+  EXPECT_COST(kFused, matmul(a.slice(1, 0, 30, 2), b.slice(1, 3, 20), mode));
+  EXPECT_COST(kFused, matmul(a[0], b.select(1, 5), mode));
 }
 
 }  // namespace

@@ -87,7 +87,7 @@ TEST_P(Pipelines, GiveTheBitsOfOneOpAtATime) {
 TEST_P(Pipelines, AProductIsLazyAndTakesInWhatFeedsAndFollowsIt) {
   const Tensor x = noise({40, 30}), w = noise({30, 50}), bias = noise(50);
   reset_stats();
-  const Tensor y = gelu(matmul(x * 0.5, w) + bias);
+  const Tensor y = gelu(matmul(x * 0.5, w, kReproducible) + bias);
   EXPECT_EQ(launches(), 0);
   EXPECT_THAT(explain(y), HasSubstr("kernel 1 of 1"));
   y.eval();
