@@ -67,7 +67,7 @@ class Tile {
       const auto b = [&](int v) {
         return load_as<T>((v + 1 < kVectors ? right + v * kLanes<T> : last) + right_terms[k]);
       };
-      if constexpr (sizeof(S) < sizeof(T)) prefetch(right + right_terms[k], ahead += 64);
+      if constexpr (sizeof(S) == 1) prefetch(right + right_terms[k], ahead += 64);
       Vector<T> held[kRows < kVectors ? kRows : kVectors];
       if constexpr (kRows < kVectors) {
         SINTER_EACH(r, kRows) held[r] = a(r);
@@ -85,7 +85,7 @@ class Tile {
     }
   }
 
-  // Rows of a narrow dtype end before the hardware has found their streams. Each term looks a line
+  // Rows of bytes end before the hardware has found their streams. Each term looks a line
   // further on than the one before, or all would meet in one set of the cache.
   static void prefetch(const S* term, int64_t ahead) {
     SINTER_EACH(line, (kVectors * kLanes<T> * int{sizeof(S)} + 63) / 64)
