@@ -10,5 +10,7 @@
 #include "products.hpp"
 #include "profile.hpp"
 #include "reductions.hpp"
+#include "scatter.hpp"
+#include "sorting.hpp"
 #include "structure.hpp"
 #include "tensor.hpp"

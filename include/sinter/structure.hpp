@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "sorting.hpp"
 #include "tensor.hpp"
 
 namespace sinter {
@@ -30,12 +31,5 @@ SINTER_API Tensor stack(const std::vector<Tensor>& tensors, int64_t dim = 0);
 
 /// Views of the vectors, the first varying along dimension 0, and so on ("ij" indexing).
 SINTER_API std::vector<Tensor> meshgrid(const std::vector<Tensor>& vectors);
-
-enum class Side { Left, Right };
-
-/// Where each value would go in the ascending last dimension of `sorted`: to the given side of the
-/// elements that equal it. `sorted` is a vector, or has the leading sizes of `values`. Both are
-/// evaluated.
-SINTER_API Tensor searchsorted(TensorArg sorted, TensorOrScalar values, Side side = Side::Left);
 
 }  // namespace sinter

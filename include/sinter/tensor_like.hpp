@@ -156,6 +156,8 @@ class SINTER_API TensorLike {
 #define SINTER_FUNCTION(Result, name, ...) Result name(__VA_ARGS__) const;
 #include "products.def"
 #include "reductions.def"
+#include "scatter.def"
+#include "sorting.def"
 #include "structure.def"
 #undef SINTER_FUNCTION
   Tensor matmul(TensorArg other) const;

@@ -4,6 +4,8 @@
 // is declared as a function `signatureN` instead, and the method takes its parameters' types.
 #include <sinter/products.hpp>
 #include <sinter/reductions.hpp>
+#include <sinter/scatter.hpp>
+#include <sinter/sorting.hpp>
 #include <sinter/structure.hpp>
 #include <tuple>
 #include <utility>
@@ -41,6 +43,8 @@ struct Parameter<i, void(Types...)> : std::tuple_element<i, std::tuple<Types...>
 #define SINTER_FUNCTION(...) SINTER_METHOD(__COUNTER__, __VA_ARGS__)
 #include <sinter/products.def>
 #include <sinter/reductions.def>
+#include <sinter/scatter.def>
+#include <sinter/sorting.def>
 #include <sinter/structure.def>
 #undef SINTER_FUNCTION
 
