@@ -16,6 +16,7 @@
 #include "jit/vector/accumulator.hpp"
 #include "jit/vector/functions.hpp"
 #include "jit/vector/primitives.hpp"
+#include "jit/vector/scatter.hpp"
 #include "kernel/passes/optimize.hpp"
 
 namespace sinter::jit {
@@ -78,6 +79,10 @@ class Generator {
       case Prim::Fault: emit_fault(in); return {};
       case Prim::Accumulate: return emit_accumulate(id);
       case Prim::Total: return accumulators_.at(in.a).result();
+      case Prim::Variable: variables_[id] = emitter_.variable(shaped(in, value(in.a))); return {};
+      case Prim::Read: return emitter_.read(variables_.at(in.a));
+      case Prim::Assign: emitter_.write(variables_.at(in.a), shaped(in, value(in.b))); return {};
+      case Prim::Scatter: emit_scatter(in); return {};
       case Prim::Call:
         return shaped(in, call_function(static_cast<kernel::Function>(in.immediate), value(in.a),
                                         value(in.b)));
@@ -113,6 +118,11 @@ class Generator {
                       when(x[0], Odds::Even, [&] { emitter_.store(x[1], entry); });
                     });
     });
+  }
+
+  void emit_scatter(const Instruction& in) {
+    const auto [place, offsets] = accesses_.locate(in.slot, 0, in.a);
+    scatter(place, offsets, combine_of(in), value(in.b));
   }
 
   // What a VectorLoop accumulates waits for the chunk's end, like its stores.
@@ -219,6 +229,7 @@ class Generator {
   Accesses accesses_;
   Prefetcher prefetcher_;
   std::map<Id, Accumulator> accumulators_;
+  std::map<Id, Variable> variables_;
   Variable faults_;
   Replacements replacements_;  // of the VectorLoop that is being written
   bool needs_fence_ = false;

@@ -103,6 +103,7 @@ Shape choose_chunk_shape(const IndexedProgram& program, Id loop, Target target) 
   const int most =
       body.has_functions() ? tuning::kMaxMainLoopWithFunctions : tuning::kMaxMainLoopInstructions;
   while (parts > 1 && (parts * pressure > room || parts * instructions > most)) parts /= 2;
+  if (const int few = few_lanes_of(program.code[loop])) parts = std::clamp(few / lanes, 1, parts);
   return {lanes, parts};
 }
 

@@ -62,6 +62,11 @@ bool Accesses::could_see_stores(const Instruction& load) const {
   });
 }
 
+std::pair<Place, Value> Accesses::locate(int slot, int64_t channel, Id offset) {
+  return {operands_.place(slot, channel, scalar_part(offset, Prim::Add)),
+          value(varying_part(offset, Prim::Add))};
+}
+
 void Accesses::load(Id id) {
   const Instruction& in = at(id);
   if (could_see_stores(in)) flush();
@@ -69,8 +74,7 @@ void Accesses::load(Id id) {
   if (kernel::channel_count(operands_.lane_stride(in.slot)) > 1 && in.b == kNone &&
       offsets == kNone)
     return load_group(id);
-  const Place place =
-      operands_.place(in.slot, static_cast<int64_t>(in.immediate), scalar_part(in.a, Prim::Add));
+  const Place place = locate(in.slot, static_cast<int64_t>(in.immediate), in.a).first;
   const Guard guard{scalar_part(in.b, Prim::And), value(varying_part(in.b, Prim::And)),
                     is_in_a_window(in)};
   const auto anywhere = [&] { return jit::load(place, value(offsets), guard); };

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "jit/memory/neighbours.hpp"
@@ -18,6 +19,10 @@ class Accesses {
 
   /// Call for each value that is written. What lookups need of it is then outside inner loops.
   void note(Id id);
+
+  /// Where the lanes are that lie `channel` and the optional `offset` further on than an operand's
+  /// position: a place, and the part of the offset that varies, if any does.
+  std::pair<Place, Value> locate(int slot, int64_t channel, Id offset);
 
   /// Also loads the group's other channels that come before the next Store or loop boundary.
   void load(Id id);

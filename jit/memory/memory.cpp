@@ -212,8 +212,8 @@ std::vector<Value> load_channels(const Place& place, unsigned wanted) {
 
 void store_channels(const Place& place, std::span<const Value> channels, bool past_cache) {
   Emitter& emitter = emitter_of(place);
-  if (place.stride == 0 && !channels[0].varying())
-    return emitter.store(to_stored(channels[0]), place.address);
+  if (place.stride == 0)
+    return emitter.store(emitter.extract(to_stored(channels[0]), 0), place.address);
   unsigned given = 0;
   std::vector<Value> values;
   for (const Value& channel : channels) {

@@ -13,6 +13,17 @@ bool is_ordered(const Instruction& accumulate) {
   return is_float(accumulate.type) && combine_of(accumulate) < Combine::Min;
 }
 
+Value combined(Combine how, const Value& a, const Value& b) {
+  const bool smallest = how == Combine::Min;
+  if (how == Combine::Sum) return a + b;
+  if (how == Combine::Product) return a * b;
+  if (a.type == Type::Bool) return smallest ? a & b : a | b;
+  if (!is_float(a.type)) return smallest ? min(a, b) : max(a, b);
+  if (!smallest) return -combined(Combine::Min, -a, -b);
+  // The two differ only for NaNs and zeros, and then the union of their bits is right.
+  return bitcast(bits_of(min(a, b)) | bits_of(min(b, a)), a.type);
+}
+
 Accumulator::Accumulator(Emitter& emitter, const Instruction& accumulate, Shape shape, bool across)
     : emitter_(&emitter),
       combine_(combine_of(accumulate)),
@@ -46,16 +57,12 @@ Value Accumulator::to_state(const Value& value) const {
 }
 
 Value Accumulator::combine(const Value& a, const Value& b) const {
+  if (!is_float_extremum()) return combined(combine_, a, b);
   const bool smallest = combine_ == Combine::Min;
-  if (combine_ == Combine::Sum) return a + b;
-  if (combine_ == Combine::Product) return a * b;
-  if (a.type == Type::Bool) return smallest ? a & b : a | b;
-  if (!is_float(a.type)) return smallest ? min(a, b) : max(a, b);
   if (no_nan_.slots) return avx512::range(smallest ? avx512::Range::Min : avx512::Range::Max, a, b);
   if (!emitter_->target.is_x86())
     return emitter_->intrinsic(smallest ? "llvm.minimum" : "llvm.maximum", a.type, {a, b});
-  // The two differ only for NaNs and zeros, and then the union of their bits is right.
-  return bitcast(bits_of(min(a, b)) | bits_of(min(b, a)), a.type);
+  return combined(Combine::Min, a, b);
 }
 
 // The fold pairs accumulators by their distance modulo kAccumulators, so it does not mind a

@@ -8,6 +8,9 @@ namespace sinter::jit {
 /// Whether the result depends on the order of the terms.
 bool is_ordered(const Instruction& accumulate);
 
+/// What any Combine but Replace makes of two values.
+Value combined(Combine how, const Value& a, const Value& b);
+
 class Accumulator {
  public:
   /// For a Loop, where each lane of `shape` accumulates by itself.

@@ -47,6 +47,7 @@ enum class Link : uint8_t {
 /// `in[3]`.
 enum class Move : uint8_t {
   Splat,  ///< `in[0]` into every lane
+  Copy,   ///< the lanes of `in[0]`
   LoadOne,
   Load,          ///< the predicate does not vary
   MaskedLoad,    ///< it does
@@ -56,12 +57,17 @@ enum class Move : uint8_t {
   Store,
 };
 
+/// What varies in a scatter.
+enum class Scattered : uint8_t { Nothing, Values, ValuesAndOffsets };
+
 /// Handlers for the kAccumulators lanes in `out` (in `in[0]` for Fold), with the identity in
 /// `in[1]`.
 enum class Reduce : uint8_t { Reset, Accumulate, Fold };
 
 struct Loops {
-  /// A primitive from Add on that `function` does not take. Null if the form has no loop of its
+  /// Arithmetic rounds the count up to whole vectors of this size.
+  int vector_bytes;
+  /// An arithmetic primitive that `function` does not take. Null if the form has no loop of its
   /// own; the forms in which all operands vary, or none, always have one.
   Handler (*arithmetic)(kernel::Prim, kernel::Type result, kernel::Type operand, Form);
   /// Fma, FromHalf, ToHalf or Call, in any form, which goes in `detail`.
@@ -73,6 +79,9 @@ struct Loops {
   Handler (*extreme)(kernel::Combine, kernel::Type, Form);
   Handler (*reduce)(Reduce, kernel::Combine, kernel::Type);
   Handler (*move)(Move, int element_size);
+  /// Combines the values `in[2]` into memory, lane after lane. It is addressed as a Move's, and
+  /// `detail` is a Scattered.
+  Handler (*scatter)(kernel::Combine, kernel::Type);
   /// Between the lanes of 2 to 4 channels in `in`, and interleaved memory at `out`.
   Handler (*channels)(bool store, int count, int element_size);
   /// The I64 `in[0] + lane * in[1]`.

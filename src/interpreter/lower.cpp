@@ -76,6 +76,10 @@ class Lowering {
       case Prim::Fault: return lower_fault(in);
       case Prim::Accumulate: return lower_accumulate(id);
       case Prim::Total: return emit_reduce(Reduce::Fold, in.a, result(id), cells_[in.a]);
+      case Prim::Variable: return emit_copy(id, fresh_result(id), in.a);
+      case Prim::Read: return emit_copy(id, result(id), in.a);
+      case Prim::Assign: return emit_copy(in.a, cells_[in.a], in.b);
+      case Prim::Scatter: return lower_scatter(id);
       default: return lower_arithmetic(id, in.a, in.b, in.c);
     }
   }
@@ -96,6 +100,7 @@ class Lowering {
   // A place for the value, which may be that of an operand that is read for the last time.
   Cell result(Id id) {
     if (in_[id].prim == Prim::Accumulate) return cells_[id];
+    if (places_[id].variable != kNone) return cells_[id] = cells_[places_[id].variable];
     if (in_place(id)) return cells_[id] = address(places_[id].memory);
     return new_value(id, now_ + 1);
   }
@@ -107,6 +112,17 @@ class Lowering {
 
   void emit_splat(Cell out, Cell value, int element_size) {
     emit({loops_.move(Move::Splat, element_size), out, {value}});
+  }
+
+  // Gives `id`, whose cell is `out`, the contents of `from`.
+  void emit_copy(Id id, Cell out, Id from) {
+    if (out == cell(from)) return;
+    if (varies(from))
+      emit({loops_.move(Move::Copy, size(id)), out, {cell(from)}});
+    else if (varies(id))
+      emit_splat(out, cell(from), size(id));
+    else
+      emit({displace, out, {cell(from), zero_}});
   }
 
   // The value in every lane, for the current command only.
@@ -260,8 +276,9 @@ class Lowering {
       if (in_[id].prim == Prim::Accumulate && program_.holder_of(id) == loop)
         lanes = std::max(lanes, kAccumulators);
       if (!varies(id)) continue;
-      lanes = std::max(lanes, kWidestVector / size(id));
-      if (in_[id].prim >= Prim::Add) lanes = std::max(lanes, kWidestVector / size(in_[id].a));
+      const int narrowest =
+          is_arithmetic(in_[id].prim) ? std::min(size(id), size(in_[id].a)) : size(id);
+      lanes = std::max(lanes, loops_.vector_bytes / narrowest);
     }
     return lanes;
   }
@@ -319,7 +336,8 @@ class Lowering {
   // Of the first lane, and without a varying offset.
   Cell address(Id access) {
     const Instruction& in = in_[access];
-    const Cell position = cursor(program_.holder_of(access), in.slot, in.immediate);
+    const uint64_t channel = in.prim == Prim::Scatter ? 0 : in.immediate;
+    const Cell position = cursor(program_.holder_of(access), in.slot, channel);
     if (in.a == kNone || varies(in.a)) return position;
     const Cell moved = registers_.new_cell();
     emit({displace, moved, {position, cell(in.a)}, static_cast<uint32_t>(size(access))});
@@ -369,6 +387,17 @@ class Lowering {
       emit_splat(to, cell(value), size(id));
     else
       emit({loops_.move(Move::Store, size(id)), 0, {to, lane_stride(id), lanes(value)}});
+  }
+
+  void lower_scatter(Id id) {
+    const Instruction& in = in_[id];
+    const Scattered varying = varies(in.a) ? Scattered::ValuesAndOffsets
+                              : varies(id) ? Scattered::Values
+                                           : Scattered::Nothing;
+    emit({loops_.scatter(combine_of(in), in.type),
+          0,
+          {address(id), lane_stride(id), varies(id) ? lanes(in.b) : cell(in.b), cell(in.a)},
+          static_cast<uint32_t>(varying)});
   }
 
   void load_channels(Id host) {

@@ -23,6 +23,10 @@ class Scheduler {
     for (Id id = size; id-- > 0;) form_chain(id);
     for (const Id id : accesses_) group_channels(id);
     for (Id id = 0; id < size; ++id) extend_lives(id);
+    for (const Id id : variable_uses_)
+      if (code_[id].prim == Prim::Read) read_in_variable(id);
+    for (const Id id : variable_uses_)
+      if (code_[id].prim == Prim::Assign) compute_in_variable(id);
     // Loads choose first, since one Store that is brought forward can cost many of them a copy.
     for (const Id id : accesses_)
       if (code_[id].prim == Prim::Load) read_in_place(id);
@@ -36,7 +40,8 @@ class Scheduler {
     const Instruction& in = code_[id];
     places_.push_back({.home = id, .host = id, .users = users, .last_use = id});
     if (is_access(in)) accesses_.push_back(id);
-    if (is_access(in) || in.prim == Prim::Position)
+    if (in.prim == Prim::Read || in.prim == Prim::Assign) variable_uses_.push_back(id);
+    if (is_access(in) || in.prim == Prim::Position || in.prim == Prim::Scatter)
       places_[id].lane_stride = lane_stride_of(program_, id);
     if (keeps_bits(in)) places_[id].home = places_[in.a].home;
   }
@@ -147,6 +152,46 @@ class Scheduler {
     last_use = std::max(last_use, needed_until(program_, value, user));
   }
 
+  // Whether the variable is assigned to strictly between the two points.
+  bool assigned_between(Id variable, Id from, Id to) const {
+    return std::ranges::any_of(variable_uses_, [&](Id id) {
+      return code_[id].prim == Prim::Assign && code_[id].a == variable && id > from && id < to;
+    });
+  }
+
+  void keep_in_variable(Id value, Id variable) {
+    places_[value].variable = variable;
+    keep_until(variable, places_[value].last_use);
+  }
+
+  void read_in_variable(Id read) {
+    const Id variable = code_[read].a;
+    if (!assigned_between(variable, read, places_[read].last_use)) keep_in_variable(read, variable);
+  }
+
+  // That moves the Assign up to the computation, so nothing may need the old contents after it.
+  void compute_in_variable(Id assign) {
+    const Id variable = code_[assign].a, value = places_[code_[assign].b].home;
+    if (value < variable || !is_computed_for(value, assign) ||
+        code_[value].varying != code_[variable].varying ||
+        assigned_between(variable, value, assign) ||
+        assigned_between(variable, assign, places_[value].last_use))
+      return;
+    for (Id id = variable + 1; id < assign; ++id) {
+      if (places_[id].variable == variable && places_[id].last_use > value) return;
+      if (id > value && code_[id].prim == Prim::Read && code_[id].a == variable) return;
+    }
+    keep_in_variable(value, variable);
+  }
+
+  // Whether the value's command runs once for each time that `user` does, and is still free to put
+  // its result anywhere.
+  bool is_computed_for(Id value, Id user) const {
+    return is_arithmetic(code_[value].prim) &&
+           program_.holder_of(value) == program_.holder_of(user) &&
+           places_[value].memory == kNone && places_[value].variable == kNone;
+  }
+
   void read_in_place(Id load) {
     Placement& place = places_[load];
     if (place.lane_stride != 1 || !is_regular(load)) return;
@@ -161,9 +206,8 @@ class Scheduler {
     const Instruction& in = code_[store];
     const Id value = places_[in.b].home;
     Placement& place = places_[value];
-    if (places_[store].lane_stride != 1 || in.a > value || code_[value].prim < Prim::Add ||
-        !code_[value].varying || program_.holder_of(value) != program_.holder_of(store) ||
-        place.memory != kNone)
+    if (places_[store].lane_stride != 1 || in.a > value || !code_[value].varying ||
+        !is_computed_for(value, store))
       return;
     if (conflict_between(store, value, store) || conflict_between(store, store, place.last_use))
       return;
@@ -179,6 +223,7 @@ class Scheduler {
   const std::span<const Instruction> code_;
   std::vector<Placement> places_;
   std::vector<Id> accesses_;
+  std::vector<Id> variable_uses_;  // the Reads and Assigns
 };
 
 }  // namespace

@@ -1,5 +1,5 @@
 // Decides which instructions share a command, how long each value lives, and which values need no
-// register because they can stay in an operand's memory.
+// register because they can stay in an operand's memory or in a Variable's register.
 #pragma once
 
 #include <optional>
@@ -26,6 +26,8 @@ struct Placement {
   kernel::Id last_use;
   /// The Load or Store whose memory holds the value, in blocks that are not ragged.
   kernel::Id memory = kernel::kNone;
+  /// The Variable whose cell holds the value. That spares a Read or an Assign its copy.
+  kernel::Id variable = kernel::kNone;
   /// What an access knows of its stride from lane to lane.
   kernel::Stride lane_stride = 0;
 };

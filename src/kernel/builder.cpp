@@ -2,17 +2,12 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "kernel/analysis/instructions.hpp"
 #include "support/check.hpp"
 
 namespace sinter::kernel {
-namespace {
-
-// Whether only its operands limit where in its loop it can stand.
-bool is_arithmetic(Prim prim) { return prim < Prim::Loop || prim >= Prim::Add; }
-
-}  // namespace
 
 Type Value::type() const { return (*builder)[*this].type; }
 
@@ -53,6 +48,18 @@ Value Builder::shared(Instruction instruction, int scope) {
   const auto [entry, fresh] = known_.try_emplace(instruction, kNone);
   if (fresh || pool_[entry->second].scope != scope) entry->second = append(instruction, scope).id;
   return {this, entry->second};
+}
+
+Value Builder::pinned(const Instruction& instruction) {
+  for (const Id operand : {instruction.a, instruction.b})
+    SINTER_ASSERT(operand == kNone || in_scope({this, operand}));
+  return append(instruction, current_);
+}
+
+bool Builder::in_vector_loop() const {
+  for (int s = current_; s > 0; s = scopes_[s].parent)
+    if (pool_[scopes_[s].loop].instruction.varying) return true;
+  return false;
 }
 
 Value Builder::bits(Type type, uint64_t bits) {
@@ -103,8 +110,8 @@ Value Builder::call(Function function, Value a, Value b) {
 Value Builder::access(Instruction instruction) {
   const Operand& operand = program_.operands[instruction.slot];
   instruction.type = operand.type;
-  const bool pinned = instruction.prim == Prim::Store || operand.role == Operand::Role::Scratch;
-  int scope = pinned ? current_ : 1;
+  const bool stays = instruction.prim == Prim::Store || operand.role == Operand::Role::Scratch;
+  int scope = stays ? current_ : 1;
   for (int s = current_; s > 0; s = scopes_[s].parent) {
     const Instruction& loop = pool_[scopes_[s].loop].instruction;
     if (loop.slot == kNoAxis || operand.strides[loop.slot] == 0) continue;
@@ -131,6 +138,17 @@ void Builder::store(int slot, Value value, int channel, Value offset) {
           .immediate = static_cast<uint64_t>(channel)});
 }
 
+void Builder::scatter(int slot, Combine how, Value value, Value offset) {
+  SINTER_ASSERT(value.type() == program_.operands[slot].type);
+  pinned({.prim = Prim::Scatter,
+          .type = value.type(),
+          .varying = in_vector_loop(),
+          .slot = static_cast<uint16_t>(slot),
+          .a = offset.id,
+          .b = value.id,
+          .immediate = static_cast<uint64_t>(how)});
+}
+
 Value Builder::position(int slot) {
   return access({.prim = Prim::Position, .slot = static_cast<uint16_t>(slot)});
 }
@@ -142,6 +160,31 @@ void Builder::fault(Value condition, Value culprit, int bit) {
           .b = culprit.id,
           .immediate = static_cast<uint64_t>(bit)},
          1);
+}
+
+Value Builder::variable(Value initial) {
+  return pinned({.prim = Prim::Variable,
+                 .type = initial.type(),
+                 .varying = in_vector_loop(),
+                 .a = initial.id});
+}
+
+Value Builder::read(Value variable) {
+  const Instruction& place = (*this)[variable];
+  SINTER_ASSERT(place.prim == Prim::Variable);
+  return pinned(
+      {.prim = Prim::Read, .type = place.type, .varying = place.varying, .a = variable.id});
+}
+
+void Builder::assign(Value variable, Value value) {
+  const Instruction& place = (*this)[variable];
+  SINTER_ASSERT(place.prim == Prim::Variable && place.type == value.type() &&
+                place.varying == in_vector_loop());
+  pinned({.prim = Prim::Assign,
+          .type = place.type,
+          .varying = place.varying,
+          .a = variable.id,
+          .b = value.id});
 }
 
 // The loop joins its parent's code only when it ends, after all that was hoisted out of it.
@@ -162,12 +205,13 @@ Value Builder::begin_loop(int axis, Value begin, Value end, Value increment) {
                       .c = increment.id});
 }
 
-Value Builder::begin_vector_loop(int axis, Value begin, Value end) {
+Value Builder::begin_vector_loop(int axis, Value begin, Value end, int few_lanes) {
   return this->begin({.prim = Prim::VectorLoop,
                       .varying = true,
                       .slot = static_cast<uint16_t>(axis),
                       .a = begin.id,
-                      .b = end.id});
+                      .b = end.id,
+                      .immediate = static_cast<uint64_t>(few_lanes)});
 }
 
 Value Builder::accumulate(Combine combine, Value term) {
@@ -196,19 +240,26 @@ void Builder::end_loop() {
 
 Value Builder::total(Value accumulator) { return {this, pool_[accumulator.id].total}; }
 
-// Everything refers to earlier entries, so one backward sweep finds all that is needed.
+bool Builder::has_effect(const Instruction& in, bool faults_only) const {
+  if (in.prim != Prim::Store && in.prim != Prim::Scatter) return in.prim == Prim::Fault;
+  return !faults_only || program_.operands[in.slot].role != Operand::Role::Output;
+}
+
+// Everything refers to earlier entries, so a backward sweep finds all that is needed, except that
+// a Variable needs its Assigns, which come later. A sweep that finds a new one is repeated.
 std::vector<bool> Builder::needed(bool faults_only) const {
   std::vector<bool> keep(pool_.size());
   keep[scopes_[1].loop] = true;
-  for (size_t id = pool_.size(); id-- > 0;) {
-    const auto& [in, scope, total] = pool_[id];
-    const bool stores = in.prim == Prim::Store &&
-                        !(faults_only && program_.operands[in.slot].role == Operand::Role::Output);
-    if (stores || in.prim == Prim::Fault) keep[id] = true;
-    if (!keep[id]) continue;
-    const Id enclosing = scopes_[is_loop(in) ? scopes_[scope].parent : scope].loop;
-    for (const Id used : {in.a, in.b, in.c, enclosing})
-      if (used != kNone) keep[used] = true;
+  for (bool again = true; std::exchange(again, false);) {
+    for (size_t id = pool_.size(); id-- > 0;) {
+      const auto& [in, scope, total] = pool_[id];
+      if (has_effect(in, faults_only) || (in.prim == Prim::Assign && keep[in.a])) keep[id] = true;
+      if (!keep[id]) continue;
+      again |= in.prim == Prim::Read && !keep[in.a];
+      const Id enclosing = scopes_[is_loop(in) ? scopes_[scope].parent : scope].loop;
+      for (const Id used : {in.a, in.b, in.c, enclosing})
+        if (used != kNone) keep[used] = true;
+    }
   }
   return keep;
 }
@@ -219,7 +270,7 @@ std::vector<int> Builder::order_of_use(const std::vector<bool>& keep) const {
   std::vector<Id> path;
   int count = 0;
   for (Id root = 0; root < std::ssize(pool_); ++root) {
-    if (keep[root] && !is_arithmetic(pool_[root].instruction.prim)) path.push_back(root);
+    if (keep[root] && !is_pure(pool_[root].instruction)) path.push_back(root);
     while (!path.empty()) {
       const Instruction& in = pool_[path.back()].instruction;
       const Id operands[] = {in.a, in.b, in.c};
@@ -242,7 +293,7 @@ std::vector<int> Builder::order_of_use(const std::vector<bool>& keep) const {
 std::vector<Id> Builder::arranged(const Scope& scope, const std::vector<int>& rank) const {
   std::vector<Id> code = scope.code;
   std::erase_if(code, [&](Id id) { return !rank[id]; });
-  const auto can_move = [&](Id id) { return is_arithmetic(pool_[id].instruction.prim); };
+  const auto can_move = [&](Id id) { return is_pure(pool_[id].instruction); };
   for (auto last = code.begin(); last != code.end();) {
     const auto first = std::find_if(last, code.end(), can_move);
     last = std::find_if_not(first, code.end(), can_move);

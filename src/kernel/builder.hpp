@@ -36,18 +36,25 @@ class Builder {
   Value constant(Type type, double number);
   Value scalar(Type type, int index);
   Value extent(int axis);
-  /// Any primitive from Add on.
+  /// Any primitive that `is_arithmetic`.
   Value compute(Prim prim, Type type, Value a, Value b = {}, Value c = {});
   Value call(Function function, Value a, Value b = {});
 
   Value load(int slot, int channel = 0, Value offset = {}, Value predicate = {});
   void store(int slot, Value value, int channel = 0, Value offset = {});
+  /// See Prim::Scatter. The offset need not be given.
+  void scatter(int slot, Combine how, Value value, Value offset);
   Value position(int slot);
   void fault(Value condition, Value culprit, int bit);
 
-  /// Both return the counter.
+  /// State for the loops that follow in the current one. These three stay where they are written.
+  Value variable(Value initial);
+  Value read(Value variable);
+  void assign(Value variable, Value value);
+
+  /// Both return the counter. `few_lanes` is the hint of Prim::VectorLoop.
   Value begin_loop(int axis, Value begin, Value end, Value increment = {});
-  Value begin_vector_loop(int axis, Value begin, Value end);
+  Value begin_vector_loop(int axis, Value begin, Value end, int few_lanes = 0);
   Value accumulate(Combine combine, Value term);
   void end_loop();
   /// The result of `accumulate`, once its loop has ended.
@@ -57,7 +64,7 @@ class Builder {
   /// Whether the value's loop is still open.
   bool in_scope(Value value) const { return scopes_[pool_[value.id].scope].open; }
 
-  /// With `faults_only`, the program stores no output and so does only what its Faults need.
+  /// With `faults_only`, the program writes no output and so does only what its Faults need.
   Program finish(bool faults_only = false) const;
 
  private:
@@ -78,8 +85,11 @@ class Builder {
 
   Value shared(Instruction instruction, int scope = 0);
   Value append(const Instruction& instruction, int scope);
+  Value pinned(const Instruction& instruction);
+  bool in_vector_loop() const;
   Value access(Instruction instruction);
   Value begin(Instruction loop);
+  bool has_effect(const Instruction& instruction, bool faults_only) const;
   std::vector<bool> needed(bool faults_only) const;
   std::vector<int> order_of_use(const std::vector<bool>& keep) const;
   std::vector<Id> arranged(const Scope& scope, const std::vector<int>& rank) const;

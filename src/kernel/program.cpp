@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "kernel/analysis/instructions.hpp"
+#include "support/check.hpp"
 #include "support/format.hpp"
 
 namespace sinter::kernel {
@@ -39,12 +40,15 @@ std::string detail_text(const Instruction& in) {
     case Prim::Fault: return format(" #{}", in.immediate);
     case Prim::Extent:
     case Prim::Loop:
-    case Prim::VectorLoop: return in.slot == kNoAxis ? "" : format(" axis{}", in.slot);
+    case Prim::VectorLoop:
+      if (in.immediate) return format(" axis{} few{}", in.slot, in.immediate);
+      return in.slot == kNoAxis ? "" : format(" axis{}", in.slot);
     case Prim::Load:
     case Prim::Store:
     case Prim::Position:
       return in.immediate ? format(" @{}+{}", in.slot, in.immediate) : format(" @{}", in.slot);
     case Prim::Accumulate: return format(" {}", name_of(combine_of(in)));
+    case Prim::Scatter: return format(" {} @{}", name_of(combine_of(in)), in.slot);
     case Prim::Call: return format(" {}", name_of(static_cast<Function>(in.immediate)));
     default: return "";
   }
@@ -69,14 +73,15 @@ const char* name_of(Type type) {
 
 const char* name_of(Prim prim) {
   static constexpr const char* kNames[] = {
-      "constant",      "scalar",    "extent",     "loop",      "vector_loop", "end",
-      "load",          "store",     "position",   "fault",     "accumulate",  "total",
-      "add",           "sub",       "mul",        "div",       "neg",         "abs",
-      "min",           "max",       "fma",        "sqrt",      "floor",       "ceil",
-      "trunc",         "round",     "and",        "or",        "xor",         "shl",
-      "shr",           "eq",        "ne",         "lt",        "le",          "select",
-      "convert",       "bitcast",   "from_half",  "to_half",   "call",        "unpack_bfloat16",
-      "pack_bfloat16", "floor_div", "min_or_nan", "max_or_nan"};
+      "constant",      "scalar",    "extent",     "loop",       "vector_loop", "end",
+      "load",          "store",     "position",   "fault",      "accumulate",  "total",
+      "add",           "sub",       "mul",        "div",        "neg",         "abs",
+      "min",           "max",       "fma",        "sqrt",       "floor",       "ceil",
+      "trunc",         "round",     "and",        "or",         "xor",         "shl",
+      "shr",           "eq",        "ne",         "lt",         "le",          "select",
+      "convert",       "bitcast",   "from_half",  "to_half",    "call",        "unpack_bfloat16",
+      "pack_bfloat16", "floor_div", "min_or_nan", "max_or_nan", "variable",    "read",
+      "assign",        "scatter"};
   static_assert(std::size(kNames) == static_cast<size_t>(kLastPrim) + 1);
   return kNames[static_cast<int>(prim)];
 }
@@ -84,7 +89,7 @@ const char* name_of(Prim prim) {
 const char* name_of(Function function) { return kFunctionNames[static_cast<int>(function)]; }
 
 const char* name_of(Combine combine) {
-  static constexpr const char* kNames[] = {"sum", "product", "min", "max"};
+  static constexpr const char* kNames[] = {"sum", "product", "min", "max", "replace"};
   return kNames[static_cast<int>(combine)];
 }
 
@@ -94,7 +99,11 @@ int cost_of(const Instruction& instruction) {
     case Prim::Scalar:
     case Prim::Extent:
     case Prim::End:
+    case Prim::Variable:
+    case Prim::Read:
+    case Prim::Assign:
     case Prim::Bitcast: return 0;
+    case Prim::Scatter: return 3;
     case Prim::Call: return kFunctionCosts[instruction.immediate];
     case Prim::Div: return is_float(instruction.type) ? 10 : 30;
     case Prim::FloorDiv: return 34;
@@ -114,6 +123,7 @@ uint64_t identity_of(Combine combine, Type type) {
     case Combine::Product: return is_float(type) ? float_bits(1, type) : 1;
     case Combine::Min: return is_float(type) ? float_bits(kInfinity, type) : largest;
     case Combine::Max: break;
+    case Combine::Replace: fail<InternalError>("identity_of: replace has no identity");
   }
   return is_float(type) ? float_bits(-kInfinity, type) : ones - largest;
 }
@@ -130,7 +140,7 @@ std::string to_text(const Program& program) {
       continue;
     }
     text.append(2 * depth, ' ');
-    if (in.prim != Prim::Store && in.prim != Prim::Fault)
+    if (!is_statement(in))
       text += format("%{}: {}{} = ", i, name_of(in.type), in.varying ? "[]" : "");
     text += name_of(in.prim) + detail_text(in);
     for (const Id operand : {in.a, in.b, in.c})

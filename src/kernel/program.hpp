@@ -34,6 +34,8 @@ enum class Prim : uint8_t {
   Loop,
   /// The same, by 1 and on an axis, but with independent iterations that run as vector
   /// lanes. It may hold Loops, which all lanes go through together, but never a VectorLoop.
+  /// Unless `immediate` is 0, it is a hint that changes no result: there are about that many lanes
+  /// or a small multiple, so Variables should stay in registers, in chunks no wider than that.
   VectorLoop,
   End,  ///< closes loop a, whose values cannot be used afterwards
 
@@ -42,7 +44,8 @@ enum class Prim : uint8_t {
   /// is 0.
   Load,
   /// Writes b to operand `slot`, addressed as a Load is, except that a never varies. An input may
-  /// be the same memory as an output, so a Load cannot be moved or repeated past a Store.
+  /// be the same memory as an output, so a Load cannot be moved or repeated past a Store. Lanes
+  /// that write to one element must have equal values.
   Store,
   Position,  ///< I64: the position of operand `slot`, which has no memory
   /// If the Bool a holds, sets bit `immediate` of the kernel's result and stores the I64 b of one
@@ -98,9 +101,27 @@ enum class Prim : uint8_t {
   FloorDiv,  ///< signed integers: Div, but rounded down
   MinOrNan,  ///< floats: a if it is NaN, and else Min; so a NaN if either is one
   MaxOrNan,
+
+  /// A place for state that loops carry, which is set to a whenever control reaches it. In a
+  /// VectorLoop it always varies. It has no value: only Read and Assign can name it.
+  Variable,
+  Read,    ///< what Variable a holds now; a later Assign does not change that value
+  Assign,  ///< puts b in Variable a; in a VectorLoop, only in one that varies
+
+  /// Combines b, by the Combine in `immediate`, into the element of the Output `slot` at its
+  /// position, plus a elements if the I64 a is given. Nothing else in the program may touch the
+  /// elements that it names. In a VectorLoop it always varies, and the lanes take effect in order.
+  /// In a Loop inside one, only each lane's own updates keep their order, so lanes may meet only
+  /// where the order cannot matter.
+  Scatter,
 };
 
-inline constexpr Prim kLastPrim = Prim::MaxOrNan;
+inline constexpr Prim kLastPrim = Prim::Scatter;
+
+/// Whether the primitive computes a value from its operands, and does nothing else.
+constexpr bool is_arithmetic(Prim prim) {
+  return prim >= Prim::Add && (prim < Prim::Variable || prim > Prim::Scatter);
+}
 
 enum class Function : uint8_t {
 #define SINTER_FUNCTION(name, ...) name,
@@ -108,11 +129,13 @@ enum class Function : uint8_t {
 };
 
 /// On floats, Min and Max propagate a NaN and put -0 below +0, so their order cannot matter.
-/// Bool has only Min (all) and Max (any).
-enum class Combine : uint8_t { Sum, Product, Min, Max };
+/// Bool has no Sum or Product. Replace keeps the later value, and is only for a Scatter.
+enum class Combine : uint8_t { Sum, Product, Min, Max, Replace };
 
 inline constexpr int kAccumulators = 32;
 inline constexpr int kMaxFaults = 64;
+/// The bounds of a VectorLoop's hint, which is a power of two.
+inline constexpr int kMinFewLanes = 8, kMaxFewLanes = 64;
 inline constexpr uint16_t kNoAxis = 0xffff;
 
 /// An instruction's place in `Program::code`, which also names its value.
@@ -179,7 +202,8 @@ const char* name_of(Combine combine);
 /// Roughly the number of vector instructions that it takes.
 int cost_of(const Instruction& instruction);
 
-/// The bits of the value that leaves others unchanged under `combine`; +0 for a float sum.
+/// The bits of the value that leaves others unchanged under `combine`; +0 for a float sum. Replace
+/// has none.
 uint64_t identity_of(Combine combine, Type type);
 
 /// One instruction a line, indented by loop.

@@ -1,7 +1,9 @@
 #include <algorithm>
+#include <bit>
 #include <cstdlib>
 #include <optional>
 
+#include "kernel/analysis/instructions.hpp"
 #include "kernel/serialize.hpp"
 #include "support/check.hpp"
 
@@ -65,7 +67,7 @@ class Verifier {
       SINTER_CHECK(in_.prim <= kLastPrim && in_.type <= Type::F64, ValueError,
                    "kernel program: %{} has an unknown primitive or type", id_);
       require(!finished_, "comes after the outermost loop");
-      require(!open_.empty() || in_.prim <= Prim::Loop || in_.prim >= Prim::Add,
+      require(!open_.empty() || in_.prim == Prim::Loop || is_pure(in_),
               "cannot stand outside the outermost loop");
       holder_[id_] = open_.empty() ? kNone : open_.back();
       expected_ = {.prim = in_.prim, .type = in_.type};
@@ -92,13 +94,23 @@ class Verifier {
   bool has_value(Id id) const {
     const Prim prim = at(id).prim;
     if (prim == Prim::Accumulate) return at(holder_[id]).prim == Prim::Loop;
-    return prim != Prim::End && prim != Prim::Store && prim != Prim::Fault;
+    return prim != Prim::Variable && !is_statement(at(id));
   }
 
   Type use(Id Instruction::* field) {
+    const Type type = refer_to(field);
+    require(has_value(in_.*field), "uses an instruction that has no value");
+    return type;
+  }
+
+  void use_variable() {
+    yields(refer_to(kA));
+    require(at(in_.a).prim == Prim::Variable, "does not name a variable");
+  }
+
+  Type refer_to(Id Instruction::* field) {
     const Id id = in_.*field;
     require(is_earlier(id), "lacks an operand, or has one that does not come before it");
-    require(has_value(id), "uses an instruction that has no value");
     require(holder_[id] == kNone || std::ranges::binary_search(open_, holder_[id]),
             "uses a value whose loop has ended");
     expected_.*field = id;
@@ -145,6 +157,10 @@ class Verifier {
         return use_immediate(kMaxFaults - 1);
       case Prim::Accumulate: return check_accumulate();
       case Prim::Total: return check_total();
+      case Prim::Variable: expected_.varying = vector_loop_ != kNone; return use(kA, in_.type);
+      case Prim::Read: return use_variable();
+      case Prim::Assign: return check_assign();
+      case Prim::Scatter: return check_scatter();
       case Prim::Eq:
       case Prim::Ne:
       case Prim::Lt:
@@ -183,6 +199,10 @@ class Verifier {
       require(vector_loop_ == kNone, "is inside another vector loop");
       vector_loop_ = id_;
       expected_.varying = true;
+      use_immediate(kMaxFewLanes);
+      require(in_.immediate == 0 ||
+                  (in_.immediate >= kMinFewLanes && std::has_single_bit(in_.immediate)),
+              "has a hint that is too small, or no power of two");
     }
     holder_[id_] = id_;
     open_.push_back(id_);
@@ -224,11 +244,38 @@ class Verifier {
     }
   }
 
+  void use_combine(Combine last) {
+    use_immediate(static_cast<uint64_t>(last));
+    require(in_.type != Type::Bool || combine_of(in_) >= Combine::Min,
+            "does not exist for this type");
+  }
+
   void check_accumulate() {
     use(kA, in_.type);
-    use_immediate(static_cast<uint64_t>(Combine::Max));
-    require(in_.type != Type::Bool || static_cast<Combine>(in_.immediate) >= Combine::Min,
-            "does not exist for this type");
+    use_combine(Combine::Max);
+  }
+
+  void check_assign() {
+    use_variable();
+    require(vector_loop_ == kNone || at(in_.a).varying,
+            "is in a vector loop, and its variable is outside");
+    use(kB, in_.type);
+  }
+
+  void check_scatter() {
+    use_slot(program_.operands.size());
+    const Operand& operand = program_.operands[in_.slot];
+    require(operand.role == Operand::Role::Output, "does not fit its operand's role");
+    const auto touches_it = [&](const Instruction& in) {
+      return (is_access(in) || in.prim == Prim::Scatter) && in.slot == in_.slot;
+    };
+    require(std::ranges::count_if(program_.code, touches_it) == 1,
+            "shares its operand with another access");
+    yields(operand.type);
+    if (in_.a != kNone) use(kA, Type::I64);
+    use(kB, in_.type);
+    use_combine(Combine::Replace);
+    expected_.varying = vector_loop_ != kNone;
   }
 
   void check_total() {

@@ -16,6 +16,8 @@ using Strides = std::vector<int64_t>;
 
 constexpr int kAxes = 4, kLongAxis = 1, kTypeCount = static_cast<int>(Type::F64) + 1;
 
+constexpr Prim kLastArithmetic = Prim::MaxOrNan;
+
 struct Signature {
   Function function;
   int arity;
@@ -72,19 +74,23 @@ class Generator {
   // Loops.
 
   void fill_loop(Value counter, int axis) {
-    const size_t outer_values = values_.size();
+    const size_t outer_values = values_.size(), outer_variables = variables_.size();
     scopes_.push_back({axis});
     values_.push_back(counter);
+    for (const Value variable : variables_)
+      if (random_.percent(70)) read(variable);
     if (scopes_.size() == 1 && random_.percent(70)) inner_loop();
     for (int left = random_.between(1, vector_axis_ == axis ? 14 : 6); left > 0; --left)
       statement();
     for (int left = random_.between(axis == 0, 2); left > 0; --left) store(recent());
     if (axis != 0 && random_.percent(40)) accumulate();
+    assign_most();
     builder_.end_loop();
 
     const Scope ended = std::move(scopes_.back());
     scopes_.pop_back();
     values_.resize(outer_values);
+    variables_.resize(outer_variables);
     scratch_.insert(scratch_.end(), ended.scratch.begin(), ended.scratch.end());
     for (const Value accumulator : ended.accumulators)
       values_.push_back(builder_.total(accumulator));
@@ -97,6 +103,9 @@ class Generator {
   void inner_loop() {
     if (scopes_.size() > 3 || ++loops_ > 6) return;
     const int axis = !is_open(kLongAxis) && random_.percent(70) ? kLongAxis : random_.between(2, 3);
+    const size_t outer_variables = variables_.size();
+    if (random_.percent(vector_axis_ < 0 && axis == kLongAxis ? 15 : 50))
+      for (int left = random_.between(1, 3); left > 0; --left) declare();
     const size_t outer_values = values_.size();
     if (is_open(axis))
       fill_loop(builder_.begin_loop(kNoAxis, index(-1), index(random_.between(0, 2))), kNoAxis);
@@ -105,14 +114,16 @@ class Generator {
     else
       loop_over(axis, min(index(random_.one_of({0, 0, 0, 1, 5})), builder_.extent(axis) - 1),
                 builder_.extent(axis));
-    for (size_t total = outer_values; total < values_.size(); ++total)
-      if (random_.percent(70)) store(values_[total]);
+    for (size_t i = outer_variables; i < variables_.size(); ++i) read(variables_[i]);
+    for (size_t result = outer_values; result < values_.size(); ++result)
+      if (random_.percent(70)) store(values_[result]);
   }
 
   void loop_over(int axis, Value begin, Value end) {
     if (vector_axis_ < 0 && random_.percent(axis == kLongAxis ? 90 : 25)) {
       vector_axis_ = axis;
-      fill_loop(builder_.begin_vector_loop(axis, begin, end), axis);
+      const int few_lanes = random_.percent(25) ? random_.one_of({8, 16, 32}) : 0;
+      fill_loop(builder_.begin_vector_loop(axis, begin, end, few_lanes), axis);
       vector_axis_ = -1;
     } else {
       fill_loop(builder_.begin_loop(axis, begin, end, random_.percent(20) ? index(2) : Value{}),
@@ -141,7 +152,9 @@ class Generator {
     if (kind < 18) return accumulate();
     if (kind < 20) return fault();
     if (kind < 24) return channels();
-    const Value made = kind < 36 ? leaf(any_type()) : kind < 56 ? chain() : compute();
+    if (kind < 27) return scatter();
+    if (kind < 32) return use_variable();
+    const Value made = kind < 43 ? leaf(any_type()) : kind < 62 ? chain() : compute();
     values_.push_back(made);
   }
 
@@ -161,6 +174,32 @@ class Generator {
     const Value culprit = pick(Type::I64);
     const Value condition = random_.percent(50) ? pick(Type::Bool) : culprit == 7;
     builder_.fault(condition, culprit, random_.one_of({0, 1, 31, 32, 63}));
+  }
+
+  // Variables.
+
+  void declare() { variables_.push_back(builder_.variable(pick(any_type()))); }
+  void read(Value variable) { values_.push_back(builder_.read(variable)); }
+
+  bool can_assign(Value variable) const { return vector_axis_ < 0 || builder_[variable].varying; }
+
+  void use_variable() {
+    if (variables_.empty() || random_.percent(20)) return declare();
+    const Value variable = random_.one_of(variables_);
+    if (!can_assign(variable) || random_.percent(50)) return read(variable);
+    builder_.assign(variable, pick(variable.type()));
+  }
+
+  // As at the end of a scan's step: all new values first, and then the assignments.
+  void assign_most() {
+    std::vector<std::pair<Value, Value>> next;
+    for (const Value variable : variables_) {
+      if (!can_assign(variable) || random_.percent(25)) continue;
+      const Type type = variable.type();
+      const bool computes = type != Type::Bool && random_.percent(60);
+      next.emplace_back(variable, computes ? chain(type) : pick(type));
+    }
+    for (const auto& [variable, value] : next) builder_.assign(variable, value);
   }
 
   // Values.
@@ -192,8 +231,9 @@ class Generator {
   }
 
   // Arithmetic whose intermediate values have no other use.
-  Value chain() {
-    const Type type = favourites_[0] == Type::Bool ? Type::F32 : favourites_[0];
+  Value chain() { return chain(favourites_[0] == Type::Bool ? Type::F32 : favourites_[0]); }
+
+  Value chain(Type type) {
     Value value = pick(type);
     for (int left = random_.between(1, 6); left > 0; --left) {
       Value other = random_.percent(15) ? value : pick(type);
@@ -214,7 +254,7 @@ class Generator {
 
   Value compute() {
     const auto prim = static_cast<Prim>(
-        random_.between(static_cast<int>(Prim::Add), static_cast<int>(kLastPrim) + 4));
+        random_.between(static_cast<int>(Prim::Add), static_cast<int>(kLastArithmetic) + 4));
     const Type type = any_type();
     switch (prim) {
       case Prim::Select: return operate(prim, type, pick(Type::Bool), type, 3);
@@ -228,7 +268,8 @@ class Generator {
       case Prim::ToHalf:
       case Prim::PackBFloat16:
         return builder_.compute(prim, Type::U16, with_one_nan(pick(Type::F32)));
-      default: return prim == Prim::Call || prim > kLastPrim ? call() : arithmetic(prim, type);
+      default:
+        return prim == Prim::Call || prim > kLastArithmetic ? call() : arithmetic(prim, type);
     }
   }
 
@@ -354,6 +395,21 @@ class Generator {
     }
   }
 
+  void scatter() {
+    const Value value = random_.percent(80) ? recent() : leaf(any_type());
+    const Combine how = random_.percent(25) ? Combine::Replace : combine_for(value);
+    const bool order_matters =
+        how == Combine::Replace || (is_float(value.type()) && how < Combine::Min);
+    Strides strides = any_strides();
+    Value offset = random_.percent(60) ? convert(pick(Type::U8), Type::I64) & 7 : fixed_offset();
+    if (order_matters && vector_axis_ >= 0 && scopes_.back().axis != vector_axis_) {
+      // Lanes must not meet.
+      strides = Strides(kAxes);
+      strides[vector_axis_] = offset ? 8 : 1;
+    }
+    builder_.scatter(add_operand(Role::Output, value.type(), strides), how, value, offset);
+  }
+
   // Loads and stores most channels of interleaved memory, in any order and perhaps in place.
   void channels() {
     const Type type = any_type();
@@ -382,6 +438,7 @@ class Generator {
   Type favourites_[5] = {};
   std::vector<Scope> scopes_;
   std::vector<Value> values_;
+  std::vector<Value> variables_;
   std::vector<int> scratch_;  // that a finished loop has written
   int vector_axis_ = -1;
   int loops_ = 0;

@@ -177,9 +177,10 @@ uint64_t call(Function function, Type type, uint64_t a, uint64_t b) {
   return 0;
 }
 
-uint64_t combine(const Instruction& accumulate, uint64_t a, uint64_t b) {
-  const auto how = static_cast<Combine>(accumulate.immediate);
-  const Type type = accumulate.type;
+uint64_t combine(const Instruction& in, uint64_t a, uint64_t b) {
+  const auto how = static_cast<Combine>(in.immediate);
+  const Type type = in.type;
+  if (how == Combine::Replace) return b;
   if (how == Combine::Sum) return arithmetic(Prim::Add, type, a, b, 0);
   if (how == Combine::Product) return arithmetic(Prim::Mul, type, a, b, 0);
   if (arithmetic(Prim::Ne, type, a, a, 0)) return a;
@@ -273,21 +274,21 @@ class Evaluator {
   }
 
   void* address(const Instruction& in) const {
-    const uint64_t element = position(in.slot) + in.immediate + value(in.a);
+    const uint64_t channel = in.prim == Prim::Scatter ? 0 : in.immediate;
+    const uint64_t element = position(in.slot) + channel + value(in.a);
     if (witness_) witness_->accessed(in.slot, as<int64_t>(element));
     return reinterpret_cast<void*>(call_.bases[in.slot] + element * size_of(in.type));
   }
 
   uint64_t load(const Instruction& in) const {
-    if (in.b != kNone && !value(in.b)) return 0;
     const uint64_t word = with_type(
         in.type, [&]<class T>(T) { return word_of(*static_cast<const T*>(address(in))); });
     return in.type == Type::Bool ? word != 0 : word;
   }
 
-  uint64_t store(const Instruction& in) const {
+  uint64_t store(const Instruction& in, uint64_t word) const {
     return with_type(in.type, [&]<class T>(T) {
-      *static_cast<T*>(address(in)) = as<T>(value(in.b));
+      *static_cast<T*>(address(in)) = as<T>(word);
       return 0;
     });
   }
@@ -307,11 +308,15 @@ class Evaluator {
       case Prim::Constant: return truncated(in.immediate, in.type);
       case Prim::Scalar: return truncated(call_.scalars[in.immediate], in.type);
       case Prim::Extent: return call_.extents[in.slot];
-      case Prim::Load: return load(in);
-      case Prim::Store: return store(in);
+      case Prim::Load: return in.b == kNone || b ? load(in) : 0;
+      case Prim::Store: return store(in, b);
+      case Prim::Scatter: return store(in, combine(in, load(in), b));
       case Prim::Position: return call_.bases[in.slot] + position(in.slot);
       case Prim::Fault: return fault(in);
       case Prim::Accumulate: return combine(in, values_[id], a);
+      case Prim::Assign: return values_[in.a] = b;
+      case Prim::Variable:
+      case Prim::Read:
       case Prim::Total:
       case Prim::Bitcast: return a;
       case Prim::Select: return a ? b : c;

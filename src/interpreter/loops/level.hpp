@@ -39,6 +39,7 @@ Handler chain_handler(Type type);
 Handler extreme_handler(Combine combine, Type type, Form form);
 Handler reduce_handler(Reduce reduce, Combine combine, Type type);
 Handler move_handler(Move move, int element_size);
+Handler scatter_handler(Combine combine, Type type);
 Handler channels_handler(bool store, int count, int element_size);
 const Command* ramp(const Command* command, Frame& frame);
 void transpose(int element_size, const void* from, int64_t from_stride, void* to, int64_t to_stride,

@@ -38,6 +38,16 @@ const Command* splat(const Command* command, Frame& frame) {
   return command + 1;
 }
 
+template <class T>
+const Command* copy(const Command* command, Frame& frame) {
+  char* out = lanes_in<char>(frame, command->out);
+  const char* from = lanes_in<char>(frame, command->in[0]);
+  const uint64_t bytes = frame.count * sizeof(T);
+  for (uint64_t i = 0; i < bytes; i += kVectorBytes)
+    __builtin_memcpy(out + i, from + i, kVectorBytes);
+  return command + 1;
+}
+
 // A load's register, with zeros after the last lane: what was left there could be subnormal, and
 // slow down each operation that follows.
 template <class T>
@@ -166,6 +176,7 @@ Handler move_handler(Move move, int element_size) {
   return with_size(element_size, [move]<class T>(T) -> Handler {
     switch (move) {
       case Move::Splat: return splat<T>;
+      case Move::Copy: return copy<T>;
       case Move::LoadOne: return load_one<T>;
       case Move::Load: return load<T>;
       case Move::MaskedLoad: return masked_load<T>;

@@ -1,5 +1,5 @@
 // Accumulating across the lanes of a VectorLoop, in the order that Prim::Accumulate lays down.
-#include "interpreter/loops/operations.hpp"
+#include "interpreter/loops/combine.hpp"
 
 namespace sinter::interpreter::SINTER_LEVEL {
 namespace {
@@ -67,17 +67,8 @@ Handler handler_of(Reduce reduce) {
 }  // namespace
 
 Handler reduce_handler(Reduce reduce, Combine combine, Type type) {
-  return with_type(type, [=]<class T>(T) {
-    constexpr bool kFloat = std::is_floating_point_v<T>;
-    switch (combine) {
-      case Combine::Sum: return handler_of<op::Add, Signless<T>>(reduce);
-      case Combine::Product: return handler_of<op::Mul, Signless<T>>(reduce);
-      case Combine::Min:
-        return handler_of<std::conditional_t<kFloat, op::Least, op::Min>, T>(reduce);
-      case Combine::Max: break;
-    }
-    return handler_of<std::conditional_t<kFloat, op::Greatest, op::Max>, T>(reduce);
-  });
+  return with_combine(combine, type,
+                      [=]<class Op, class T>(Op, T) { return handler_of<Op, T>(reduce); });
 }
 
 }  // namespace sinter::interpreter::SINTER_LEVEL

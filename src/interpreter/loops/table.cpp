@@ -2,12 +2,14 @@
 
 namespace sinter::interpreter::SINTER_LEVEL {
 
-extern constinit const Loops kLoops = {.arithmetic = arithmetic_handler,
+extern constinit const Loops kLoops = {.vector_bytes = kVectorBytes,
+                                       .arithmetic = arithmetic_handler,
                                        .function = function_handler,
                                        .chain = chain_handler,
                                        .extreme = extreme_handler,
                                        .reduce = reduce_handler,
                                        .move = move_handler,
+                                       .scatter = scatter_handler,
                                        .channels = channels_handler,
                                        .ramp = ramp,
                                        .transpose = transpose,

@@ -13,6 +13,20 @@ inline bool is_access(const Instruction& in) {
   return in.prim == Prim::Load || in.prim == Prim::Store;
 }
 
+/// Whether it only has an effect, so that no other instruction can name it.
+inline bool is_statement(const Instruction& in) {
+  return in.prim == Prim::End || in.prim == Prim::Store || in.prim == Prim::Fault ||
+         in.prim == Prim::Assign || in.prim == Prim::Scatter;
+}
+
+/// Whether only its operands limit where it can stand.
+inline bool is_pure(const Instruction& in) {
+  return in.prim < Prim::Loop || is_arithmetic(in.prim);
+}
+
+/// The hint of a VectorLoop, or 0.
+inline int few_lanes_of(const Instruction& loop) { return static_cast<int>(loop.immediate); }
+
 inline bool calls(const Instruction& in, Function function) {
   return in.prim == Prim::Call && static_cast<Function>(in.immediate) == function;
 }
@@ -26,8 +40,7 @@ inline bool uses(const Instruction& in, Id id) {
   return in.prim != Prim::End && (in.a == id || in.b == id || in.c == id);
 }
 
-inline Combine combine_of(const Instruction& accumulate) {
-  return static_cast<Combine>(accumulate.immediate);
-}
+/// Of an Accumulate or a Scatter.
+inline Combine combine_of(const Instruction& in) { return static_cast<Combine>(in.immediate); }
 
 }  // namespace sinter::kernel

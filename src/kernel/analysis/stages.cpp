@@ -41,7 +41,8 @@ int Stages::stage_of(Id id) const {
 
 std::optional<Stages> find_stages(const IndexedProgram& program, Id loop) {
   if (program.holder_of(loop) != kNone || program.code[loop].c != kNone ||
-      !program.held_by(loop, Prim::Accumulate).empty())
+      !program.held_by(loop, Prim::Accumulate).empty() ||
+      !program.held_by(loop, Prim::Variable).empty())
     return std::nullopt;
   Stages stages;
   for (const Id id : program.held_by(loop))

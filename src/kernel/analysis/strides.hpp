@@ -12,7 +12,8 @@ Stride stride_along(const IndexedProgram& program, const Instruction& access, Id
 /// and where a Loop inside one has taken its axis over, for all lanes alike.
 int lane_axis_in(const IndexedProgram& program, Id loop);
 
-/// The stride from lane to lane of a Load, a Store or a Position; 0 where there are no lanes.
+/// The stride from lane to lane of an instruction that names an operand; 0 where there are no
+/// lanes.
 Stride lane_stride_of(const IndexedProgram& program, Id access);
 
 /// How many channels are interleaved in an operand with this stride from lane to lane.

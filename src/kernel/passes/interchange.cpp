@@ -34,6 +34,7 @@ void find_row_loops(const IndexedProgram& program, Id loop, Id vector_loop,
 }  // namespace
 
 Split choose_interchange(const IndexedProgram& program, Id loop) {
+  if (few_lanes_of(program.code[loop]) != 0) return {};
   Split split;
   find_row_loops(program, loop, loop, split.outside);
   return can_split(program, loop, split) ? split : Split{};

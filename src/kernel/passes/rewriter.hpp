@@ -16,7 +16,7 @@ class Rewriter {
 
   /// These return the instruction's place in the new program, to which its operands refer too.
   Id append(const Instruction& in);
-  /// Arithmetic that varies if `a` does.
+  /// An instruction that varies if `a` does.
   Id append(Prim prim, Type type, Id a, Id b = kNone);
   Id constant(Type type, uint64_t bits) { return append({.type = type, .immediate = bits}); }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "kernel/analysis/strides.hpp"
 #include "kernel/analysis/uses.hpp"
@@ -90,11 +91,27 @@ class Splitter {
     at_hand_.assign(source_.code.size(), false);
     at_hand_[loop_] = true;
     for (const Id id : fragment) write(id);
-    for (const Id id : fragment)
-      if (must_be_saved(id, source_.end_of(fragment.back()))) save(id, out_.placed(id));
+    if (!fragment.empty()) save_results(fragment);
     for (const Id id : starting)
       save(id, out_.constant(at(id).type, identity_of(combine_of(at(id)), at(id).type)));
     out_.copy(source_.end_of(loop_));
+  }
+
+  void save_results(const Fragment& fragment) {
+    const Id end = source_.end_of(fragment.back());
+    for (const Id id : fragment)
+      if (at(id).prim != Prim::Variable && must_be_saved(id, end)) save(id, out_.placed(id));
+    for (const Id id : variables_set_in(fragment.front(), end))
+      if (last_uses_[id] > end) save(id, out_.append(Prim::Read, at(id).type, out_.placed(id)));
+  }
+
+  std::set<Id> variables_set_in(Id first, Id last) const {
+    std::set<Id> found;
+    for (Id id = first; id <= last; ++id) {
+      if (at(id).prim == Prim::Variable) found.insert(id);
+      if (at(id).prim == Prim::Assign) found.insert(at(id).a);
+    }
+    return found;
   }
 
   // An instruction of a fragment, or a whole Loop that stays in it.
@@ -137,10 +154,12 @@ class Splitter {
         if (used != kNone && used < first) fetch(used);
   }
 
-  // Brings a value of an earlier fragment into this one.
+  // Brings a value of an earlier fragment into this one. A Variable is declared anew.
   void fetch(Id id) {
     if (!at(id).varying || at_hand_[id]) return;
     out_.replace(id, arrays_.contains(id) ? access_array(Prim::Load, id, kNone) : out_.copy(id));
+    if (at(id).prim == Prim::Variable)
+      out_.replace(id, out_.append(Prim::Variable, at(id).type, out_.placed(id)));
     at_hand_[id] = true;
   }
 

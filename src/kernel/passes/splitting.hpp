@@ -3,7 +3,8 @@
 //
 // A value that goes from one fragment to another does so through an array (scalar expansion). Each
 // such array is a new Scratch operand after the program's own, with one element for each iteration
-// of the VectorLoop. What does not vary is computed between the fragments.
+// of the VectorLoop. So does a Variable, which each fragment that uses it loads once, and stores
+// once if it assigns to it. What does not vary is computed between the fragments.
 #pragma once
 
 #include <vector>
