@@ -10,6 +10,7 @@
 #include "products.hpp"
 #include "profile.hpp"
 #include "reductions.hpp"
+#include "scan.hpp"
 #include "scatter.hpp"
 #include "sorting.hpp"
 #include "structure.hpp"

@@ -9,6 +9,7 @@
 #include "fuse/kernels.hpp"
 #include "fuse/outline.hpp"
 #include "fuse/products.hpp"
+#include "fuse/replay.hpp"
 #include "loops/cost.hpp"
 #include "loops/text.hpp"
 #include "problem/text.hpp"
@@ -25,7 +26,8 @@ const char* because(Reason reason) {
     case Reason::Asked: return "it is the result";
     case Reason::Written: return "it is the destination";
     case Reason::Kept: return "it is still held and has been computed before";
-    case Reason::Scan: return "each element of a running total needs the one before";
+    case Reason::Scan: return "it comes from a scan, whose steps its reader cannot follow";
+    case Reason::Scatter: return "a scatter writes it, in the order of its values";
     case Reason::NotAffine:
       return "it is read through a reshape that its inputs' strides cannot follow";
     case Reason::SeveralOffsets:
@@ -41,7 +43,8 @@ const char* because(Reason reason) {
     case Reason::SlowLoops:
       return "its reader's loops would be slower with it than the two are apart";
     case Reason::Opaque: return "it is computed in register tiles or in bands";
-    case Reason::Factor: return "register tiles or bands read it, which cannot compute it";
+    case Reason::Factor:
+      return "register tiles, bands or replayed steps read it, which cannot compute it";
     case Reason::TooLarge: break;
   }
   return "fusing it would make the kernel too large";
@@ -89,41 +92,69 @@ std::string describe_product(const Shaped& problem, int node, const Namer& name)
   return to_text(product, name);
 }
 
-// The steps of the series that has the most bands.
-std::string describe_pipeline(std::span<const Band> bands, const Namer& whole_name,
-                              int first_node) {
-  const auto count_of = [](const Band& band) {
-    return std::reduce(band.counts.begin(), band.counts.end(), Size(1), std::multiplies()).sample();
-  };
-  const Band& band = *std::ranges::max_element(bands, {}, count_of);
-  const Shaped& problem = *band.problem;
-  const auto name = [&](int argument) {
-    const int node = argument - problem.argument_of(0);
-    if (node == problem.size()) return std::string("scratch");
-    return whole_name(
-        node >= 0 ? first_node + band.nodes[node]
-                  : std::ranges::find(band.arguments, argument, &Band::Argument::own)->whole);
-  };
-  int64_t count = 0;
-  for (const Band& own : bands) count += count_of(own);
-  std::string text = format("  bands   {}\n", count);
+std::string describe_work(const Outline& outline, const Group& group, const loops::Forest& forest,
+                          const Namer& name, loops::Addresses addresses);
+
+// The kernels of a band or of a step, which is planned like any problem.
+std::string describe_part(const Outline& outline, const Namer& name) {
+  const Shaped& problem = outline.problem();
   const auto [partition, forests] = kernels_of(problem);
+  std::string text;
   for (const loops::Forest* forest = forests.data(); const Group& group : partition.groups) {
     for (const int node : group.stored) {
       IntList sizes;
       for (const Size size : problem.nodes[node].layout->sizes) sizes.push_back(size.sample());
       text += format("  step    {} of {}\n", sizes, name(problem.argument_of(node)));
     }
-    const loops::Forest& own = *forest++;
-    text += group.is_opaque ? describe_product(problem, group.nodes[0], name)
-                            : describe_trees(own, name, {});
+    text += describe_work(outline, group, *forest++, name, {});
   }
   return text;
 }
 
-std::vector<int> nodes_of(const Outline& outline, const Group& group) {
-  const std::span<const Band> bands = outline.bands_of(group.stored[0]);
-  return bands.empty() ? group.nodes : nodes_in(bands);
+// Names a part's nodes as the whole problem does. `whole_of` gives the argument there for an input.
+template <class WholeOf>
+Namer namer_of(const Shaped& part, std::span<const int> nodes, const Shaped& whole,
+               const Namer& whole_name, WholeOf whole_of) {
+  return [&, nodes, whole_of](int argument) {
+    const int node = argument - part.argument_of(0);
+    if (node == part.size()) return std::string("scratch");
+    return whole_name(node >= 0 ? whole.argument_of(nodes[node]) : whole_of(argument));
+  };
+}
+
+// The steps of the series that has the most bands.
+std::string describe_pipeline(const Shaped& whole, std::span<const Band> bands, const Namer& name) {
+  const auto count_of = [](const Band& band) {
+    return std::reduce(band.counts.begin(), band.counts.end(), Size(1), std::multiplies()).sample();
+  };
+  const Band& band = *std::ranges::max_element(bands, {}, count_of);
+  const auto whole_of = [&](int argument) {
+    return std::ranges::find(band.arguments, argument, &Band::Argument::own)->whole;
+  };
+  int64_t count = 0;
+  for (const Band& own : bands) count += count_of(own);
+  return format("  bands   {}\n", count) +
+         describe_part(Outline::settled(*band.problem),
+                       namer_of(*band.problem, band.nodes, whole, name, whole_of));
+}
+
+std::string describe_replay(const Shaped& whole, const Shaped::Cell& cell, const Namer& name) {
+  const StepProblem step = step_of(whole, cell);
+  return format("  replays {} times\n", whole.nodes[cell.recurrence].layout->numel) +
+         describe_part(Outline(*step.problem),
+                       namer_of(*step.problem, step.nodes, whole, name, std::identity()));
+}
+
+std::string describe_work(const Outline& outline, const Group& group, const loops::Forest& forest,
+                          const Namer& name, loops::Addresses addresses) {
+  if (!group.is_opaque) return describe_trees(forest, name, addresses);
+  const Shaped& problem = outline.problem();
+  const int node = group.stored[0];
+  if (const int cell = problem.notes[node].cell; cell >= 0)
+    return describe_replay(problem, problem.cells[cell], name);
+  const std::span<const Band> bands = outline.bands_of(node);
+  return bands.empty() ? describe_product(problem, node, name)
+                       : describe_pipeline(problem, bands, name);
 }
 
 }  // namespace
@@ -132,24 +163,22 @@ std::string describe(const Problem& problem, std::span<const uint64_t> arguments
   const Shaped whole(problem);
   const Outline outline(whole);
   const auto [partition, forests] = kernels_of(outline.problem());
-  const auto name = [&](int argument) { return name_of(problem, argument); };
+  const Namer name = [&](int argument) { return name_of(problem, argument); };
   std::string text;
   int number = 0;
   for (const Group& group : partition.groups) {
     text += format("kernel {} of {}\n", ++number, partition.groups.size());
     for (const int argument : inputs_of(outline.problem(), partition, group))
       text += format("  input   {}\n", declaration_of(problem, argument));
-    const std::span<const Band> bands = outline.bands_of(group.stored[0]);
-    for (const double* repeats = group.repeats.data(); const int node : nodes_of(outline, group))
+    const bool has_bands = !outline.bands_of(group.stored[0]).empty();
+    for (const double* repeats = group.repeats.data(); const int node : outline.nodes_of(group))
       text += format("  fuses   {} = {}, computed {}\n", name(problem.argument_of(node)),
-                     formula_of(problem, node), bands.empty() ? how_often(*repeats++) : "in bands");
+                     formula_of(problem, node), has_bands ? "in bands" : how_often(*repeats++));
     for (const int node : group.stored)
       text += format("  output  {}, stored because {}\n",
                      declaration_of(problem, problem.argument_of(node)),
                      because(partition.reasons[node].value()));
-    text += !bands.empty()    ? describe_pipeline(bands, name, problem.argument_of(0))
-            : group.is_opaque ? describe_product(outline.problem(), group.nodes[0], name)
-                              : describe_trees(forests[number - 1], name, arguments);
+    text += describe_work(outline, group, forests[number - 1], name, arguments);
   }
   return text;
 }
@@ -168,7 +197,7 @@ std::string draw(const Problem& problem) {
   for (const Group& group : partition.groups) {
     ++number;
     text += format("  subgraph cluster_{} {\n    label=\"kernel {}\";\n", number, number);
-    for (const int node : nodes_of(outline, group))
+    for (const int node : outline.nodes_of(group))
       text += format("    {} [label=\"{}\\n{}\"{}];\n", name(node),
                      declaration_of(problem, problem.argument_of(node)), formula_of(problem, node),
                      partition.reasons[node] ? ", style=bold" : "");

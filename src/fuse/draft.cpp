@@ -59,6 +59,18 @@ Draft::Draft(const Shape& layout)
     if (layout.sizes[d] > 1) point_[d] = Linear::of(axis++);
 }
 
+void Draft::keep_in_order() {
+  is_ordered = true;
+  nesting.bind_all();
+}
+
+void Draft::step_along(int axis) {
+  keep_in_order();
+  nesting.step_along(axis);
+  group.nest.steps = axis;
+  group.nest.parallel &= ~loops::axis_bit(axis);
+}
+
 Axes Draft::axes_of(const Point& point) const {
   Axes axes = 0;
   for (const Linear& index : point) axes |= flow().axes_of(index);
@@ -107,9 +119,9 @@ bool Draft::add_copy(const Use& use, const Shape& base, int parts, bool overruns
 
 List<Copy> Draft::take_copies(const Shaped& problem, int node) {
   const Shaped::Node& base = problem.nodes[node];
-  const auto first = std::ranges::lower_bound(uses_, node, {}, &Use::node);
+  const auto [first, end] = uses_of(node);
   List<Copy> copies;
-  for (auto use = first; use != uses_.end();) {
+  for (auto use = first; use != end;) {
     const int parts = flow()[use->load].dtype == base.recipe.dtype ? 1 : 2;
     List<loops::AxisSplit> remedies;
     bool found = add_copy(*use, *base.layout, parts, false, copies, remedies);
@@ -120,9 +132,9 @@ List<Copy> Draft::take_copies(const Shaped& problem, int node) {
       continue;
     }
     copies.clear();
-    use = split(remedies) ? first : uses_.end();
+    use = split(remedies) ? first : end;
   }
-  uses_.erase(first, uses_.end());
+  uses_.erase(first, end);
   return copies;
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <forward_list>
+#include <ranges>
 
 #include "fuse/nesting.hpp"
 #include "fuse/partition.hpp"
@@ -56,11 +57,17 @@ class Draft {
   Nesting nesting;
   double time = 0;      ///< an estimate
   uint64_t inputs = 0;  ///< as Estimate::inputs
-  bool scans = false;   ///< so it takes no other output
+  /// It is a recurrence or a scatter, and so takes no other output and no other loops.
+  bool is_ordered = false;
+  loops::Linear step{};  ///< in a recurrence, the place of the present step in its sequences
 
   loops::Dataflow& flow() { return group.nest.flow; }
   const loops::Dataflow& flow() const { return group.nest.flow; }
   const Shape& layout() const { return layout_; }
+
+  void keep_in_order();
+  /// Makes it a recurrence, whose steps are its last axis.
+  void step_along(int axis);
 
   /// A node of `layout` as an output, if its sizes are some of the draft's own.
   std::optional<Copy> copy_for_output(const Shape& layout) const;
@@ -72,10 +79,14 @@ class Draft {
   }
   /// Nodes are taken from the last to the first.
   bool uses(int node) const { return !uses_.empty() && uses_.back().node == node; }
+  void drop_uses(int node) { uses_.erase(uses_of(node).begin(), uses_of(node).end()); }
   /// The copies that fusing the node would take; none if an index would not be linear.
   List<Copy> take_copies(const Shaped& problem, int node);
 
  private:
+  std::ranges::subrange<List<Use>::iterator> uses_of(int node) {
+    return std::ranges::equal_range(uses_, node, {}, &Use::node);
+  }
   Axes axes_of(const Point& point) const;
   bool add_copy(const Use& use, const Shape& base, int parts, bool overruns, List<Copy>& copies,
                 List<loops::AxisSplit>& remedies) const;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "fuse/products.hpp"
 #include "loops/cost.hpp"
 #include "support/tuning.hpp"
 
@@ -125,6 +124,15 @@ class Estimator {
     if (recipe.kind == Kind::Reduce) add_reduction(node);
     if (recipe.kind == Kind::Concatenate) own.overhead += (own.terms - 1) * tuning::kSweepTime;
     if (recipe.kind == Kind::Lookup) own.fault_sites = own.terms - 1;
+    if (!stands_apart(node)) return;
+    own.inputs = bit_of(problem_.argument_of(node));
+    own.loops = {};
+  }
+
+  // No reader can compute it.
+  bool stands_apart(int node) const {
+    const Shaped::Notes& notes = problem_.notes[node];
+    return notes.is_opaque || notes.cell >= 0 || problem_.nodes[node].recipe.kind == Kind::Scatter;
   }
 
   void add_operand(int node, const Shaped::Read& read, int step) {
@@ -161,14 +169,14 @@ class Estimator {
 
   bool goes_with_its_reader(int node) const {
     return readers_[node] == 1 && problem_.nodes[node].role == problem::Role::Inner &&
-           problem_.nodes[node].recipe.kind != Kind::Scan && !problem_.notes[node].is_opaque;
+           !stands_apart(node);
   }
 
   void inherit_loops(int node, const Shaped::Read& read) {
     const Shaped::Node& base = problem_.nodes[read.node];
     const Looping& inner = estimates_[read.node].loops;
     Looping& own = estimates_[node].loops;
-    if (!inner || base.recipe.kind == Kind::Scan) return;
+    if (!inner) return;
     own.terms = std::max(own.terms, inner.terms);
     if (own.vectors == Vectors::Along) return;
     own.vectors = inner.vectors;

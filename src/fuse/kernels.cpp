@@ -37,7 +37,7 @@ List<Suspicion> suspicions_of(const Shaped& problem, std::span<const Estimate> e
   List<Suspicion> found(problem.size(), kNone);
   for (int node = 0; node < problem.size(); ++node) {
     const Kind kind = problem.nodes[node].recipe.kind;
-    if (problem.notes[node].is_opaque) continue;
+    if (problem.notes[node].is_opaque || problem.notes[node].cell >= 0) continue;
     if (kind == Kind::Concatenate || kind == Kind::Lookup ||
         (kind == Kind::Map && is_crossing(problem, node)))
       found[node] = kRearranges;

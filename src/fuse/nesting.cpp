@@ -19,7 +19,7 @@ void Nesting::choose_vector_axis() {
   int best = -1;
   const auto is_wide = [&](int axis) { return flow_->extents[axis] > tuning::kFewChannels; };
   for (const int axis : in_memory_)
-    if (!has(unrolled_ | scanned_, axis) && (best < 0 || is_wide(axis) || !is_wide(best)))
+    if (!has(unrolled_ | steps_, axis) && (best < 0 || is_wide(axis) || !is_wide(best)))
       best = axis;
   scopes_[kRoot].loop.vector = best < 0 ? 0 : axis_bit(best);
 }
@@ -195,10 +195,8 @@ bool Nesting::unroll_around(Axes axes) {
   return unrolled_ != before;
 }
 
-void Nesting::scan_along(int axis) {
-  scanned_ = axis_bit(axis);
-  bound_ |= scanned_;
-  hold(parallel() & ~scanned_, {kRoot});
+void Nesting::step_along(int axis) {
+  steps_ = axis_bit(axis);
   choose_vector_axis();
 }
 

@@ -68,8 +68,10 @@ class Nesting {
   double terms() const { return terms_; }
   void add_terms(int count, Axes axes) { terms_ += count * flow_->volume(axes & unrolled_); }
 
-  /// A scan runs along `axis`, whose loop must be the innermost.
-  void scan_along(int axis);
+  /// From here on no parallel axis is split or unrolled.
+  void bind_all() { bound_ |= parallel(); }
+  /// The innermost axis counts the steps of a recurrence, and so cannot run in vectors.
+  void step_along(int axis);
 
   bool can_split(int axis) const { return loops::has(parallel() & ~bound_ & ~unrolled_, axis); }
   /// Call after Dataflow::split_axis.
@@ -96,9 +98,9 @@ class Nesting {
   List<int> in_memory_, order_;  // the parallel axes; the second as their loops nest
   List<Axes> levels_;
   List<Scope> scopes_;
-  Axes bound_ = 0;   // those that a reduction or a scan loops over
+  Axes bound_ = 0;   // those that a reduction loops over, and all of an ordered draft
   Axes serial_ = 0;  // those around a vector loop
-  Axes unrolled_ = 0, scanned_ = 0;
+  Axes unrolled_ = 0, steps_ = 0;
   double terms_ = 0;
 };
 

@@ -69,7 +69,8 @@ class Offerer {
   }
 
   Placing place(const Copy& copy, Offer& offer) const {
-    if (!estimate_.loops) return Placing::Free;
+    if (draft_.is_ordered && estimate_.has_own_loops()) refuse(offer, Reason::LoopOrder);
+    if (!estimate_.loops || draft_.is_ordered) return Placing::Free;
     const bool suits = suits_the_vectors(copy, offer.nesting);
     const bool must_hold = estimate_.has_own_loops();
     if (!suits || !can_hold(copy, offer.nesting)) offer.objection = Reason::LoopOrder;
@@ -157,7 +158,7 @@ Offer offer_for(const Shaped::Node& node, const Estimate& estimate, const List<C
 
 std::optional<Storing> storing_in(const Shaped::Node& node, const List<Copy>& copies,
                                   const Draft& draft, const Offer& offer) {
-  if (draft.scans || offer.computing == kNever) return std::nullopt;
+  if (draft.is_ordered || offer.computing == kNever) return std::nullopt;
   for (const Copy& copy : copies) {
     if (copy.context.guard >= 0 || draft.flow().axes_of(copy.offset) != copy.axes ||
         !visits_each_once(draft.flow(), copy.offset, node.layout->numel))

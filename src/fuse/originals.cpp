@@ -13,7 +13,7 @@ using problem::Size;
 
 // The read whose values the Map merely holds, in a dtype that the tiles can load as `sums`.
 const Shaped::Read* original_of(const Shaped& problem, const Shaped::Read& view, DType sums) {
-  if (view.node < 0) return nullptr;
+  if (view.node < 0 || problem.notes[view.node].cell >= 0) return nullptr;
   const Shaped::Node& own = problem.nodes[view.node];
   const auto steps = problem.steps_of(view.node);
   if (own.recipe.kind != problem::Kind::Map || own.role != problem::Role::Inner ||

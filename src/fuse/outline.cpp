@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "fuse/cells.hpp"
 #include "fuse/cutting.hpp"
 #include "fuse/products.hpp"
 #include "support/tuning.hpp"
@@ -17,9 +18,13 @@ bool is_large(const Shaped::Node& node) {
          2 * tuning::kBandBytes;
 }
 
-bool has_products_or_large_windows(const Shaped& problem) {
+bool has_a(const Shaped& problem, Kind kind) {
   return std::ranges::any_of(problem.nodes,
-                             [](const auto& node) { return node.recipe.kind == Kind::Contract; }) ||
+                             [&](const auto& node) { return node.recipe.kind == kind; });
+}
+
+bool has_products_or_large_windows(const Shaped& problem) {
+  return has_a(problem, Kind::Contract) ||
          std::ranges::any_of(problem.reads, [&](const Shaped::Read& read) {
            return read.node >= 0 && is_large(problem.nodes[read.node]) && read.layout->overlaps();
          });
@@ -44,8 +49,14 @@ List<int> could_gain_by_bands(const Shaped& problem, const Usage& usage) {
 }  // namespace
 
 Outline::Outline(const Shaped& whole) : whole_(whole) {
-  if (!has_products_or_large_windows(whole)) return;
-  outer_ = Shaped::view_of(whole);
+  const bool has_cells = has_a(whole, Kind::Recurrence),
+             has_pipelines = has_products_or_large_windows(whole);
+  if (has_cells || has_pipelines) outer_ = Shaped::view_of(whole);
+  if (has_cells) find_cells(*outer_);
+  if (has_pipelines) find_pipelines();
+}
+
+void Outline::find_pipelines() {
   Shaped& outer = *outer_;
   set_products_apart(outer);
   drop_unread();
@@ -117,7 +128,9 @@ void Outline::drop_unread() {
   }
 }
 
-std::vector<int> nodes_in(std::span<const Band> bands) {
+std::vector<int> Outline::nodes_of(const Group& group) const {
+  const std::span<const Band> bands = bands_of(group.stored[0]);
+  if (bands.empty()) return group.nodes;
   std::set<int> nodes;
   for (const Band& band : bands) nodes.insert(band.nodes.begin(), band.nodes.end());
   return {nodes.begin(), nodes.end()};

@@ -3,6 +3,7 @@
 #include <memory>
 #include <ranges>
 
+#include "fuse/cell_draft.hpp"
 #include "fuse/inline.hpp"
 #include "fuse/offer.hpp"
 #include "support/tuning.hpp"
@@ -42,9 +43,19 @@ class Partitioner {
         first_allowed_(problem.size()) {}
 
   Partition run() && {
-    for (const int node : sinks()) store_apart(node, *reason_of(problem_.nodes[node].role), 0);
-    for (int node = problem_.size(); node-- > 0;)
-      if (!reasons_[node]) decide(node);
+    for (const int node : sinks()) {
+      const Role role = problem_.nodes[node].role;
+      if (!cell_of(node))
+        store_apart(node, *reason_of(role), 0);
+      else if (role == Role::Destination)
+        add_cell(*cell_of(node));
+    }
+    for (int node = problem_.size(); node-- > 0;) {
+      if (cell_of(node))
+        pass_member(node);
+      else if (!reasons_[node])
+        decide(node);
+    }
     Partition partition{{}, std::move(reasons_)};
     for (const auto& draft : std::views::reverse(drafts_)) {
       Group& group = partition.groups.emplace_back(std::move(draft->group));
@@ -94,21 +105,6 @@ class Partitioner {
            });
   }
 
-  // A scan's serial loop would slow down any op that it was fused with, but not a plain copy.
-  bool is_scan_apart(int node, const List<Reader>& readers) const {
-    const Shaped::Node& own = problem_.nodes[node];
-    if (own.recipe.kind != Kind::Scan) return false;
-    if (own.role != Role::Inner || readers.size() != 1 || readers[0].copies.size() != 1)
-      return true;
-    const Draft& draft = *drafts_[readers[0].draft];
-    const Group& group = draft.group;
-    return group.nodes.size() != 1 || problem_.nodes[group.nodes[0]].step_count != 1 ||
-           problem_.nodes[group.nodes[0]].recipe.kind != Kind::Map ||
-           readers[0].offer.nesting.unrolled() || draft.layout().sizes != own.layout->sizes ||
-           draft.flow().extents.size() != own.layout->innermost_first.size() ||
-           draft.copy_for_output(*own.layout)->point != readers[0].copies[0].point;
-  }
-
   // There are three ways: all readers compute the node; the first to run does, and stores it for
   // the others; or all load it from an earlier kernel.
   void decide(int node) {
@@ -117,10 +113,10 @@ class Partitioner {
     const int first_earlier =
         std::max(first_allowed_[node], readers.empty() ? 0 : readers.back().draft + 1);
     std::optional<Reason> reason = reason_of(own.role);
-    if (problem_.notes[node].is_opaque) return store_opaque(node, reason.value_or(Reason::Opaque));
+    if (const bool scatters = own.recipe.kind == Kind::Scatter;
+        scatters || problem_.notes[node].is_opaque)
+      return store_apart(node, reason.value_or(scatters ? Reason::Scatter : Reason::Opaque), 0);
     if (!reason && first_allowed_[node] > 0) reason = Reason::Factor;
-    if (is_scan_apart(node, readers))
-      return store_apart(node, reason.value_or(Reason::Scan), first_earlier);
     if (!reason && could_miss_a_fault(node, readers)) reason = Reason::PartlyRead;
     if (readers.empty()) return reason ? store_apart(node, *reason, first_earlier) : void();
     if (apart_[node]) return store_apart(node, reason.value_or(Reason::SlowLoops), first_earlier);
@@ -178,29 +174,77 @@ class Partitioner {
     draft.inputs |= estimates_[node].inputs;
   }
 
-  void store_opaque(int node, Reason reason) {
-    reasons_[node] = reason;
-    Group& group =
-        drafts_.emplace_back(std::make_unique<Draft>(*problem_.nodes[node].layout))->group;
-    group.nodes = group.stored = {node};
-    group.repeats = {1};
+  Draft& add_draft(const Shape& layout, std::vector<int> nodes, std::vector<int> stored) {
+    Draft& draft = *drafts_.emplace_back(std::make_unique<Draft>(layout));
+    draft.group.repeats.assign(nodes.size(), 1);
+    draft.group.nodes = std::move(nodes);
+    draft.group.stored = std::move(stored);
+    return draft;
+  }
+
+  // All that its nodes read must be stored before it runs.
+  void add_opaque(std::vector<int> nodes, std::vector<int> stored) {
+    const Shape& layout = *problem_.nodes[stored[0]].layout;
+    Group& group = add_draft(layout, std::move(nodes), std::move(stored)).group;
     group.is_opaque = true;
-    problem_.for_each_read(node, [&](const Shaped::Read& read) {
-      if (read.node >= 0) first_allowed_[read.node] = static_cast<int>(drafts_.size());
-    });
+    for (const int node : group.nodes)
+      problem_.for_each_read(node, [&](const Shaped::Read& read) {
+        if (read.node >= 0) first_allowed_[read.node] = static_cast<int>(drafts_.size());
+      });
+  }
+
+  const Shaped::Cell* cell_of(int node) const {
+    const int cell = problem_.notes[node].cell;
+    return cell < 0 ? nullptr : &problem_.cells[cell];
+  }
+
+  // Others load what a cell stores.
+  void pass_member(int node) {
+    for (const auto& draft : drafts_) draft->drop_uses(node);
+    if (node == cell_of(node)->place && !reasons_[node]) add_cell(*cell_of(node));
+  }
+
+  void add_cell(const Shaped::Cell& cell) {
+    for (int node = cell.recurrence; node < problem_.size(); ++node)
+      problem_.for_each_read(node, [&](const Shaped::Read& read) {
+        if (read.node >= 0 && cell_of(read.node) == &cell && cell_of(node) != &cell)
+          reasons_[read.node] = Reason::Scan;
+      });
+    std::vector<int> nodes, stored;
+    for (const auto& [node, axes] : cell.members) {
+      if (const auto reason = reason_of(problem_.nodes[node].role)) reasons_[node] = reason;
+      nodes.push_back(node);
+      if (reasons_[node]) stored.push_back(node);
+    }
+    if (!cell.domain) return add_opaque(std::move(nodes), std::move(stored));
+    inline_cell(problem_, estimates_, cell,
+                add_draft(*cell.domain, std::move(nodes), std::move(stored)));
   }
 
   // In a draft from `first_draft` on, which is a new one unless the node gains by joining another.
   void store_apart(int node, Reason reason, int first_draft) {
-    if (problem_.notes[node].is_opaque) return store_opaque(node, reason);
     reasons_[node] = reason;
     const Shaped::Node& own = problem_.nodes[node];
+    if (problem_.notes[node].is_opaque) return add_opaque({node}, {node});
+    if (own.recipe.kind == Kind::Scatter) return store_scatter(node);
     const auto count = static_cast<int>(drafts_.size());
     if (own.role == Role::Destination && count > 0) return store_in(node, 0);
     for (int draft = count; draft-- > std::max(first_draft, count - tuning::kKernelsToJoin);)
-      if (!apart_[node] && !drafts_[draft]->group.is_opaque && join(node, draft)) return;
-    drafts_.push_back(std::make_unique<Draft>(*own.layout));
+      if (!apart_[node] && !drafts_[draft]->group.is_opaque && !drafts_[draft]->is_ordered &&
+          join(node, draft))
+        return;
+    add_draft(*own.layout, {}, {});
     store_in(node, count);
+  }
+
+  // One kernel stores the base, and the next updates it.
+  void store_scatter(int node) {
+    const Shaped::Node& own = problem_.nodes[node];
+    inline_updates(problem_, node, estimates_[node],
+                   add_draft(*problem_.read_of(node, 0).layout, {node}, {node}));
+    if (own.role == Role::Destination) return;
+    add_draft(*own.layout, {}, {});
+    store_in(node, static_cast<int>(drafts_.size()) - 1);
   }
 
   void store_in(int node, int index) {
@@ -222,7 +266,7 @@ class Partitioner {
     const bool is_alike = !estimate.loops && own.layout->sizes == draft.layout().sizes &&
                           own.layout->strides == draft.layout().strides;
     std::optional<Copy> copy = draft.copy_for_output(*own.layout);
-    if (!copy || !(shares_inputs || is_alike) || own.recipe.kind == Kind::Scan) return false;
+    if (!copy || !(shares_inputs || is_alike)) return false;
     List<Copy> copies{std::move(*copy)};
     Offer offer = offer_for(own, estimate, copies, draft);
     Reader reader{index, std::move(copies), std::move(offer)};

@@ -21,6 +21,7 @@ enum class Reason : uint8_t {
   Written,
   Kept,
   Scan,
+  Scatter,
   NotAffine,
   SeveralOffsets,
   SeveralLoops,
@@ -48,7 +49,7 @@ struct Group {
   std::vector<Site> sites;      ///< by fault bit
   loops::Nest nest;
   loops::Axes to_unroll = 0;
-  bool is_opaque = false;  ///< it is one such node, and has no nest
+  bool is_opaque = false;  ///< it is one such node or a replayed cell, and has no nest
 };
 
 struct Partition {

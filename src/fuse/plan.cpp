@@ -3,6 +3,7 @@
 #include "fuse/kernels.hpp"
 #include "fuse/outline.hpp"
 #include "fuse/products.hpp"
+#include "fuse/replay.hpp"
 #include "loops/transcript.hpp"
 
 namespace sinter::fuse {
@@ -88,14 +89,14 @@ void note_last_reads(const Shaped& problem, const Partition& partition, Plan& pl
       });
 }
 
-Plan plan_of(const Shaped& problem, const Outline* outline);
+Plan plan_of(const Outline& outline);
 
 // Returns false if a band needs a temporary.
 bool write_pipeline(std::span<const Band> bands, Pipeline& pipeline) {
   pipeline.reserve(bands.size());
   for (const Band& band : bands) {
     const Shaped& problem = *band.problem;
-    Series& series = pipeline.emplace_back(Series{plan_of(problem, nullptr),
+    Series& series = pipeline.emplace_back(Series{plan_of(Outline::settled(problem)),
                                                   std::vector<int64_t>(band.counts.size()),
                                                   {},
                                                   problem.argument_of(0),
@@ -117,25 +118,27 @@ bool write_pipeline(std::span<const Band> bands, Pipeline& pipeline) {
 }
 
 // Sizes remember the places that they are put in, so no task may move or end once it is written.
-Plan plan_of(const Shaped& problem, const Outline* outline) {
+Plan plan_of(const Outline& outline) {
+  const Shaped& problem = outline.problem();
   const auto [partition, forests] = kernels_of(problem);
   const Group& last = partition.groups.back();
   // Only several destinations together can have that many faults.
   if (last.sites.size() > kernel::kMaxFaults ||
       (!last.is_opaque && misreads_a_destination(problem, last, forests.back())))
-    return {.needs_temporary = true};
+    return {.tasks = {}, .needs_temporary = true};
   Plan plan;
   if (forests.size() == 1 && last.stored.size() == 1 && forests[0].trees.size() == 1 &&
       destinations_in(problem, last).empty())
     plan.overwritable = overwritable_by(problem, last.stored[0], forests[0]);
   plan.tasks.reserve(forests.size());
   for (const Forest* forest = forests.data(); const Group& group : partition.groups) {
-    Task& task = plan.tasks.emplace_back(Task{group.stored, {}, group.sites, {}, group.nodes});
+    Task& task =
+        plan.tasks.emplace_back(Task{group.stored, {}, group.sites, {}, outline.nodes_of(group)});
     const Forest& own = *forest++;
-    const auto bands = outline ? outline->bands_of(group.stored[0]) : std::span<const Band>();
-    if (!bands.empty()) {
-      task.nodes = nodes_in(bands);
+    if (const auto bands = outline.bands_of(group.stored[0]); !bands.empty()) {
       plan.needs_temporary |= !write_pipeline(bands, task.work.emplace<Pipeline>());
+    } else if (const int cell = problem.notes[group.stored[0]].cell; group.is_opaque && cell >= 0) {
+      write_replay(problem, problem.cells[cell], task);
     } else if (group.is_opaque) {
       write_product(problem, group.stored[0], task.work.emplace<product::Product>());
     } else {
@@ -148,9 +151,6 @@ Plan plan_of(const Shaped& problem, const Outline* outline) {
 
 }  // namespace
 
-Plan make_plan(const Shaped& problem) {
-  const Outline outline(problem);
-  return plan_of(outline.problem(), &outline);
-}
+Plan make_plan(const Shaped& problem) { return plan_of(Outline(problem)); }
 
 }  // namespace sinter::fuse

@@ -9,15 +9,15 @@
 namespace sinter::fuse {
 
 template <class Visit>
-void for_each_sweep(const Task& task, Visit visit) {
-  const auto visit_launch = [&](const Task& own) {
-    if (const auto* launch = std::get_if<runtime::Launch>(&own.work))
-      for (const runtime::Sweep& sweep : launch->sweeps) visit(sweep);
+void for_each_sweep(const Task& task, const Visit& visit) {
+  const auto visit_plan = [&](const Plan& plan) {
+    for (const Task& inner : plan.tasks) for_each_sweep(inner, visit);
   };
-  visit_launch(task);
+  if (const auto* launch = std::get_if<runtime::Launch>(&task.work))
+    for (const runtime::Sweep& sweep : launch->sweeps) visit(sweep);
+  if (const auto* replay = std::get_if<Replay>(&task.work)) visit_plan(replay->plan);
   if (const auto* pipeline = std::get_if<Pipeline>(&task.work))
-    for (const Series& series : *pipeline)
-      for (const Task& step : series.plan.tasks) visit_launch(step);
+    for (const Series& series : *pipeline) visit_plan(series.plan);
 }
 
 /// None if the plan cannot run. One may come several times.

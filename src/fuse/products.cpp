@@ -85,16 +85,10 @@ void describe(const Shaped& problem, int node, const problem::Sizes& sizes,
 
 }  // namespace
 
-Size terms_of(const Shaped& problem, int node) {
-  Size terms = 1;
-  loops::for_each_axis(problem.nodes[node].recipe.dims,
-                       [&](int d) { terms *= problem.read_of(node, 0).layout->sizes[d]; });
-  return terms;
-}
-
 void set_products_apart(Shaped& problem) {
   for (int node = 0; node < problem.size(); ++node) {
-    if (problem.nodes[node].recipe.kind != Kind::Contract) continue;
+    if (problem.nodes[node].recipe.kind != Kind::Contract || problem.notes[node].cell >= 0)
+      continue;
     const Way way = way_for(problem, node);
     problem.notes[node].is_opaque = way != Way::Unrolled;
     if (way == Way::Tiles) read_originals(problem, node);

@@ -9,9 +9,6 @@ namespace sinter::fuse {
 using problem::Shape;
 using problem::Shaped;
 
-/// The terms that a contraction adds for each element.
-problem::Size terms_of(const Shaped& problem, int node);
-
 /// Makes the contractions opaque that are better off in register tiles. Where one reads a mere copy
 /// or conversion, it then reads the original.
 void set_products_apart(Shaped& problem);

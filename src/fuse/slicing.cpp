@@ -136,7 +136,8 @@ class Slicer {
     const Shaped::Node& own = problem_.nodes[node];
     const Kind kind = own.recipe.kind;
     if (visit.is_lost || std::ssize(slicing_.members) == tuning::kMostPipelineNodes ||
-        kind == Kind::Scan || kind == Kind::Lookup || can_fault(node))
+        kind == Kind::Lookup || kind == Kind::Scatter || problem_.notes[node].cell >= 0 ||
+        can_fault(node))
       return false;
     if (kind == Kind::Concatenate && is_met_unevenly(node, visit)) {
       meets_seams = true;

@@ -1,6 +1,7 @@
 #include "fuse/task.hpp"
 
 #include <atomic>
+#include <cstring>
 
 #include "native/policy.hpp"
 #include "runtime/sharing.hpp"
@@ -11,6 +12,9 @@ namespace {
 
 using product::Product;
 using runtime::Launch;
+
+// Like the functions that it calls, it returns whether all was native code.
+bool run_uncounted(const Task& task, uint64_t* arguments, runtime::Faults& faults);
 
 double time_of(const Plan& plan) {
   double time = 0;
@@ -31,7 +35,6 @@ class BandRunner {
  public:
   explicit BandRunner(const uint64_t* whole) : whole_(whole) {}
 
-  /// Returns whether it was all native code.
   bool run(const Series& series, int64_t band) {
     bind(series, band);
     bool is_native = true;
@@ -39,10 +42,7 @@ class BandRunner {
       for (const int node : task.outputs)
         if (node + 1 < std::ssize(series.bytes)) allocate(series, node);
       runtime::Faults none;
-      if (const auto* launch = std::get_if<Launch>(&task.work))
-        is_native &= runtime::run_uncounted(*launch, arguments_.data(), 0, none);
-      else
-        product::run(std::get<Product>(task.work), arguments_.data());
+      is_native &= run_uncounted(task, arguments_.data(), none);
       for (const int node : task.last_read) buffers_[node] = {};
     }
     return is_native;
@@ -95,16 +95,68 @@ bool run_pipeline(const Pipeline& pipeline, const uint64_t* arguments) {
   return is_native;
 }
 
+class Replayer {
+ public:
+  Replayer(const Replay& replay, const uint64_t* whole)
+      : replay_(replay), arguments_(whole, whole + replay.first_node) {
+    arguments_.resize(replay.first_node + replay.bytes.size() + 1);
+    for (const Task& task : replay.plan.tasks)
+      for (const int node : task.outputs)
+        if (replay.bytes[node] > 0)
+          address_of(node) =
+              reinterpret_cast<uintptr_t>(buffers_.emplace_back(replay.bytes[node]).data());
+    for (const auto& [own, first, step] : replay.slices)
+      arguments_[own] = whole[first.argument] + first.addend;
+  }
+
+  // It stops at the first fault.
+  bool run(runtime::Faults& faults) {
+    bool is_native = true;
+    for (int64_t step = 0; step < replay_.steps; ++step) {
+      int sites_before = 0;
+      for (const Task& task : replay_.plan.tasks) {
+        is_native &= run_uncounted(task, arguments_.data(), faults);
+        if (faults.bits) return faults.first_site += sites_before, is_native;
+        sites_before += static_cast<int>(task.sites.size());
+      }
+      for (const Replay::Slice& slice : replay_.slices) arguments_[slice.own] += slice.step;
+      for (const Replay::State& state : replay_.states)
+        std::swap(arguments_[state.argument], address_of(state.next));
+    }
+    for (const auto& [argument, next, last] : replay_.states)
+      if (last >= 0) std::memcpy(memory_at(last), memory_at(argument), replay_.bytes[next]);
+    return is_native;
+  }
+
+ private:
+  uint64_t& address_of(int node) { return arguments_[replay_.first_node + node]; }
+  void* memory_at(int argument) const { return reinterpret_cast<void*>(arguments_[argument]); }
+
+  const Replay& replay_;
+  runtime::PooledVector<uint64_t> arguments_;
+  runtime::PooledVector<runtime::Buffer> buffers_;
+};
+
+bool run_uncounted(const Task& task, uint64_t* arguments, runtime::Faults& faults) {
+  if (const auto* launch = std::get_if<Launch>(&task.work))
+    return runtime::run_uncounted(*launch, arguments, 0, faults);
+  if (const auto* pipeline = std::get_if<Pipeline>(&task.work))
+    return run_pipeline(*pipeline, arguments);
+  if (const auto* replay = std::get_if<Replay>(&task.work))
+    return Replayer(*replay, arguments).run(faults);
+  product::run(std::get<Product>(task.work), arguments);
+  return true;
+}
+
 }  // namespace
 
 // Tiles are native code, but they are the interpreter's too where it is the backend.
-void run_other(const Task& task, uint64_t* arguments) {
+void run_other(const Task& task, uint64_t* arguments, runtime::Faults& faults) {
   bool is_native = native::settled_policy().backend != Backend::Interpreter;
   if (const auto* product = std::get_if<Product>(&task.work)) {
     if (allocating("evaluate", [&] { return product::run(*product, arguments); })) return;
   } else {
-    is_native &= allocating("evaluate",
-                            [&] { return run_pipeline(std::get<Pipeline>(task.work), arguments); });
+    is_native &= allocating("evaluate", [&] { return run_uncounted(task, arguments, faults); });
   }
   count(is_native ? Counter::JitLaunches : Counter::InterpreterLaunches);
 }
@@ -119,6 +171,8 @@ void seal(Plan& plan, double factor) {
       seal(*launch);
     } else if (auto* product = std::get_if<Product>(&task.work)) {
       seal(*product);
+    } else if (auto* replay = std::get_if<Replay>(&task.work)) {
+      seal(replay->plan, 1);
     } else {
       Pipeline& pipeline = std::get<Pipeline>(task.work);
       const bool is_one_band = pipeline.size() == 1 && pipeline[0].counts.empty();

@@ -4,7 +4,6 @@
 #include "loops/cost.hpp"
 #include "native/bundles.hpp"
 #include "native/policy.hpp"
-#include "support/tuning.hpp"
 
 namespace sinter::fuse {
 namespace {
@@ -17,14 +16,6 @@ bool kernels_are_cheap() {
          native::bundle_count() == 0 && !is_recording();
 }
 
-double terms_of(const problem::Problem& problem, int node) {
-  double terms = 1;
-  loops::for_each_axis(problem.nodes[node].recipe.dims, [&](int dim) {
-    terms *= static_cast<double>(problem.read_of(node, 0).layout->sizes[dim]);
-  });
-  return terms;
-}
-
 }  // namespace
 
 bool is_product_worth_storing(const problem::Problem& problem, int node) {
@@ -33,7 +24,7 @@ bool is_product_worth_storing(const problem::Problem& problem, int node) {
   double factors = 0;
   problem.for_each_read(
       node, [&](const problem::Read& read) { factors += static_cast<double>(read.layout->numel); });
-  const double terms = terms_of(problem, node);
+  const auto terms = static_cast<double>(terms_of(problem, node));
   return terms > tuning::kWorthKeeping &&
          (terms >= tuning::kTermsWorthStoring || elements <= factors ||
           elements * static_cast<double>(element_size(own.recipe.dtype)) <= tuning::kOwnCacheBytes);
@@ -43,11 +34,13 @@ double arithmetic_time(const problem::Problem& problem, int node) {
   const problem::Node& own = problem.nodes[node];
   if (own.recipe.kind == problem::Kind::Contract)
     return static_cast<double>(own.layout->numel) *
-           loops::time_per_element(terms_of(problem, node), own.recipe.dtype);
-  if (own.recipe.kind == problem::Kind::Reduce || own.recipe.kind == problem::Kind::Scan)
+           loops::time_per_element(static_cast<double>(terms_of(problem, node)), own.recipe.dtype);
+  if (own.recipe.kind == problem::Kind::Reduce || own.recipe.kind == problem::Kind::Scatter)
     return static_cast<double>(problem.read_of(node, 0).layout->numel) *
-           (own.recipe.kind == problem::Kind::Scan ? tuning::kScalarTime
-                                                   : loops::time_per_element(1, own.recipe.dtype));
+           (own.recipe.kind == problem::Kind::Reduce ? loops::time_per_element(1, own.recipe.dtype)
+                                                     : tuning::kScalarTime);
+  if (own.recipe.kind == problem::Kind::Stacked)
+    return static_cast<double>(own.layout->numel) * tuning::kScalarTime;
   double time = own.recipe.kind == problem::Kind::Lookup
                     ? loops::time_per_element(tuning::kGatherInstructions, own.recipe.dtype)
                     : 0;

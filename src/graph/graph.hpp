@@ -69,7 +69,7 @@ class Composite {
   void finish(std::span<const Tensor> results) const;
 };
 
-// The functions from here to `lookup` compute nothing. A `layout` is the result's, and is dense.
+// The functions from here to `scatter` compute nothing. A `layout` is the result's, and is dense.
 
 /// `source`, broadcast to the layout's sizes and converted to `dtype`. A temporary is left
 /// undefined, so ask it for its metadata first.
@@ -83,17 +83,13 @@ Tensor positions(LayoutRef layout);
 /// not a half type. Complex has only sums, and Bool only Min and Max.
 Tensor reduce(const Tensor& x, kernel::Combine combine, uint64_t dims);
 
-/// The running result along `dim`, in order and in the dtype of `x`, under the same limits. Each
-/// element is stored as `dtype`.
-Tensor scan(const Tensor& x, kernel::Combine combine, size_t dim, LayoutRef layout, DType dtype);
-
 /// The sum of `a * b` over `dims`, as tensor/contraction.hpp describes it. The factors are both
 /// Float32, Float64, Int32 or Int64. If `is_free`, its bits may differ between CPUs.
 Tensor contract(const char* op, const Tensor& a, const Tensor& b, uint64_t dims, LayoutRef layout,
                 bool is_free);
 
 /// `parts` have elements, one dtype and the result's sizes, except along `dim`. Past kMaxFusedParts
-/// they are copied at once.
+/// they are copied at once, except in the body of a scan.
 inline constexpr size_t kMaxFusedParts = 16;
 Tensor concatenate(std::span<const Tensor> parts, size_t dim, LayoutRef layout);
 
@@ -108,6 +104,20 @@ struct Coordinate {
 /// end.
 Tensor lookup(const char* op, const Tensor& source, std::span<const Coordinate> coordinates,
               bool wrap, LayoutRef layout);
+
+/// What a scatter does: each of `values`, in row-major order, is combined into the element that the
+/// coordinates name. An index out of range is an IndexError, as in a lookup.
+struct Updates {
+  Tensor values;  ///< of the base's dtype, and with elements
+  /// One for each dimension of the base, with `values` in the place of a lookup's result.
+  std::span<const Coordinate> coordinates;
+  kernel::Combine combine;  ///< Replace, or one that `reduce` takes for the dtype
+  bool wrap;
+};
+/// `base` has elements, and broadcasts to the layout's sizes.
+Tensor scatter(const char* op, const Tensor& base, const Updates& updates, LayoutRef layout);
+/// In place, and checked as `write` is.
+void scatter_into(const char* op, const Tensor& destination, const Updates& updates);
 
 /// For an op that needs no element of some operands, because they or its `result` have none: that
 /// result, or one like it that has their fault. An operand that can have one is evaluated.

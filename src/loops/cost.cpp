@@ -11,11 +11,6 @@ namespace {
 using Does = Statement::Does;
 using Is = Term::Is;
 
-double own_instructions(const Term& term) {
-  if (term.is == Is::Apply) return instructions_of(std::bit_cast<detail::StepCode>(term.code));
-  return term.is == Is::Number || term.is == Is::Part || term.is == Is::Anchor ? 0 : 1;
-}
-
 // Some elements of an argument, and the bytes between which they lie.
 struct Reach {
   int space;  // reaches into different ones never overlap
@@ -79,13 +74,13 @@ double time_in_a_lane(const Tree& tree, const Statement& statement, int axis) {
         term.dtype);
   if (statement.does != Does::Compute) return time_per_element(1, term.dtype);
   if (tree.schedule.strip > 0 && !has(flow.axes_of(subject), axis))
-    return own_instructions(term) * tuning::kScalarTime / tuning::kLanes;
+    return instructions_of(term) * tuning::kScalarTime / tuning::kLanes;
   // Guards that include another share their own test with those of the window's other rows.
   if (term.is == Is::Within && term.operands[0] >= 0)
     return time_per_element(tuning::kMaskInstructions, DType::Int32);
   if (term.is == Is::Within || term.is == Is::Checked)
     return time_per_element(tuning::kCheckInstructions, DType::Int64);
-  if (term.is != Is::Load) return time_per_element(own_instructions(term), term.dtype);
+  if (term.is != Is::Load) return time_per_element(instructions_of(term), term.dtype);
   const double mask = term.operands[0] >= 0 ? tuning::kMaskInstructions : 0;
   return time_per_element(mask + access_instructions(tree, term.index, axis, subject, false),
                           term.dtype);
@@ -118,7 +113,7 @@ double arithmetic_time(const Tree& tree) {
         time += runs.trips * time_in_a_lane(tree, statement, runs.vector_axis);
       else
         time += runs.trips * tuning::kScalarTime *
-                (statement.does == Does::Compute ? own_instructions(flow[statement.subject]) : 1);
+                (statement.does == Does::Compute ? instructions_of(flow[statement.subject]) : 1);
       if (is_vector && statement.does == Does::Combine) time += starts * tuning::kFoldTime;
     }
   }
@@ -132,6 +127,13 @@ double instructions_of(const detail::StepCode& code) {
          (rules::is_half(code.dtype) ? tuning::kRoundingInstructions : 0);
 }
 
+double instructions_of(const Term& term) {
+  if (term.is == Is::Apply) return instructions_of(std::bit_cast<detail::StepCode>(term.code));
+  const bool is_free =
+      term.is == Is::Number || term.is == Is::Part || term.is == Is::Anchor || term.is == Is::Carry;
+  return is_free ? 0 : 1;
+}
+
 double instructions_along(const Dataflow& flow, int term, Axes axes) {
   const Axes fixed = flow.axes_of(term);
   Axes bound = 0;
@@ -142,7 +144,7 @@ double instructions_along(const Dataflow& flow, int term, Axes axes) {
   };
   double instructions = 0;
   for (const int id : flow.needed_by({term}, moves))
-    instructions += own_instructions(flow[id]) *
+    instructions += instructions_of(flow[id]) *
                     flow.volume((flow.axes_of(id) | axes_in(flow[id].over)) & ~fixed);
   return instructions;
 }

@@ -13,6 +13,7 @@ struct Tree;
 
 /// The vector instructions that one op takes.
 double instructions_of(const detail::StepCode& code);
+double instructions_of(const Term& term);
 
 /// Those of one value of `term` and of what it is computed from, leaving out what does not move
 /// along `axes`.

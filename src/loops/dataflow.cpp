@@ -69,7 +69,7 @@ int Dataflow::add(Term term) {
 Axes Dataflow::own_axes(int id) const {
   const Term& term = terms_[id];
   Axes axes = term.scope | axes_of(term.index);
-  if (term.is == Term::Is::Reduce) return axes;
+  if (term.is == Term::Is::Reduce || term.is == Term::Is::Last) return axes;
   for (const int operand : term.operands)
     if (operand >= 0) axes |= axes_[operand];
   return axes | axes_in(term.over);

@@ -34,7 +34,8 @@ struct Term {
     Checked,   ///< operand 0 if it is below `bound`, else a fault (where operand 1 holds) and 0
     Anchor,    ///< operand 0, which is to be computed in the loops of `scope`
     Reduce,    ///< operand 0 combined `over` some axes; only the chunk at `index`, if given
-    Scan,      ///< operand 0 combined `over` one axis so far
+    Carry,     ///< state number `argument`: operand 0 at first, and then what its Last passes on
+    Last,      ///< passes operand 0 on to the Carry in operand 1, and is that after the last step
   };
 
   Is is;
@@ -49,7 +50,7 @@ struct Term {
 
   kernel::Combine combine = kernel::Combine::Sum;
   Traversal traversal = Traversal::Serial;
-  Axes scope = 0;           ///< of a Reduce or an Anchor: the loops around it, and no others may be
+  Axes scope = 0;           ///< from Anchor on: the loops around it, and no others may be
   List<int> over{};         ///< outermost first
   Size run = 0, chunk = 0;  ///< along `over[0]`; no chunk if all terms make one run
 

@@ -3,11 +3,16 @@
 #include "loops/hosts.hpp"
 #include "loops/merge.hpp"
 #include "loops/pieces.hpp"
+#include "loops/substitute.hpp"
 
 namespace sinter::loops {
 
 Forest forest_of(const Nest& nest, Axes to_unroll, int scratch_argument) {
   Forest forest{{}, 0, {scratch_argument}};
+  if (nest.is_ordered()) {
+    forest.trees.push_back(tree_of(simplified(nest)));
+    return forest;
+  }
   const auto split = [&](Nest& part) {
     for (Nest& earlier : split_reductions(part, forest.scratch))
       forest.trees.push_back(tree_of(std::move(earlier)));

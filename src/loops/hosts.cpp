@@ -19,10 +19,7 @@ bool can_host(const Nest& nest, int reduction, const Output& output, const List<
 
 // The first of `reductions`, each of which comes after those under it, that can host it; or -1.
 int host_for(const Nest& nest, const List<int>& reductions, const Output& output) {
-  const List<int> terms = nest.flow.needed_by({output.term});
-  if (std::ranges::any_of(terms, [&](int term) { return nest.flow[term].is == Term::Is::Scan; }))
-    return -1;
-  const List<int> needs = nest.flow.reductions_in(terms);
+  const List<int> needs = nest.flow.reductions_in(nest.flow.needed_by({output.term}));
   size_t passed = 0;
   for (const int reduction : reductions) {
     if (passed == needs.size() && can_host(nest, reduction, output, needs)) return reduction;

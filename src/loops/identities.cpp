@@ -36,7 +36,7 @@ bool any_test(const Dataflow& flow, int guard, Predicate holds) {
 }
 
 bool exclude_each_other(const Term& a, const Term& b) {
-  if (a.index.parts != b.index.parts || a.argument != b.argument) return false;
+  if (a.index.parts != b.index.parts) return false;
   const Size distance = a.index.constant - b.index.constant;
   return distance >= a.bound || -distance >= b.bound;
 }
@@ -54,12 +54,17 @@ int equal_to_select(const Dataflow& flow, const Term& term) {
   return falls_back(other, value, is_excluded) ? other : -1;
 }
 
-}  // namespace
-
 int equal_term(const Dataflow& flow, const Term& term) {
   if (is_plain_conversion(term)) return equal_to_conversion(flow, term);
   if (term.is == Is::Pair) return equal_to_pair(flow, term);
   return term.is == Is::Select ? equal_to_select(flow, term) : -1;
+}
+
+}  // namespace
+
+int add_simplified(Dataflow& flow, Term term) {
+  const int equal = equal_term(flow, term);
+  return equal >= 0 ? equal : flow.add(std::move(term));
 }
 
 }  // namespace sinter::loops

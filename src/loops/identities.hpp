@@ -5,7 +5,7 @@
 
 namespace sinter::loops {
 
-/// A term of `flow` that can stand for `term`, whose operands are in `flow`; or -1.
-int equal_term(const Dataflow& flow, const Term& term);
+/// Returns a term of `flow` that can stand for `term`, and else adds that.
+int add_simplified(Dataflow& flow, Term term);
 
 }  // namespace sinter::loops

@@ -27,6 +27,19 @@ Shape shape_of(const Linear& offset, const List<Size>& sizes);
 /// Whether `point` lies within `layout` at every index of the axes.
 bool is_always_inside(const Dataflow& flow, const Point& point, const Shape& layout);
 
+/// Sets `dims` of `point` to each of their indices, the last the fastest, and calls `visit`.
+template <class Visit>
+void for_each_index(const List<Size>& sizes, const IntList& dims, Point& point, Visit visit) {
+  int64_t count = 1;
+  for (const int64_t d : dims) count *= sizes[d].exactly();
+  for (int64_t index = 0; index < count; ++index) {
+    int64_t rest = index;
+    for (size_t i = dims.size(); i-- > 0; rest /= sizes[dims[i]].sample())
+      point[dims[i]] = Linear::fixed(rest % sizes[dims[i]].sample());
+    visit();
+  }
+}
+
 struct AxisSplit {
   int axis;
   Size inner;

@@ -29,12 +29,10 @@ bool is_worth_turning(const Dataflow& flow, const Term& term) {
                                     : tuning::kLongestTurnedRow);
 }
 
-bool is_scan_of_rows(const Nest& nest, const Term& term) {
-  if (term.is != Is::Scan) return false;
-  const int axis = term.over[0];
-  return nest.main_output().index.factor_of(axis) == 1 &&
-         nest.flow.extents[axis] <= tuning::kLongestTurnedScan &&
-         nest.flow.volume(nest.parallel & ~axis_bit(axis)) >= tuning::kFewestTurnedRows;
+bool are_steps_worth_turning(const Nest& nest) {
+  return nest.steps >= 0 && steps_along_rows(nest) &&
+         nest.flow.extents[nest.steps] <= tuning::kLongestTurnedScan &&
+         nest.flow.volume(nest.parallel) >= tuning::kFewestTurnedRows;
 }
 
 }  // namespace
@@ -71,13 +69,24 @@ void turn_all_pairs(Nest& nest) {
   }
 }
 
+bool steps_along_rows(const Nest& nest) {
+  const Dataflow& flow = nest.flow;
+  const auto is_row = [&](const Linear& index) {
+    return index.factor_of(nest.steps) == 1 && flow.axes_of(index) & nest.parallel;
+  };
+  return std::ranges::any_of(nest.outputs, is_row, &Output::index) ||
+         std::ranges::any_of(nest.terms(), [&](int term) {
+           return flow[term].is == Is::Load && is_row(flow[term].index);
+         });
+}
+
 Axes rows_to_turn(const Nest& nest) {
+  if (are_steps_worth_turning(nest)) return axis_bit(nest.steps);
   Axes turned = 0, refused = 0;
   for (const int id : nest.terms()) {
     const Term& term = nest.flow[id];
     if (is_in_lanes(term))
       (is_worth_turning(nest.flow, term) ? turned : refused) |= axes_in(term.over);
-    if (is_scan_of_rows(nest, term)) turned |= axes_in(term.over);
   }
   return turned & ~refused;
 }

@@ -12,7 +12,10 @@ void bare_short_rows(Nest& nest);
 /// Turns the minima and the like whose inputs stay contiguous or in registers that way.
 void turn_all_pairs(Nest& nest);
 
-/// The axes of the short rows that are reduced, and that of a scan along rows.
+/// Whether the steps of a recurrence go along contiguous rows, one for each of its sequences.
+bool steps_along_rows(const Nest& nest);
+
+/// The axes of the short rows that are reduced, or that a recurrence steps along.
 Axes rows_to_turn(const Nest& nest);
 
 /// Turns the reductions over `rows`. Their operands then have to be transposed.

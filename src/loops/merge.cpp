@@ -42,8 +42,13 @@ class Merger {
       return !(axes_in(binder->over) & (axis_bit(outer) | axis_bit(inner))) ||
              (!binder->is_chunk() && !std::ranges::search(binder->over, both).empty());
     };
-    return std::ranges::all_of(indices_, in_index) && std::ranges::all_of(sets_, in_set) &&
-           std::ranges::all_of(binders_, in_binder);
+    return keeps_order(outer, inner) && std::ranges::all_of(indices_, in_index) &&
+           std::ranges::all_of(sets_, in_set) && std::ranges::all_of(binders_, in_binder);
+  }
+
+  bool keeps_order(int outer, int inner) const {
+    const Axes colliding = nest_.colliding_axes();
+    return !has(colliding, outer) || std::countr_zero(colliding >> outer >> 1) == inner - outer - 1;
   }
 
   void merge(int outer, int inner) {

@@ -5,13 +5,13 @@
 namespace sinter::loops {
 
 List<int> Nest::terms() const {
-  List<int> roots;
+  List<int> roots = in_each_step;
   for (const Output& output : outputs) roots.push_back(output.term);
   return flow.needed_by(roots);
 }
 
 Axes Nest::bound_axes() const {
-  Axes axes = 0;
+  Axes axes = steps < 0 ? 0 : axis_bit(steps);
   for (const int term : terms()) axes |= axes_in(flow[term].over);
   return axes;
 }
@@ -35,6 +35,20 @@ List<Axes> Nest::levels() const {
         id, [&](int operand) { inside[operand] &= around | (reduces ? axes_in(term.over) : 0); });
   }
   return found;
+}
+
+Axes Nest::colliding_axes() const {
+  if (!scatters()) return 0;
+  Axes axes = parallel;
+  for (const Linear::Part& part : outputs[0].index.parts)
+    if (part.variable < kMaxAxes) axes &= ~axis_bit(part.variable);
+  return axes;
+}
+
+bool Nest::can_stop_early() const {
+  if (chunk_axis < 0 || outputs.size() > 1 || parallel != axis_bit(chunk_axis)) return false;
+  return flow[outputs[0].term].dtype == DType::Bool &&
+         std::ranges::none_of(terms(), [&](int term) { return flow[term].site >= 0; });
 }
 
 const Output& Nest::main_output() const {

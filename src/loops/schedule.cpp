@@ -46,10 +46,8 @@ class Scheduler {
         terms_(nest.terms()),
         reductions_(flow_.reductions_in(terms_)),
         levels_(nest.levels()),
-        accesses_(accesses_of(nest, terms_)) {
-    for (const int term : terms_)
-      if (flow_[term].is == Is::Scan) scan_axis_ = flow_[term].over[0];
-  }
+        accesses_(accesses_of(nest, terms_)),
+        colliding_(nest.colliding_axes()) {}
 
   Schedule run() {
     Schedule result;
@@ -61,7 +59,9 @@ class Scheduler {
         order, [&](int axis) { return axis == result.vector || !has(shared, axis); });
     result.outer.assign(order.begin(), first_inner);
     result.inner.assign(first_inner, order.end());
-    result.splits_columns = !result.inner.empty() && has(shared, result.inner[0]);
+    if (!result.inner.empty() && has(shared, result.inner[0])) result.columns = result.inner[0];
+    if (colliding_ && result.vector >= 0 && has(shared, result.vector))
+      result.columns = result.vector;
     if (result.outer.empty()) result.outer.push_back(flow_.add_axis(1));
     result.row = result.outer.back();
     result.outer.pop_back();
@@ -70,8 +70,7 @@ class Scheduler {
 
  private:
   bool is_plain_map() const {
-    return reductions_.empty() && scan_axis_ < 0 &&
-           std::ranges::count(levels_, nest_.parallel) == std::ssize(levels_);
+    return reductions_.empty() && !nest_.is_ordered() && nest_.is_one_level(levels_);
   }
 
   // Returns the axis that must become the rows, if any.
@@ -82,22 +81,25 @@ class Scheduler {
 
   // Each level's axes enclose all others. Within a level, memory is gone through in its own order.
   List<int> order_axes(int vector, int transposed) const {
-    List<std::tuple<bool, bool, ptrdiff_t, bool, bool, double, int>> ranks;
+    List<std::tuple<bool, ptrdiff_t, bool, bool, double, int>> ranks;
     for_each_axis(nest_.parallel, [&](int axis) {
       const auto outside =
           std::ranges::count_if(levels_, [&](Axes level) { return !has(level, axis); });
-      ranks.emplace_back(axis != nest_.chunk_axis, axis == scan_axis_, outside, axis == vector,
-                         axis == transposed, -distance_along(axis), axis);
+      ranks.emplace_back(axis != nest_.chunk_axis, outside, axis == vector, axis == transposed,
+                         -distance_along(axis), axis);
     });
     std::ranges::sort(ranks);
     List<int> order;
     for (const auto& rank : ranks) order.push_back(std::get<int>(rank));
+    Axes left = colliding_;
+    for (int& axis : order)
+      if (has(colliding_, axis)) axis = std::countr_zero(std::exchange(left, left & (left - 1)));
     return order;
   }
 
   // Those that threads can share, since nothing is reduced or stored outside their loops.
   Axes shared_axes() const {
-    Axes shared = ~nest_.bound_axes();
+    Axes shared = ~nest_.bound_axes() & ~colliding_;
     for (const int reduction : reductions_) shared &= flow_[reduction].scope;
     for (const Output& output : nest_.outputs) shared &= nest_.axes_of(output);
     return nest_.chunk_axis < 0 ? shared : shared | axis_bit(nest_.chunk_axis);
@@ -128,20 +130,23 @@ class Scheduler {
   // Lanes that each run along a row of their own scatter every store, which costs more than taking
   // cheap terms one at a time.
   bool is_better_scanned_by_rows(int vector) const {
-    const Output& output = nest_.main_output();
-    return scan_axis_ >= 0 && output.index.factor_of(scan_axis_) == 1 &&
-           output.index.factor_of(vector) > kernel::kMaxFixedStride &&
-           instructions_along(flow_, output.term, axis_bit(scan_axis_)) <= tuning::kWorthKeeping;
+    if (nest_.steps < 0) return false;
+    const Linear& index = nest_.main_output().index;
+    double instructions = 0;
+    for (const int term : terms_)
+      if (has(flow_.axes_of(term), nest_.steps)) instructions += instructions_of(flow_[term]);
+    return abs(index.factor_of(nest_.steps)) == 1 &&
+           index.factor_of(vector) > kernel::kMaxFixedStride &&
+           instructions <= tuning::kWorthKeeping;
   }
 
   int choose_vector_axis() const {
-    Axes candidates = nest_.parallel & ~serial_;
+    Axes candidates = nest_.parallel & ~serial_ & ~(colliding_ - std::bit_floor(colliding_));
     for (const int reduction : reductions_)
       if (flow_[reduction].traversal == Traversal::Lanes) candidates &= ~flow_.axes_of(reduction);
     int best = -1;
     for_each_axis(candidates, [&](int axis) {
-      if (axis != scan_axis_ && axis != nest_.chunk_axis &&
-          (best < 0 || vector_cost(axis) <= vector_cost(best)))
+      if (axis != nest_.chunk_axis && (best < 0 || vector_cost(axis) <= vector_cost(best)))
         best = axis;
     });
     if (best >= 0 && !serial_ && is_better_scanned_by_rows(best)) return -1;
@@ -163,7 +168,7 @@ class Scheduler {
   const List<int> terms_, reductions_;
   const List<Axes> levels_;
   const List<Access> accesses_;
-  int scan_axis_ = -1;
+  const Axes colliding_;
 };
 
 // A single element still gets a vector loop, so that it shares the kernel of longer tensors.
@@ -202,8 +207,16 @@ Schedule across_or_along_rows(Nest& nest) {
     }
   }
   turn_all_pairs(nest);
-  if (!nest.parallel && !nest.bound_axes()) add_vector_axis(nest);
+  if (!nest.parallel && !nest.bound_axes() && !nest.scatters()) add_vector_axis(nest);
   return Scheduler(nest).run();
+}
+
+// Beyond these, a recurrence goes through each step's memory in order, with its states in L1.
+int few_lanes_of(const Nest& nest, const Schedule& schedule) {
+  if (nest.steps < 0 || schedule.vector < 0) return 0;
+  const Size lanes = nest.flow.extents[schedule.vector];
+  if (lanes > tuning::kMostLanesInRegisters) return 0;
+  return lanes < 16 ? 8 : lanes < 32 ? 16 : 32;
 }
 
 }  // namespace
@@ -222,6 +235,7 @@ Schedule schedule(Nest& nest) {
   Schedule result = across_or_along_rows(nest);
   stage_repeated_inputs(nest, result);
   result.strip = strip_of_rows(nest, result);
+  result.few_lanes = few_lanes_of(nest, result);
   return result;
 }
 

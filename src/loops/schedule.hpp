@@ -15,13 +15,14 @@ struct StagedAccess {
 };
 
 struct Schedule {
-  List<int> outer;  ///< looped over by the runtime, outermost first
-  int row;          ///< the program's outermost loop; it may have been added, with extent 1
-  List<int> inner;  ///< the program's other parallel loops
-  int vector = -1;  ///< the one among `inner` that is a vector loop
-  bool splits_columns = false;  ///< whether threads can share the first of `inner`
+  List<int> outer;   ///< looped over by the runtime, outermost first
+  int row;           ///< the program's outermost loop; it may have been added, with extent 1
+  List<int> inner;   ///< the program's other parallel loops
+  int vector = -1;   ///< the one among `inner` that is a vector loop
+  int columns = -1;  ///< the one among `inner` that threads can share
   List<StagedAccess> staged;
-  Size strip = 0;  ///< if not 0, the vector loop goes around this many rows at a time
+  int few_lanes = 0;  ///< if not 0, the states of about this many lanes stay in registers
+  Size strip = 0;     ///< if not 0, the vector loop goes around this many rows at a time
 
   bool stages_load(int load) const {
     return std::ranges::any_of(
@@ -29,7 +30,7 @@ struct Schedule {
   }
 
   /// Whether values can be kept for each lane of the vector loop.
-  bool has_tiles() const { return splits_columns && inner[0] == vector; }
+  bool has_tiles() const { return columns >= 0 && columns == inner[0] && columns == vector; }
 };
 
 /// It also settles how the nest's reductions traverse their terms.

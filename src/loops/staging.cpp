@@ -38,7 +38,7 @@ class Stager {
     const double bytes = flow_.volume(axes) * static_cast<double>(element_size(dtype));
     const bool is_repeated =
         flow_.extents[schedule_.row] > 1 && index.factor_of(schedule_.row) == 0;
-    const bool is_cut = schedule_.splits_columns && schedule_.inner[0] == staged.lanes;
+    const bool is_cut = schedule_.columns == staged.lanes;
     staged.whole = (is_repeated || !is_cut) && whole_bytes_ + bytes <= tuning::kMostCopiedBytes;
     if (!staged.whole && (!is_cut || staged.across < 0)) return false;
     if (staged.whole) whole_bytes_ += bytes;

@@ -9,9 +9,8 @@ namespace {
 using Is = Term::Is;
 
 bool is_single_vector_loop(const Nest& nest, const Schedule& schedule) {
-  const List<Axes> levels = nest.levels();
   return schedule.inner.size() == 1 && schedule.has_tiles() && nest.chunk_axis < 0 &&
-         std::ranges::count(levels, nest.parallel) == std::ssize(levels);
+         nest.is_one_level(nest.levels());
 }
 
 // What a term takes that is worth leaving the order of memory for.
@@ -36,7 +35,7 @@ bool is_mostly_starts(const Dataflow& flow, const List<int>& terms, const Schedu
 }  // namespace
 
 Size strip_of_rows(const Nest& nest, const Schedule& schedule) {
-  if (schedule.vector < 0) return 0;
+  if (schedule.vector < 0 || nest.is_ordered()) return 0;
   const Dataflow& flow = nest.flow;
   const List<int> terms = nest.terms();
   double spared = 0;

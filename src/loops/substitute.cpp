@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "loops/chains.hpp"
 #include "loops/identities.hpp"
 
 namespace sinter::loops {
@@ -25,6 +26,7 @@ class Substitution {
     new_.flow.extents = old.flow.extents;
     if (axis) new_.flow.extents[std::countr_zero(axis)] = extent;
     new_.parallel = old.parallel & ~gone_;
+    new_.steps = old.steps;
   }
 
   Nest run() && {
@@ -39,6 +41,7 @@ class Substitution {
         own.term = copy_of(output.term, i);
         own.index = *index_for(output.index, i);
       }
+    for (const int term : old_.in_each_step) new_.in_each_step.push_back(copy_of(term, 0));
     return std::move(new_);
   }
 
@@ -62,7 +65,7 @@ class Substitution {
   int copy(int id, size_t i) {
     Term term = old_.flow[id];
     term.scope &= ~gone_;
-    if (term.is == Is::Reduce && has(axis_, term.over[0])) return chain_of(term);
+    if (term.is == Is::Reduce && has(axis_, term.over[0])) return unrolled(term);
     for (int& operand : term.operands)
       if (operand >= 0) operand = copy_of(operand, i);
     if (term.is == Is::Select) return select(std::move(term));
@@ -73,10 +76,7 @@ class Substitution {
     return add(std::move(term));
   }
 
-  int add(Term term) {
-    const int equal = equal_term(new_.flow, term);
-    return equal >= 0 ? equal : new_.flow.add(std::move(term));
-  }
+  int add(Term term) { return add_simplified(new_.flow, std::move(term)); }
 
   int select(Term term) {
     const auto [guard, value, other, unused] = term.operands;
@@ -90,27 +90,11 @@ class Substitution {
     return lowest >= 0 && highest < term.bound ? term.operands[0] : add(std::move(term));
   }
 
-  int pair(kernel::Combine combine, int total, int next) {
-    return add({.is = Is::Pair,
-                .dtype = new_.flow[next].dtype,
-                .operands = {total, next, -1, -1},
-                .combine = combine});
-  }
-
-  // In lanes, the terms go through the accumulators of kernel::Prim::Accumulate.
-  int chain_of(const Term& reduction) {
-    const bool has_lanes = reduction.traversal != Traversal::Serial && reduction.is_ordered();
-    const size_t count = std::min<size_t>(has_lanes ? kernel::kAccumulators : 1, values_.size());
-    List<int> totals(count, -1);
-    for (size_t i = 0; i < values_.size(); ++i) {
-      const int next = copy_of(reduction.operands[0], i);
-      if (next == kNever) return kNever;
-      totals[i % count] = pair(reduction.combine, totals[i % count], next);
-    }
-    for (size_t half = kernel::kAccumulators / 2; half > 0; half /= 2)
-      for (size_t i = 0; i < half && i + half < count; ++i)
-        totals[i] = pair(reduction.combine, totals[i], totals[i + half]);
-    return add({.is = Is::Convert, .dtype = reduction.dtype, .operands = {totals[0], -1, -1, -1}});
+  int unrolled(const Term& reduction) {
+    List<int> terms;
+    for (size_t i = 0; i < values_.size(); ++i) terms.push_back(copy_of(reduction.operands[0], i));
+    if (std::ranges::count(terms, kNever)) return kNever;
+    return chain_of(new_.flow, terms, reduction.combine, reduction.traversal, reduction.dtype);
   }
 
   const Nest& old_;

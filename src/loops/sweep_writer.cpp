@@ -15,10 +15,14 @@ using kernel::Type;
 
 std::vector<int> program_axes(const Nest& nest, const Schedule& schedule) {
   std::vector<int> axes = {schedule.row};
-  axes.insert(axes.end(), schedule.inner.begin(), schedule.inner.end());
+  const auto add = [&](int axis) {
+    if (axis >= 0 && !std::ranges::count(axes, axis)) axes.push_back(axis);
+  };
+  add(schedule.columns);
+  for (const int axis : schedule.inner) add(axis);
+  add(nest.steps);
   for (const int reduction : nest.reductions())
-    for (const int axis : nest.flow[reduction].over)
-      if (std::ranges::find(axes, axis) == axes.end()) axes.push_back(axis);
+    for (const int axis : nest.flow[reduction].over) add(axis);
   return axes;
 }
 
@@ -183,8 +187,9 @@ SweepWriter::Place SweepWriter::input(int load, int part) {
 
 SweepWriter::Place SweepWriter::output(int place, int part) {
   const Output& own = nest_.outputs[place];
-  return place_of(
-      memory_of(Role::Output, nest_.flow[own.term].dtype, own.argument, own.index, part), place);
+  const Memory memory =
+      memory_of(Role::Output, nest_.flow[own.term].dtype, own.argument, own.index, part);
+  return own.scatter ? Place{add_operand(memory), 0} : place_of(memory, place);
 }
 
 int SweepWriter::position(const Linear& index, int argument) {
@@ -227,7 +232,8 @@ void SweepWriter::finish(runtime::Sweep& sweep, bool faults_only) const {
   put_all(strides_, sweep.strides);
   put_all(extents_of(nest_.flow, schedule_.outer), sweep.outer_extents);
   put_all(outer_strides_, sweep.outer_strides);
-  sweep.splits_columns = schedule_.splits_columns;
+  sweep.splits_columns = schedule_.columns >= 0;
+  sweep.stops_early = nest_.can_stop_early();
   sweep.staged.assign(staged_.begin(), staged_.end());
   for (runtime::StagedOperand& staged : sweep.staged)
     if (faults_only && staged.role == Role::Output) staged.role = Role::Scratch;

@@ -59,9 +59,10 @@ class TermWriter {
       case Is::Within: return {guarded(within(), 0), {}};
       case Is::Select: return select();
       case Is::Checked: return {checked(), {}};
-      case Is::Scan: return accumulate(builder_, term_.combine, operand(0));
       case Is::Anchor: return operand(0);
-      case Is::Reduce: break;
+      case Is::Reduce:
+      case Is::Carry:
+      case Is::Last: break;
     }
     fail<InternalError>("a bug in sinter: term {} cannot be written by itself", id_);
   }
@@ -83,22 +84,13 @@ class TermWriter {
     return wanted ? condition & wanted : condition;
   }
 
-  // What the computed variables add to the index, if there are any.
   Value computed_offset(int64_t scale) {
-    Value sum;
-    for (const auto [variable, factor] : term_.index.parts) {
-      if (variable < kMaxAxes) continue;
-      Value share = values_[Dataflow::term_of(variable)].re;
-      if (factor * scale != 1) share = share * writer_.factor({variable, factor * scale});
-      sum = plus(sum, share);
-    }
-    return sum;
+    return loops::computed_offset(writer_, term_.index, scale, values_);
   }
 
   Value position() {
-    const Value linear = builder_.position(writer_.position(term_.index, term_.argument)),
-                offset = computed_offset(1);
-    return offset ? linear + offset : linear;
+    const Value linear = builder_.position(writer_.position(term_.index, term_.argument));
+    return plus(linear, computed_offset(1));
   }
 
   Value within() {
@@ -180,6 +172,18 @@ class TermWriter {
 Element write_term(SweepWriter& writer, const Dataflow& flow, int term,
                    std::span<const Element> values) {
   return TermWriter(writer, flow, term, values).write();
+}
+
+Value computed_offset(SweepWriter& writer, const Linear& index, int64_t scale,
+                      std::span<const Element> values) {
+  Value sum;
+  for (const auto [variable, factor] : index.parts) {
+    if (variable < kMaxAxes) continue;
+    Value share = values[Dataflow::term_of(variable)].re;
+    if (factor * scale != 1) share = share * writer.factor({variable, factor * scale});
+    sum = plus(sum, share);
+  }
+  return sum;
 }
 
 Element accumulate(kernel::Builder& builder, Combine combine, Element x) {

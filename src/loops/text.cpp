@@ -25,15 +25,17 @@ std::string outline_of(const Tree& tree, const Loop& loop) {
       append(inner, "; ", outline_of(tree, tree.loops[statement.subject]));
       continue;
     }
-    reduces |= statement.does == Does::Combine || statement.does == Does::Collect ||
-               tree.nest.flow[tree.term_of(statement)].is == Is::Scan;
+    reduces |= statement.does == Does::Combine || statement.does == Does::Collect;
   }
   const Dataflow& flow = tree.nest.flow;
   const Axes axes = loop.replay < 0 ? axis_bit(loop.axis) : axes_in(tree.buffers[loop.replay].axes);
   const auto extent = static_cast<int64_t>(flow.volume(axes));
   if (loop.kind == Kind::Strips || (loop.axis == tree.schedule.row && extent == 1)) return inner;
   return format("{}{}{}{}", extent, loop.kind == Kind::Vector ? " in vectors" : "",
-                reduces ? ", reducing" : "", inner.empty() ? "" : " { " + inner + " }");
+                loop.axis == tree.nest.steps ? " steps"
+                : reduces                    ? ", reducing"
+                                             : "",
+                inner.empty() ? "" : " { " + inner + " }");
 }
 
 class Printer {
@@ -97,7 +99,6 @@ class Printer {
       case Is::Fma: return "add_product";
       case Is::Select: return "select";
       case Is::Checked: return format("checked<{}>", term.bound);
-      case Is::Scan: return format("running_{}", kernel::name_of(term.combine));
       default: return "";
     }
   }
@@ -151,9 +152,9 @@ class Printer {
   }
 
   void compute(int term) {
-    if (flow_[term].is == Is::Anchor)
-      numbers_[term] = numbers_[flow_[term].operands[0]];
-    else if (flow_[term].is != Is::Number)
+    if (flow_[term].is == Is::Anchor || flow_[term].is == Is::Last)
+      numbers_[term] = numbers_[flow_[term].operands[flow_[term].is == Is::Last]];
+    else if (flow_[term].is != Is::Number && flow_[term].is != Is::Carry)
       assign(term, formula_of(term));
   }
 
@@ -168,11 +169,16 @@ class Printer {
         return take_in(subject,
                        buffer < 0 ? name(flow_[subject].operands[0]) : buffer_name(buffer));
       case Does::Collect: return take_in(subject, "that loop's");
+      case Does::Start: return assign(subject, name(flow_[subject].operands[0]));
+      case Does::Pass:
+        return line(format("next {} = {}", name(flow_[subject].operands[1]),
+                           name(flow_[subject].operands[0])));
       case Does::Store: break;
     }
     const Output& output = tree_.nest.outputs[subject];
-    line(format("{} = {}", element(output.argument, output.index, subject, true),
-                name(output.term)));
+    const bool combines = output.scatter && output.scatter != kernel::Combine::Replace;
+    line(format("{} {}= {}", element(output.argument, output.index, subject, true),
+                combines ? kernel::name_of(*output.scatter) : "", name(output.term)));
   }
 
   const Tree& tree_;

@@ -22,7 +22,8 @@ class Transcriber {
         values_(flow_.size()),
         ranges_(flow_.extents.size()),
         counters_(flow_.extents.size()),
-        slots_(tree.buffers.size()) {}
+        slots_(tree.buffers.size()),
+        variables_(tree.nest.steps < 0 ? 0 : flow_.size()) {}
 
   void write_loop(const Loop& loop) {
     const Range before = ranges_[loop.axis];
@@ -60,7 +61,9 @@ class Transcriber {
       case Loop::Kind::Serial:
         counter = builder_.begin_loop(slot, range.begin, range.end);
         return 1;
-      case Loop::Kind::Vector: builder_.begin_vector_loop(slot, range.begin, range.end); return 1;
+      case Loop::Kind::Vector:
+        builder_.begin_vector_loop(slot, range.begin, range.end, tree_.schedule.few_lanes);
+        return 1;
       case Loop::Kind::Folded: return open_folded(loop.axis);
       case Loop::Kind::Strips: break;
     }
@@ -114,7 +117,9 @@ class Transcriber {
       case Does::Loop: return write_loop(tree_.loops[subject]);
       case Does::Keep: return keep(values_[subject], buffer);
       case Does::Store: return store(subject);
-      case Does::Compute: values_[subject] = write_term(writer_, flow_, subject, values_); return;
+      case Does::Compute: values_[subject] = compute(subject); return;
+      case Does::Start: return start(subject);
+      case Does::Pass: return pass(flow_[subject]);
       case Does::Recall: values_[subject] = recall(buffer); return;
       case Does::Combine:
         return take_in(subject, buffer < 0 ? values_[flow_[subject].operands[0]] : recall(buffer));
@@ -122,17 +127,43 @@ class Transcriber {
     }
   }
 
+  Element compute(int id) {
+    const Term& term = flow_[id];
+    if (term.is != Term::Is::Carry && term.is != Term::Is::Last)
+      return write_term(writer_, flow_, id, values_);
+    const auto [re, im] = variables_[term.is == Term::Is::Last ? term.operands[1] : id];
+    return {builder_.read(re), im ? builder_.read(im) : Value{}};
+  }
+
+  void start(int carry) {
+    const auto [re, im] = values_[flow_[carry].operands[0]];
+    variables_[carry] = {builder_.variable(re), im ? builder_.variable(im) : Value{}};
+  }
+
+  void pass(const Term& last) {
+    const Element next = values_[last.operands[0]], variable = variables_[last.operands[1]];
+    builder_.assign(variable.re, next.re);
+    if (next.im) builder_.assign(variable.im, next.im);
+  }
+
   void take_in(int reduction, Element term) {
     values_[reduction] = accumulate(builder_, flow_[reduction].combine, term);
   }
 
   void store(int place) {
-    const int term = tree_.nest.outputs[place].term;
-    const auto [re, im] = values_[term];
+    const Output& output = tree_.nest.outputs[place];
+    const auto [re, im] = values_[output.term];
+    const Value offset = computed_offset(writer_, output.index, im ? 2 : 1, values_);
     for (int part = 0; part <= static_cast<bool>(im); ++part) {
       const SweepWriter::Place to = writer_.output(place, part);
-      builder_.store(to.slot, ops::encode(part ? im : re, flow_[term].dtype), to.channel);
+      const Value stored = ops::encode(part ? im : re, flow_[output.term].dtype);
+      if (output.scatter)
+        builder_.scatter(to.slot, *output.scatter, stored, offset);
+      else
+        builder_.store(to.slot, stored, to.channel);
     }
+    if (tree_.nest.can_stop_early())
+      builder_.fault(flow_[output.term].combine == kernel::Combine::Max ? re : ~re, zero_, 0);
   }
 
   Value length_of(const Buffer& buffer) {
@@ -174,9 +205,10 @@ class Transcriber {
   kernel::Builder& builder_;
   const Value zero_;
   List<Element> values_;
-  List<Range> ranges_;     // of each axis that strips have narrowed
-  List<Value> counters_;   // of each axis with a serial loop
-  List<List<int>> slots_;  // the operands of each buffer, one for each part of its elements
+  List<Range> ranges_;       // of each axis that strips have narrowed
+  List<Value> counters_;     // of each axis with a serial loop
+  List<List<int>> slots_;    // the operands of each buffer, one for each part of its elements
+  List<Element> variables_;  // of each Carry
 };
 
 }  // namespace

@@ -33,6 +33,7 @@ class TreeBuilder {
       enter_level(schedule_.row);
     for (const int axis : schedule_.inner) enter_level(axis);
     if (has_strips) enter_level(schedule_.row);
+    if (nest_.steps >= 0) recur();
     while (!path_.empty()) close();
   }
 
@@ -75,10 +76,40 @@ class TreeBuilder {
 
   void enter_level(int axis) {
     open({axis == schedule_.vector ? Kind::Vector : Kind::Serial, axis});
+    if (nest_.steps >= 0) return;
     reduce_what_is_ready(unstored_terms());
     store([&](const Output& output) {
       return output.host < 0 && includes(open_axes_, nest_.axes_of(output));
     });
+  }
+
+  // The steps have one set of loops, which all reductions share.
+  void recur() {
+    Terms lasts, needed;
+    for (const int term : nest_.in_each_step) {
+      const bool is_last = flow_[term].is == Is::Last;
+      needed.push_back(is_last ? flow_[term].operands[0] : term);
+      if (!is_last) continue;
+      const int carry = flow_[term].operands[1];
+      compute({flow_[carry].operands[0]});
+      add(Does::Start, carry);
+      lasts.push_back(term);
+    }
+    const Terms reductions = nest_.reductions(), operands = operands_of(reductions);
+    needed.insert(needed.end(), operands.begin(), operands.end());
+
+    const size_t depth = path_.size();
+    const Term* model = model_of(reductions);
+    const Size run = model ? open_runs(*model) : 0;
+    open({Kind::Serial, nest_.steps});
+    compute(needed);
+    store([&](const Output& output) { return has(nest_.axes_of(output), nest_.steps); });
+    for (const int last : lasts) add(Does::Pass, last);
+    combine(reductions, run, model && model->traversal == Traversal::Lanes);
+    close_runs(reductions, depth);
+
+    for (const int last : lasts) place({Does::Compute, last}, static_cast<int>(depth) - 1);
+    store([](const Output&) { return true; });
   }
 
   Terms unstored_terms() const {
@@ -185,22 +216,34 @@ class TreeBuilder {
     return a.over == b.over && a.traversal == b.traversal && a.index == b.index && same_runs;
   }
 
-  // Lays out the loops of problem/sum_order.hpp.
-  void reduce(const Terms& siblings) {
-    const size_t depth = path_.size(), first_loop = tree_.loops.size();
+  // One that has runs, which the others then follow; or null.
+  const Term* model_of(const Terms& siblings) const {
     const auto ordered = std::ranges::find_if(siblings, [&](int r) { return has_runs(r); });
-    const Term& model = flow_[ordered == siblings.end() ? siblings[0] : *ordered];
-    const Size run = ordered == siblings.end() ? 0 : model.run;
-    const Terms to_keep = worth_keeping(siblings);
-    if (run > 0 && model.chunk > 0) {
+    return ordered == siblings.end() ? nullptr : &flow_[*ordered];
+  }
+
+  // The loops over the chunks and runs of problem/sum_order.hpp. Returns the length of a run.
+  Size open_runs(const Term& model) {
+    if (model.chunk > 0) {
       if (!model.is_chunk()) open({Kind::Strips, model.over[0], model.chunk});
-      open({Kind::Strips, model.over[0], run});
+      open({Kind::Strips, model.over[0], model.run});
     }
-    reduce_run(siblings, run, to_keep, path_[depth - 1].loop);
+    return model.run;
+  }
+
+  void close_runs(const Terms& siblings, size_t depth) {
     for (close(); path_.size() > depth; close())
       for (const int reduction : siblings) add(Does::Collect, reduction);
-    if (model.is_chunk()) tree_.loops[first_loop].chunk = siblings[0];
     for (const int reduction : siblings) places_[reduction].loop = path_.back().loop;
+  }
+
+  void reduce(const Terms& siblings) {
+    const size_t depth = path_.size(), first_loop = tree_.loops.size();
+    const Term* model = model_of(siblings);
+    const Terms to_keep = worth_keeping(siblings);
+    reduce_run(siblings, model ? open_runs(*model) : 0, to_keep, path_[depth - 1].loop);
+    close_runs(siblings, depth);
+    if (flow_[siblings[0]].is_chunk()) tree_.loops[first_loop].chunk = siblings[0];
   }
 
   Kind innermost_kind(const Term& model, const Terms& operands) const {
@@ -226,8 +269,11 @@ class TreeBuilder {
     store([&](const Output& output) { return std::ranges::count(siblings, output.host) > 0; });
     for (const int term : to_keep) keep(term, model, around);
     const bool reaches_lanes = kind == Kind::Vector && model.over.size() == 1;
-    if (model.traversal == Traversal::Lanes && run > 0 && !reaches_lanes)
-      return replay_in_lanes(siblings, run);
+    combine(siblings, run, model.traversal == Traversal::Lanes && !reaches_lanes);
+  }
+
+  void combine(const Terms& siblings, Size run, bool lacks_lanes) {
+    if (lacks_lanes && run > 0) return replay_in_lanes(siblings, run);
     for (const int reduction : siblings) add(Does::Combine, reduction);
   }
 

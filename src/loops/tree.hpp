@@ -18,6 +18,8 @@ struct Statement {
     Combine,  ///< that reduction takes in a term, which a loop that replays has in its buffer
     Collect,  ///< that reduction takes in the total of the loop before this statement
     Store,    ///< that output
+    Start,    ///< gives that Carry its first value
+    Pass,     ///< that Last hands its value to the next step
   };
 
   Does does;

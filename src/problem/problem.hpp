@@ -3,6 +3,7 @@
 // Two problems with the same bytes share a plan, so these structs have no padding.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <sinter/detail/step.hpp>
 #include <span>
@@ -19,12 +20,21 @@ enum class Kind : uint8_t {
   Map,          ///< an expression in postfix order, whose leaves broadcast to the node's sizes
   Positions,    ///< none: each element is its own offset
   Reduce,       ///< one leaf, combined over `dims`, which the node keeps with size 1
-  Scan,         ///< one leaf, whose running result along `dim` is kept
   Concatenate,  ///< the parts along `dim`
   Lookup,       ///< the source, then an index for each of its dimensions
   /// Two leaves of the node's rank and dtype, whose products are added over `dims`. The node keeps
   /// those with size 1, and the leaves broadcast in the others.
   Contract,
+  /// Values, an index for each of the node's dimensions, and what the node holds before the values
+  /// are combined into it, in row-major order. A Destination lacks that last leaf.
+  Scatter,
+
+  // problem/recurrence.hpp explains these. The first three have their level in `dim`.
+  State,       ///< its first value
+  Item,        ///< a sequence, whose first dimension counts the steps
+  Recurrence,  ///< `dims` states; it has an element for each of two or more steps
+  Stacked,     ///< a Recurrence, whose leaf number `dims` it collects along `dim`
+  Last,        ///< a Recurrence, whose leaf number `dims` it has after the last step
 };
 
 /// How a node is computed, apart from its steps.
@@ -32,10 +42,11 @@ struct Recipe {
   Kind kind = Kind::Map;
   DType dtype = DType::Float32;
   kernel::Combine combine = kernel::Combine::Sum;
-  bool wraps = false;  ///< a lookup's negative indices count from the end
+  bool wraps = false;  ///< negative indices count from the end
   ProductOrder order = ProductOrder::Serial;
   bool is_free = false;  ///< a contraction's bits may differ between CPUs
-  uint16_t dim = 0;
+  bool reverse = false;  ///< a recurrence starts at the end of its sequences
+  uint8_t dim = 0;
   uint64_t dims = 0;  ///< a bit for each; there may be none, and some may have size 1
 };
 
@@ -108,6 +119,15 @@ struct BasicProblem {
   }
   int scratch_argument() const { return argument_of(size()); }
 };
+
+/// How many go into each element of a Reduce or a Contract.
+template <class Extents, class Integer>
+Integer terms_of(const BasicProblem<Extents, Integer>& problem, int node) {
+  Integer terms = 1;
+  for (uint64_t dims = problem.nodes[node].recipe.dims; dims; dims &= dims - 1)
+    terms *= problem.read_of(node, 0).layout->sizes[std::countr_zero(dims)];
+  return terms;
+}
 
 /// The planner works on another form of it, which problem/shaped.hpp has.
 using Problem = BasicProblem<Layout, int64_t>;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "problem/recurrence.hpp"
 #include "problem/verify.hpp"
 
 namespace sinter::problem {
@@ -74,35 +75,74 @@ class Inference {
 
   void join_destinations(int node) {
     const auto first = std::ranges::find(problem_.nodes, Role::Destination, &Node::role);
-    const Sizes& others = layouts[first - problem_.nodes.begin()].sizes;
-    for (size_t dim = 0; dim < others.size(); ++dim)
-      equations_.unify(others[dim], layouts[node].sizes[dim]);
+    unify(layouts[first - problem_.nodes.begin()].sizes, layouts[node].sizes);
   }
 
   Sizes result_sizes(int node) {
     switch (problem_.nodes[node].recipe.kind) {
-      case Kind::Map: return broadcast(node, 0);
+      case Kind::Map: return broadcast(*problem_.nodes[node].layout, problem_.steps_of(node));
       case Kind::Positions: return counted(*problem_.nodes[node].layout);
       case Kind::Reduce: return reduced(node);
-      case Kind::Scan: return sizes_of(problem_.read_of(node, 0));
       case Kind::Concatenate: return concatenated(node);
       case Kind::Contract: return contracted(node);
-      case Kind::Lookup: break;
+      case Kind::Lookup: return looked_up(node);
+      case Kind::Scatter: return scattered(node);
+      case Kind::State: return sizes_of(problem_.read_of(node, 0));
+      case Kind::Item: return item_of(sizes_of(problem_.read_of(node, 0)));
+      case Kind::Recurrence: return steps_of(node);
+      case Kind::Stacked: return stacked(node);
+      case Kind::Last: break;
     }
-    for (int step = 1; step < problem_.nodes[node].step_count; ++step)
-      follow_coordinates(node, step);
-    return broadcast(node, 1);
+    return sizes_of(collected_by(problem_, node));
+  }
+
+  void unify(const Sizes& a, const Sizes& b) {
+    for (size_t dim = 0; dim < a.size(); ++dim) equations_.unify(a[dim], b[dim]);
+  }
+
+  Sizes looked_up(int node) {
+    const Read& source = problem_.read_of(node, 0);
+    follow_coordinates(node, *source.layout, sizes_of(source));
+    return broadcast(*problem_.nodes[node].layout, problem_.steps_of(node).subspan(1));
+  }
+
+  Sizes scattered(int node) {
+    const Layout& layout = *problem_.nodes[node].layout;
+    const auto steps = problem_.steps_of(node);
+    broadcast(*problem_.read_of(node, 0).layout, steps.first(1 + layout.rank()));
+    const Sizes sizes = broadcast(layout, steps.subspan(1 + layout.rank()));
+    follow_coordinates(node, layout, sizes);
+    return sizes;
+  }
+
+  static Sizes item_of(const Sizes& sequence) { return {sequence.begin() + 1, sequence.end()}; }
+
+  Sizes steps_of(int recurrence) {
+    const Sizes steps = unknown_sizes(*problem_.nodes[recurrence].layout);
+    for (int i = 0; i < state_count(problem_.nodes[recurrence].recipe); ++i)
+      unify(layouts[problem_.read_of(recurrence, 2 * i).node].sizes,
+            sizes_of(problem_.read_of(recurrence, 2 * i + 1)));
+    for (const int node : placeholders_of(problem_, open_levels(problem_), recurrence))
+      if (problem_.nodes[node].recipe.kind == Kind::Item)
+        equations_.unify(steps[0], sizes_of(problem_.read_of(node, 0))[0]);
+    return steps;
+  }
+
+  Sizes stacked(int node) {
+    Sizes sizes = sizes_of(collected_by(problem_, node));
+    sizes.insert(sizes.begin() + problem_.nodes[node].recipe.dim,
+                 layouts[problem_.read_of(node, 0).node].sizes[0]);
+    return sizes;
   }
 
   // Positions count along some dimensions, and are broadcast along the others.
   Sizes counted(const Layout& layout) { return unknown_sizes(layout, layout.numel > 1); }
 
   // A size of 1 is fixed if it is repeated, or if it comes only from operands where it is fixed.
-  Sizes broadcast(int node, size_t first_step) {
-    const Layout& layout = *problem_.nodes[node].layout;
+  Sizes broadcast(const Layout& layout, std::span<const BareStep> steps) {
     const Sizes sizes = unknown_sizes(layout);
     uint64_t fixed = 0, tied = 0;
-    for (const BareStep& step : problem_.steps_of(node).subspan(first_step)) {
+    for (const BareStep& step : steps) {
       if (step.code.op != detail::Op::leaf) continue;
       const Sizes& operand = sizes_of(problem_.reads[step.source]);
       size_t dim = sizes.size() - operand.size();
@@ -158,19 +198,20 @@ class Inference {
     return sizes;
   }
 
-  // An index that only counts along a whole dimension of the source is as long as that.
-  void follow_coordinates(int node, int step) {
-    const Read &source = problem_.read_of(node, 0), &index = problem_.read_of(node, step);
-    const size_t source_dim = step - 1;
-    const int64_t size = source.layout->sizes[source_dim];
-    if (index.node < 0 || problem_.nodes[index.node].recipe.kind != Kind::Positions ||
-        index.layout->numel != size)
-      return;
-    for (size_t dim = 0; dim < index.layout->rank(); ++dim) {
-      if (index.layout->sizes[dim] == size && (size > 1 || dim == source_dim))
-        equations_.unify(sizes_of(index)[dim], sizes_of(source)[source_dim]);
-      else if (index.layout->sizes[dim] == 1)
-        fix(sizes_of(index)[dim]);
+  // An index that only counts along a whole dimension of what it indexes is as long as that.
+  void follow_coordinates(int node, const Layout& indexed, const Sizes& sizes) {
+    for (size_t own = 0; own < indexed.rank(); ++own) {
+      const Read& index = problem_.read_of(node, static_cast<int>(own) + 1);
+      const int64_t size = indexed.sizes[own];
+      if (index.node < 0 || problem_.nodes[index.node].recipe.kind != Kind::Positions ||
+          index.layout->numel != size)
+        continue;
+      for (size_t dim = 0; dim < index.layout->rank(); ++dim) {
+        if (index.layout->sizes[dim] == size && (size > 1 || dim == own))
+          equations_.unify(sizes_of(index)[dim], sizes[own]);
+        else if (index.layout->sizes[dim] == 1)
+          fix(sizes_of(index)[dim]);
+      }
     }
   }
 

@@ -46,11 +46,12 @@ struct Names {
   }
 };
 
-constexpr Names<Kind, 7> kKinds{
-    "kind of node", {"map", "positions", "reduce", "scan", "concatenate", "lookup", "contract"}};
+constexpr Names<Kind, 12> kKinds{"kind of node",
+                                 {"map", "positions", "reduce", "concatenate", "lookup", "contract",
+                                  "scatter", "state", "item", "recurrence", "stacked", "last"}};
 constexpr Names<ProductOrder, 2> kOrders{"order of terms", {"serial", "dealt"}};
 constexpr Names<Role, 4> kRoles{"role", {"inner", "kept", "result", "destination"}};
-constexpr Names<Combine, 4> kCombines{"reduction", {"sum", "product", "min", "max"}};
+constexpr Names<Combine, 5> kCombines{"reduction", {"sum", "product", "min", "max", "replace"}};
 constexpr Names<DType, 15> kDTypes{
     "dtype",
     {"Bool", "UInt8", "Int8", "Int16", "Int32", "Int64", "Float16", "BFloat16", "Float32",
@@ -92,27 +93,43 @@ BareStep read_step(ByteReader& reader) {
   return step;
 }
 
+// The fields of a Recipe that a kind of node has.
+struct Fields {
+  explicit Fields(Kind kind)
+      : combine(kind == Kind::Reduce || kind == Kind::Scatter),
+        dims(kind == Kind::Reduce || kind == Kind::Contract || kind >= Kind::Recurrence),
+        dim(kind == Kind::Concatenate || (kind >= Kind::State && kind != Kind::Last)),
+        wraps(kind == Kind::Lookup || kind == Kind::Scatter),
+        reverse(kind == Kind::Recurrence),
+        order(kind == Kind::Contract) {}
+
+  bool combine, dims, dim, wraps, reverse, order;
+};
+
 void write_recipe(ByteWriter& out, const Recipe& recipe) {
-  const Kind kind = recipe.kind;
-  kKinds.write(out, kind);
+  const Fields has(recipe.kind);
+  kKinds.write(out, recipe.kind);
   kDTypes.write(out, recipe.dtype);
-  if (kind == Kind::Reduce || kind == Kind::Scan) kCombines.write(out, recipe.combine);
-  if (kind == Kind::Reduce || kind == Kind::Contract) out.varint(recipe.dims);
-  if (kind == Kind::Scan || kind == Kind::Concatenate) out.varint(recipe.dim);
-  if (kind == Kind::Lookup) out.varint(recipe.wraps);
-  if (kind != Kind::Contract) return;
+  if (has.combine) kCombines.write(out, recipe.combine);
+  if (has.dims) out.varint(recipe.dims);
+  if (has.dim) out.varint(recipe.dim);
+  if (has.wraps) out.varint(recipe.wraps);
+  if (has.reverse) out.varint(recipe.reverse);
+  if (!has.order) return;
   kOrders.write(out, recipe.order);
   out.varint(recipe.is_free);
 }
 
 Recipe read_recipe(ByteReader& reader) {
   const Kind kind = kKinds.read(reader);
+  const Fields has(kind);
   Recipe recipe{.kind = kind, .dtype = kDTypes.read(reader)};
-  if (kind == Kind::Reduce || kind == Kind::Scan) recipe.combine = kCombines.read(reader);
-  if (kind == Kind::Reduce || kind == Kind::Contract) recipe.dims = reader.varint();
-  if (kind == Kind::Scan || kind == Kind::Concatenate) recipe.dim = reader.varint<uint8_t>();
-  if (kind == Kind::Lookup) recipe.wraps = reader.varint<bool>();
-  if (kind != Kind::Contract) return recipe;
+  if (has.combine) recipe.combine = kCombines.read(reader);
+  if (has.dims) recipe.dims = reader.varint();
+  if (has.dim) recipe.dim = reader.varint<uint8_t>();
+  if (has.wraps) recipe.wraps = reader.varint<bool>();
+  if (has.reverse) recipe.reverse = reader.varint<bool>();
+  if (!has.order) return recipe;
   recipe.order = kOrders.read(reader);
   recipe.is_free = reader.varint<bool>();
   return recipe;

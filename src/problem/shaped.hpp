@@ -39,9 +39,27 @@ class Shaped : public BasicProblem<Shape, Size> {
   /// The shape lives as long as the problem.
   const Shape* hold(Shape shape) { return &more_shapes_.emplace_front(std::move(shape)); }
 
+  /// The nodes that are computed together with a Recurrence (fuse/cells.hpp).
+  struct Cell {
+    struct Member {
+      int node;
+      IntList axes{};  ///< for each dimension, the one of `domain` that it follows; or -1
+    };
+
+    int recurrence;
+    /// The sizes of the independent sequences, and last their steps. Null if there is no kernel for
+    /// the whole cell, which is then replayed.
+    const Shape* domain = nullptr;
+    runtime::PooledVector<Member> members{};  ///< in order, and only those that are needed
+    int place = 0;                            ///< the node that it runs in the place of
+  };
+  std::vector<Cell> cells;
+
   /// What the planner knows of a node beyond its recipe.
   struct Notes {
     bool is_opaque = false;  ///< it is a task of its own, whose operands are stored
+    int16_t cell = -1;       ///< the one that computes it, if it is needed at all
+    int16_t steps_dim = -1;  ///< of a Reduce in a cell: the dimension that counts the steps
     /// In a band, the operand of the whole reduction, which fixes the order of its terms.
     const Shape* whole_operand = nullptr;
   };

@@ -17,12 +17,12 @@ std::string name_of(const Recipe& recipe) {
     case Kind::Map: return "copy";
     case Kind::Positions: return "arange";
     case Kind::Reduce: return kernel::name_of(recipe.combine);
-    case Kind::Scan: return format("running {}", kernel::name_of(recipe.combine));
     case Kind::Concatenate: return "cat";
     case Kind::Contract: return "product";
-    case Kind::Lookup: break;
+    case Kind::Lookup: return "index";
+    case Kind::Scatter: return "scatter";
+    default: return "scan";
   }
-  return "index";
 }
 
 std::string ops_of(const Problem& problem, std::span<const int> nodes) {

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "ops/ops.hpp"
+#include "problem/recurrence.hpp"
 #include "support/format.hpp"
 
 namespace sinter::problem {
@@ -69,12 +70,21 @@ std::string formula_of(const Problem& problem, int node) {
     case Kind::Map: return operands;
     case Kind::Positions: return "positions()";
     case Kind::Reduce: return format("{}({}, {})", combine, operands, dims_text(recipe.dims));
-    case Kind::Scan: return format("running_{}({}, dim {})", combine, operands, recipe.dim);
-    case Kind::Concatenate: return format("cat({}, dim {})", operands, recipe.dim);
+    case Kind::Concatenate: return format("cat({}, dim {})", operands, int{recipe.dim});
     case Kind::Contract: return format("product({}, {})", operands, dims_text(recipe.dims));
-    case Kind::Lookup: break;
+    case Kind::Lookup: return format("lookup({})", operands);
+    case Kind::Scatter: return format("scatter_{}({})", combine, operands);
+    case Kind::State: return format("state({})", operands);
+    case Kind::Item: return format("item({})", operands);
+    case Kind::Recurrence:
+      return format("recurrence({}{})", operands, recipe.reverse ? ", in reverse" : "");
+    case Kind::Stacked:
+    case Kind::Last: break;
   }
-  return format("lookup({})", operands);
+  const std::string collected = name_of(problem, problem.argument_of(collected_by(problem, node)));
+  return recipe.kind == Kind::Last
+             ? format("last({} of {})", collected, operands)
+             : format("stacked({} of {}, dim {})", collected, operands, int{recipe.dim});
 }
 
 std::string to_text(const Problem& problem) {

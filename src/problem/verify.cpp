@@ -6,6 +6,7 @@
 
 #include "interpreter/products.hpp"
 #include "ops/ops.hpp"
+#include "problem/verify_recurrences.hpp"
 #include "support/check.hpp"
 
 namespace sinter::problem {
@@ -16,11 +17,8 @@ using detail::StepCode;
 using kernel::Combine;
 using ops::Rule;
 
-// Several times what the graph's budget allows. It bounds the planner's time.
-constexpr int kMaxNodes = 2048;
-
-// The rule that is broken, or null.
-using Flaw = const char*;
+// More than the graph's budget and the body of a scan allow. It bounds the planner's time.
+constexpr int kMaxNodes = 8192;
 
 // The dtype that the op computes in.
 DType working_dtype(const StepCode& code) {
@@ -88,18 +86,18 @@ Flaw flaw_of_expression(std::span<const BareStep> steps) {
 }
 
 bool can_combine(DType dtype, Combine combine) {
+  if (combine == Combine::Replace) return false;
   if (dtype == DType::Bool) return combine == Combine::Min || combine == Combine::Max;
   return is_complex(dtype) ? combine == Combine::Sum : !rules::is_half(dtype);
 }
 
-Flaw flaw_of_combining(const Problem& problem, int node) {
+Flaw flaw_of_reduction(const Problem& problem, int node) {
   const Recipe& recipe = problem.nodes[node].recipe;
   if (problem.steps_of(node).size() != 1) return "must have one operand";
   const Read& operand = problem.read_of(node, 0);
   const size_t rank = problem.nodes[node].layout->rank();
   if (operand.layout->rank() != rank) return "has another rank than its operand";
   if (!can_combine(operand.dtype, recipe.combine)) return "cannot combine its operand's dtype";
-  if (recipe.kind == Kind::Scan) return recipe.dim < rank ? nullptr : "has no such dimension";
   if (operand.dtype != recipe.dtype) return "has another dtype than its operand";
   return rank == kMaxRank || recipe.dims >> rank == 0 ? nullptr : "has no such dimension";
 }
@@ -115,15 +113,34 @@ Flaw flaw_of_concatenation(const Problem& problem, int node) {
   return whole.step_count <= detail::kMaxSteps ? nullptr : "has too many parts";
 }
 
-Flaw flaw_of_lookup(const Problem& problem, int node) {
-  const int count = problem.nodes[node].step_count;
-  if (count == 0 || std::ssize(problem.read_of(node, 0).layout->sizes) != count - 1)
-    return "must have a source, and an index for each of its dimensions";
-  for (int i = 1; i < count; ++i)
+// The first leaf is a source, and `count` indices follow it.
+Flaw flaw_of_indexing(const Problem& problem, int node, int count) {
+  for (int i = 1; i <= count; ++i)
     if (!rules::is_integral(problem.read_of(node, i).dtype)) return "has an index of no integers";
   return problem.read_of(node, 0).dtype == problem.nodes[node].recipe.dtype
              ? nullptr
              : "has another dtype than its source";
+}
+
+Flaw flaw_of_lookup(const Problem& problem, int node) {
+  const int count = problem.nodes[node].step_count;
+  if (count == 0 || std::ssize(problem.read_of(node, 0).layout->sizes) != count - 1)
+    return "must have a source, and an index for each of its dimensions";
+  return flaw_of_indexing(problem, node, count - 1);
+}
+
+Flaw flaw_of_scatter(const Problem& problem, int node) {
+  const Node& own = problem.nodes[node];
+  const auto rank = static_cast<int>(own.layout->rank());
+  const bool has_base = own.role != Role::Destination;
+  if (own.step_count != 1 + rank + has_base)
+    return "must have values, an index for each of its dimensions, and a base";
+  if (has_base ? problem.read_of(node, rank + 1).dtype != own.recipe.dtype
+               : std::ranges::count(problem.nodes, Role::Destination, &Node::role) > 1)
+    return "has a base of another dtype, or is not the only destination";
+  if (own.recipe.combine != Combine::Replace && !can_combine(own.recipe.dtype, own.recipe.combine))
+    return "cannot combine its dtype";
+  return flaw_of_indexing(problem, node, rank);
 }
 
 Flaw flaw_of_contraction(const Problem& problem, int node) {
@@ -147,20 +164,21 @@ Flaw flaw_of_node(const Problem& problem, int node) {
     if (const Flaw flaw = flaw_of_step(problem, node, step)) return flaw;
     if (recipe.kind != Kind::Map && step.code.op != Op::leaf) return "can have only leaves";
   }
-  if (problem.nodes[node].role == Role::Destination && recipe.kind != Kind::Map)
-    return "is a destination, but no map";
+  if (problem.nodes[node].role == Role::Destination && recipe.kind != Kind::Map &&
+      recipe.kind != Kind::Scatter)
+    return "is a destination, but no map or scatter";
   switch (recipe.kind) {
     case Kind::Map: return flaw_of_expression(steps);
     case Kind::Positions:
       return steps.empty() && recipe.dtype == DType::Int64 ? nullptr
                                                            : "must be Int64, with no steps";
-    case Kind::Reduce:
-    case Kind::Scan: return flaw_of_combining(problem, node);
+    case Kind::Reduce: return flaw_of_reduction(problem, node);
     case Kind::Concatenate: return flaw_of_concatenation(problem, node);
     case Kind::Contract: return flaw_of_contraction(problem, node);
-    case Kind::Lookup: break;
+    case Kind::Lookup: return flaw_of_lookup(problem, node);
+    case Kind::Scatter: return flaw_of_scatter(problem, node);
+    default: return flaw_of_recurring(problem, node);
   }
-  return flaw_of_lookup(problem, node);
 }
 
 Flaw flaw_of_read(const Problem& problem, const Read& read) {
@@ -225,14 +243,26 @@ bool factors_meet(const Problem& problem, int node) {
   return true;
 }
 
+bool indices_fit_values(const Problem& problem, int node) {
+  const Node& own = problem.nodes[node];
+  for (int i = 1; i < own.step_count; ++i) {
+    const Layout& wanted =
+        std::cmp_greater(i, own.layout->rank()) ? *own.layout : *problem.read_of(node, 0).layout;
+    if (!broadcasts(problem.read_of(node, i).layout->sizes, wanted.sizes)) return false;
+  }
+  return true;
+}
+
 bool sizes_follow(const Problem& problem, int node) {
   const Recipe& recipe = problem.nodes[node].recipe;
   const IntList& sizes = problem.nodes[node].layout->sizes;
   if (recipe.kind == Kind::Concatenate) return parts_add_up(problem, node);
   if (recipe.kind == Kind::Contract) return factors_meet(problem, node);
-  if (recipe.kind == Kind::Reduce || recipe.kind == Kind::Scan) {
+  if (recipe.kind == Kind::Scatter) return indices_fit_values(problem, node);
+  if (recipe.kind >= Kind::State) return recurring_sizes_follow(problem, node);
+  if (recipe.kind == Kind::Reduce) {
     IntList wanted = problem.read_of(node, 0).layout->sizes;
-    for (size_t dim = 0; recipe.kind == Kind::Reduce && dim < wanted.size(); ++dim)
+    for (size_t dim = 0; dim < wanted.size(); ++dim)
       if (recipe.dims >> dim & 1) wanted[dim] = 1;
     return sizes == wanted;
   }
@@ -321,13 +351,16 @@ void verify(const Problem& problem) {
   verify_arguments(problem);
   for (int node = 0; node < problem.size(); ++node)
     check_node(problem, node, flaw_of_sizes(problem, node));
+  SINTER_CHECK(are_bodies_sound(problem), ValueError,
+               "a problem has a scan whose body is not its own; record the program again");
 }
 
 bool has_sound_layouts(const Problem& problem) {
   for (int node = 0; node < problem.size(); ++node)
     if (flaw_of_sizes(problem, node)) return false;
-  return std::ranges::none_of(
-      problem.reads, [&](const Read& read) { return flaw_of_view(problem, read) != nullptr; });
+  return are_bodies_sound(problem) && std::ranges::none_of(problem.reads, [&](const Read& read) {
+           return flaw_of_view(problem, read) != nullptr;
+         });
 }
 
 }  // namespace sinter::problem

@@ -33,7 +33,7 @@ void seal(Sweep& sweep) {
   sweep.hints &= ~kernel::kStreaming;
   if (sweep.bytes > static_cast<double>(streaming_bytes())) sweep.hints |= kernel::kStreaming;
   sweep.is_one_call = sweep.nanoseconds < tuning::kParallelTime && sweep.outer_extents.empty() &&
-                      sweep.staged.empty() && sweep.scratch_bytes == 0 &&
+                      sweep.staged.empty() && sweep.scratch_bytes == 0 && !sweep.stops_early &&
                       sweep.bindings.size() <= kMaxWordsOfOneCall;
 }
 

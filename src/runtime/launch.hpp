@@ -43,6 +43,8 @@ struct Sweep {
   /// `[operand * outer_extents.size() + loop]`.
   std::vector<int64_t> outer_extents, outer_strides;
   bool splits_columns = false;  ///< whether axis 1 can be cut, as the rows can
+  /// Its only Fault is no error: it says that the result is settled, and no more tiles need run.
+  bool stops_early = false;
 
   std::vector<StagedOperand> staged;
   int64_t buffer_bytes = 0;        ///< of each thread's scratch, for the program's own use
@@ -74,6 +76,8 @@ void seal(Launch& launch);
 
 struct Faults {
   uint64_t bits = 0;
+  int first_site =
+      0;  ///< in work of several kernels, the sites of those before the one that faulted
   int64_t values[kernel::kMaxFaults];  ///< valid where `bits` is set
 };
 

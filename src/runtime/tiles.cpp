@@ -62,6 +62,7 @@ struct Job {
   char* memory;  // `Worker::bytes_needed` for each
   Faults& faults;
   std::mutex faults_mutex{};
+  std::atomic<bool> is_settled = false;
 };
 
 class Worker {
@@ -104,6 +105,7 @@ class Worker {
     if (!native_) native_ = sweep_.kernel->native();
     faults_.bits |= native_ ? enter(native_, &call) : sweep_.kernel->interpret(call);
     staging_.copy_out();
+    if (sweep_.stops_early && std::exchange(faults_.bits, 0)) job_.is_settled = true;
   }
 
   void report_faults() {
@@ -145,7 +147,8 @@ void work(void* context, int index) {
   Worker worker(job, index);
   for (int i = 0; i < job.workers; ++i) {
     Share& share = job.shares[(index + i) % job.workers];
-    for (int64_t tile; (tile = share.next.fetch_add(1, std::memory_order_relaxed)) < share.end;)
+    for (int64_t tile; !job.is_settled &&
+                       (tile = share.next.fetch_add(1, std::memory_order_relaxed)) < share.end;)
       worker.run_tile(tile);
   }
   worker.report_faults();
@@ -158,6 +161,7 @@ bool run_in_tiles(const Sweep& sweep, kernel::Entry native, const uint64_t* argu
   const double nanoseconds = sweep.nanoseconds * (native ? 1 : tuning::kInterpreterSlowdown);
   const int threads = threads_for(nanoseconds);
   int64_t wanted = threads == 1 ? 1 : threads * tuning::kTilesPerThread;
+  if (sweep.stops_early) wanted = std::max(wanted, tuning::kTilesOfASearch);
   if (!native)
     wanted = std::max(wanted,
                       static_cast<int64_t>(std::min(nanoseconds / tuning::kChangeOverTime, 1e9)));

@@ -120,6 +120,15 @@ inline constexpr double kSeveralResults = 4, kFewestTurnedRows = 32;
 /// A tile of such rows, as wide as a vector, stays in the second-level cache.
 inline constexpr int64_t kLongestTurnedScan = 2048;
 
+// ---- Recurrences ----
+
+/// The states of more sequences than this go to the first-level cache, so that each step reads its
+/// memory in order.
+inline constexpr int64_t kMostLanesInRegisters = 96;
+/// A step is one kernel up to this many terms. Without vectors, replaying is quicker from the
+/// second number on.
+inline constexpr double kMostTermsOfAStep = 3072, kMostTermsOfAScalarStep = 1024;
+
 // ---- Rows in scratch ----
 
 /// A longer row is out of the cache before it is read back. The second is for a row in each lane.
@@ -259,6 +268,8 @@ inline constexpr double kParallelTimeWithoutPool = 10 * kParallelTime;
 inline constexpr int64_t kPoolStartTime = 1'000'000;
 /// Enough that a thread which falls behind is helped out.
 inline constexpr int64_t kTilesPerThread = 8;
+/// `any` and `all` look this often whether they can stop.
+inline constexpr int64_t kTilesOfASearch = 256;
 /// Tiles are cut at whole cache lines and whole vectors of any type.
 inline constexpr int64_t kColumnGrain = 256, kStagedRowGrain = 64;
 /// The interpreter's time against that of native code, and how often it looks for the latter.

@@ -95,8 +95,8 @@ Tensor complex_products(const char* op, const Tensor& x, size_t dim, Products ke
   for (size_t inner = dim + 1; inner < sizes.size(); ++inner) columns.width *= sizes[inner];
   if (kept == Products::Last) sizes[dim] = 1;
 
-  const void* source = factors.data<void>();
   const LibraryCall call(op, {factors});
+  const void* source = factors.data<void>();
   const int threads =
       runtime::threads_for(tuning::kComplexProductTime * static_cast<double>(x.numel()));
   return graph::allocate(op, make_layout(op, sizes), x.dtype()).write<void>([&](void* results) {

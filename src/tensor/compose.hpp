@@ -31,6 +31,9 @@ Tensor row_major(const char* op, TensorArg x, DType dtype);
 /// `dtype`. It may alias `result`, so that must not be one of the op's inputs.
 Tensor reshape_result(const char* op, TensorArg result, const IntList& sizes, DType dtype);
 
+/// That of `count` tensors like `part`, stacked along `dim`.
+LayoutRef stacked_layout(const Tensor& part, int64_t count, size_t dim);
+
 /// The dtype that an elementwise op converts these operands to.
 DType common_dtype(const char* op, std::span<const TensorOrScalar> operands);
 

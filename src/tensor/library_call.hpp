@@ -5,19 +5,22 @@
 #include <initializer_list>
 #include <sinter/tensor.hpp>
 
+#include "graph/recurrence.hpp"
 #include "profile/span.hpp"
 #include "support/counters.hpp"
 
 namespace sinter::detail {
 
 /// Counts one library call, and times it while it lives. Make it on the calling thread, around all
-/// the shares of the work. Kernels that run meanwhile keep their own time.
+/// the shares of the work, and before any operand is read. Kernels that run meanwhile keep their
+/// own time.
 class LibraryCall {
  public:
   using Operands = std::initializer_list<std::reference_wrapper<const Tensor>>;
 
   /// The profile shows the dtype of the first operand, and the sizes of all.
   LibraryCall(const char* op, Operands operands) : span_([&] { return label_of(op, operands); }) {
+    for (const Tensor& operand : operands) graph::need_values_of(operand);
     count(Counter::LibraryCalls);
   }
 

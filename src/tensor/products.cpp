@@ -1,4 +1,4 @@
-// Products and running totals.
+// The product of elements.
 #include <sinter/reductions.hpp>
 
 #include "rules/dims.hpp"
@@ -31,27 +31,6 @@ Tensor float_product(const Reduction& over, TensorArg factors) {
   return where(abs(log2(abs(product)) - exponent) < 0x1p-30, product, sign * exp2(exponent));
 }
 
-// A running total takes its terms one at a time, and in Float32 would stall at 2^24 of them. As in
-// PyTorch, it is held in the next wider type. A product of halves needs the range of the widest.
-DType running_dtype(DType dtype, Combine how) {
-  if (rules::is_half(dtype) && how == Combine::Sum) return DType::Float32;
-  if (is_complex(dtype)) return DType::Complex128;
-  return is_floating_point(dtype) ? DType::Float64 : dtype;
-}
-
-Tensor running(const char* op, TensorArg x, int64_t dim, Combine how) {
-  const LayoutRef layout = make_layout(op, graph::layout_of(op, *x).sizes);
-  const size_t along = rules::wrap_dim(op, dim, layout->rank());
-  const DType dtype = detail::total_dtype(x->dtype());
-  return compose([&] {
-    if (layout->numel <= 1) return graph::copy(std::move(x), layout, dtype);
-    if (is_complex(dtype) && how == Combine::Product)
-      return detail::complex_products(op, Tensor(std::move(x)), along, detail::Products::Running);
-    return graph::scan(Tensor(std::move(x)).to(running_dtype(dtype, how)), how, along, layout,
-                       dtype);
-  });
-}
-
 Tensor complex_product(const Tensor& x, std::optional<int64_t> dim) {
   if (!dim || x.dim() == 0) return complex_product(x.reshape(-1), 0);
   return detail::complex_products("prod", x, rules::wrap_dim("prod", *dim, x.dim()),
@@ -69,13 +48,6 @@ Tensor prod(TensorArg x, std::optional<int64_t> dim, bool keepdim) {
       return over.result(complex_product(widened(std::move(x)), dim), dtype);
     return over.result(over.combine(widened(std::move(x), dtype), Combine::Product), dtype);
   });
-}
-
-Tensor cumsum(TensorArg x, int64_t dim) {
-  return running("cumsum", std::move(x), dim, Combine::Sum);
-}
-Tensor cumprod(TensorArg x, int64_t dim) {
-  return running("cumprod", std::move(x), dim, Combine::Product);
 }
 
 }  // namespace sinter

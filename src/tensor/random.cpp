@@ -2,6 +2,7 @@
 #include <atomic>
 #include <numbers>
 
+#include "graph/recurrence.hpp"
 #include "rules/promotion.hpp"
 #include "support/check.hpp"
 #include "tensor/making.hpp"
@@ -53,7 +54,10 @@ void Generator::manual_seed(uint64_t seed) {
 
 uint64_t Generator::initial_seed() const { return std::atomic_ref(const_cast<uint64_t&>(seed_)); }
 
-uint64_t Generator::advance(uint64_t count) { return std::atomic_ref(offset_).fetch_add(count); }
+uint64_t Generator::advance(uint64_t count) {
+  graph::check_can_draw();
+  return std::atomic_ref(offset_).fetch_add(count);
+}
 
 Generator& default_generator() {
   static constinit Generator generator;

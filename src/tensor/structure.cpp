@@ -216,6 +216,16 @@ Tensor triangle(const char* op, TensorArg x, int64_t diagonal, bool lower) {
 
 }  // namespace
 
+LayoutRef detail::stacked_layout(const Tensor& part, int64_t count, size_t dim) {
+  IntList sizes = part.sizes();
+  const bool is_last = dim == sizes.size();
+  const Tensor joined = is_last ? Tensor(part.unsqueeze(-1)) : part;
+  const MemoryFormat format = rules::suggest_memory_format(graph::layout_of("stack", joined));
+  sizes.insert(dim, count);
+  return is_last ? rules::format_layout("stack", sizes, format)
+                 : split_join_layout(sizes, dim, format);
+}
+
 Tensor cat(std::initializer_list<TensorArg>&& tensors, int64_t dim) {
   return compose([&] { return concatenate("cat", tensors_of("cat", movable(tensors)), dim); });
 }

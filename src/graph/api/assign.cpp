@@ -17,6 +17,7 @@ namespace {
 
 void check_write(const char* op, const Body& destination, const TensorOrScalar& source) {
   const Layout& layout = *destination.layout;
+  check_can_write_here(op, *destination.storage);
   SINTER_CHECK(destination.storage->writable, ValueError,
                "{}: the tensor's memory is read-only; write to a clone() of it", op);
   SINTER_CHECK(layout.dense || !rules::overlaps_itself(layout), ValueError,
@@ -29,10 +30,14 @@ void check_write(const char* op, const Body& destination, const TensorOrScalar& 
                "{}: sizes {} do not broadcast to the destination's {}", op, sizes, layout.sizes);
 }
 
+LayoutRef source_layout(const Body& destination) {
+  return destination.layout->dense ? destination.layout
+                                   : ops::preserved_layout(*destination.layout);
+}
+
 Write make_write(const char* op, Body& destination, TensorOrScalar&& source) {
-  LayoutRef layout =
-      destination.layout->dense ? destination.layout : ops::preserved_layout(*destination.layout);
-  return {&destination, map_node(op, std::move(source), std::move(layout), destination.dtype)};
+  return {&destination,
+          map_node(op, std::move(source), source_layout(destination), destination.dtype)};
 }
 
 // A tensor's handle keeps its values from changing, so its step needs no counted token.
@@ -100,6 +105,13 @@ void write(const char* op, const Tensor& destination, TensorOrScalar&& source) {
   if (!is_usual || !write_by_shortcut(Access::body(destination), Access::steps(*source),
                                       Access::is_expiring(source))) [[unlikely]]
     write_otherwise(op, destination, std::move(source));
+}
+
+void scatter_into(const char* op, const Tensor& destination, const Updates& updates) {
+  Body& body = defined_body(op, destination);
+  check_write(op, body, 0);
+  Write only{&body, scatter_node(op, nullptr, updates, source_layout(body))};
+  write_together({&only, 1});
 }
 
 }  // namespace graph

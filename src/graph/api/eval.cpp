@@ -15,6 +15,7 @@ std::string tell_about(const char* op, const TensorLike& t, Tell tell) {
   layout_of(op, t);
   const Tensor tensor{TensorArg(t)};
   Storage* const root = Access::body(tensor).storage.get();
+  if (root->is_open) fail_to_read_open();
   Walk walk;
   walk.until_unblocked([&] { return pose_problem(walk, {&root, 1}); });
   return tell(walk);
@@ -30,7 +31,7 @@ void eval(std::span<const Tensor> tensors) {
   roots.reserve(tensors.size());
   for (const Tensor& t : tensors) roots.push_back(graph::defined_body("eval", t).storage.get());
   graph::evaluate(roots);
-  for (graph::Storage* root : roots) graph::evaluate_or_throw(*root);
+  for (graph::Storage* root : roots) graph::evaluate_if_possible(*root);
 }
 
 std::string explain(const TensorLike& t) {

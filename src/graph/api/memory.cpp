@@ -42,6 +42,7 @@ Tensor evaluated_for_reading(const TensorLike& t) {
 Body& ready_for_writing(const char* op, const Tensor& t, std::optional<DType> expected) {
   check_pointer_type(op, t, expected);
   Body& body = Access::body(t);
+  graph::check_can_write_here(op, *body.storage);
   SINTER_CHECK(body.storage->writable, ValueError,
                "{}: the tensor's memory is read-only; use data(), or write to a clone() of it", op);
   graph::evaluate_or_throw(*body.storage);
@@ -53,7 +54,7 @@ Body& ready_for_writing(const char* op, const Tensor& t, std::optional<DType> ex
 Tensor TensorLike::eval() const {
   graph::layout_of("eval", *this);
   Tensor tensor{TensorArg(*this)};
-  graph::evaluate_or_throw(*graph::storage_to_evaluate(Access::body(tensor)));
+  graph::evaluate_if_possible(*graph::storage_to_evaluate(Access::body(tensor)));
   return tensor;
 }
 

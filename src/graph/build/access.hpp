@@ -5,6 +5,7 @@
 
 #include "graph/graph.hpp"
 #include "graph/storage/node.hpp"
+#include "graph/storage/trace.hpp"
 
 namespace sinter {
 
@@ -120,6 +121,15 @@ NodeRef map_node(const char* op, TensorOrScalar&& source, LayoutRef layout, DTyp
 
 /// The same from the steps of `source`, even if it has a shared value (reuse.hpp).
 NodeRef own_map_node(const char* op, TensorOrScalar&& source, LayoutRef layout, DType dtype);
+
+/// With no `base`, it is the source of a write.
+NodeRef scatter_node(const char* op, const Tensor* base, const Updates& updates, LayoutRef layout);
+
+/// Throws if this is the body of a scan, and the storage was not made there.
+inline void check_can_write_here(const char* op, const Storage& storage) {
+  if (Trace::innermost && !storage.is_local) [[unlikely]]
+    fail_to_write_in_body(op);
+}
 
 /// A tensor for the node. It stays pending even if it reads exposed memory.
 Tensor pending_tensor(NodeRef node);

@@ -8,6 +8,7 @@
 #include "graph/evaluate/budget.hpp"
 #include "graph/evaluate/evaluate.hpp"
 #include "graph/evaluate/summaries.hpp"
+#include "graph/storage/trace.hpp"
 #include "graph/write/settle.hpp"
 #include "support/check.hpp"
 
@@ -41,6 +42,29 @@ Tensor coordinates_along(const IntList& sizes, size_t dim) {
   return positions(make_layout("lookup", own));
 }
 
+// `sizes` are those that the indices broadcast to.
+void add_coordinates(NodeMaker& maker, std::span<const Coordinate> coordinates,
+                     const IntList& sizes) {
+  for (const auto& [dim, index] : coordinates) {
+    maker.add_leaf(Access::body(index.defined() ? index : coordinates_along(sizes, dim)));
+    maker.name_dim(dim);
+  }
+}
+
+// Each group is joined, and then counts as one part.
+Tensor concatenate_in_groups(std::span<const Tensor> parts, size_t dim, LayoutRef layout) {
+  runtime::PooledVector<Tensor> groups;
+  for (auto rest = parts; !rest.empty();) {
+    const auto group = rest.first(std::min(rest.size(), kMaxFusedParts));
+    IntList sizes = layout->sizes;
+    sizes[dim] = 0;
+    for (const Tensor& part : group) sizes[dim] += Access::layout(part)->sizes[dim];
+    groups.push_back(concatenate(group, dim, make_layout("cat", sizes)));
+    rest = rest.subspan(group.size());
+  }
+  return concatenate(groups, dim, std::move(layout));
+}
+
 }  // namespace
 
 const Layout& layout_of(const char* op, const TensorLike& t) {
@@ -65,6 +89,7 @@ Tensor allocate(const char* op, LayoutRef layout, DType dtype) {
   } catch (const LimitError& error) {
     fail<LimitError>("{}: {} {}: {}", op, dtype, layout->sizes, error.what());
   }
+  storage->is_local = Trace::innermost != nullptr;
   return whole(std::move(storage), std::move(layout), dtype);
 }
 
@@ -155,13 +180,6 @@ Tensor reduce(const Tensor& x, kernel::Combine combine, uint64_t dims) {
       make_layout("reduce", sizes), {&x, 1}));
 }
 
-Tensor scan(const Tensor& x, kernel::Combine combine, size_t dim, LayoutRef layout, DType dtype) {
-  return hand_over(node_over(
-      "cumsum",
-      {.kind = Kind::Scan, .dtype = dtype, .combine = combine, .dim = static_cast<uint8_t>(dim)},
-      std::move(layout), {&x, 1}));
-}
-
 Tensor contract(const char* op, const Tensor& a, const Tensor& b, uint64_t dims, LayoutRef layout,
                 bool is_free) {
   const problem::Recipe recipe{
@@ -179,6 +197,7 @@ Tensor concatenate(std::span<const Tensor> parts, size_t dim, LayoutRef layout) 
     return hand_over(node_over(
         "cat", {.kind = Kind::Concatenate, .dtype = dtype, .dim = static_cast<uint8_t>(dim)},
         std::move(layout), parts));
+  if (Trace::innermost) return concatenate_in_groups(parts, dim, std::move(layout));
 
   Tensor result = allocate("cat", layout, dtype);
   int64_t start = 0;
@@ -198,11 +217,23 @@ Tensor lookup(const char* op, const Tensor& source, std::span<const Coordinate> 
   const problem::Recipe recipe{.kind = Kind::Lookup, .dtype = Access::dtype(source), .wraps = wrap};
   NodeMaker maker(op, recipe, layout, static_cast<int>(1 + coordinates.size()));
   maker.add_leaf(Access::body(source));
-  for (const auto& [dim, index] : coordinates) {
-    maker.add_leaf(Access::body(index.defined() ? index : coordinates_along(layout->sizes, dim)));
-    maker.name_dim(dim);
-  }
+  add_coordinates(maker, coordinates, layout->sizes);
   return hand_over(pending_tensor(finish_within_budget(maker)));
+}
+
+NodeRef scatter_node(const char* op, const Tensor* base, const Updates& updates, LayoutRef layout) {
+  const auto& [values, coordinates, combine, wrap] = updates;
+  const problem::Recipe recipe{
+      .kind = Kind::Scatter, .dtype = Access::dtype(values), .combine = combine, .wraps = wrap};
+  NodeMaker maker(op, recipe, std::move(layout), static_cast<int>(2 + coordinates.size()));
+  maker.add_leaf(Access::body(values));
+  add_coordinates(maker, coordinates, Access::layout(values)->sizes);
+  if (base) maker.add_leaf(Access::body(*base));
+  return finish_within_budget(maker);
+}
+
+Tensor scatter(const char* op, const Tensor& base, const Updates& updates, LayoutRef layout) {
+  return hand_over(pending_tensor(scatter_node(op, &base, updates, std::move(layout))));
 }
 
 }  // namespace sinter::graph

@@ -75,7 +75,7 @@ Tensor value_if_reused(const TensorLike& expression) {
   Body* value = Access::kept_value(expression).load();
   if (!value) {
     NodeRef node = node_of(expression);
-    if (node->reads_exposed) return {};
+    if (node->reads_exposed || node->levels) return {};
     value = &keep(expression, shared_value(std::move(node)));
   }
   if (!is_shared_value(*value->storage)) return {};
@@ -86,7 +86,7 @@ Tensor value_if_reused(const TensorLike& expression) {
 Body& kept_value(const TensorLike& expression) {
   if (Body* value = Access::kept_value(expression).load()) return *value;
   NodeRef node = node_of(expression);
-  const bool can_be_shared = !node->reads_exposed && node->layout->numel > 0;
+  const bool can_be_shared = !node->reads_exposed && !node->levels && node->layout->numel > 0;
   return keep(expression,
               can_be_shared ? shared_value(std::move(node)) : pending_tensor(std::move(node)));
 }

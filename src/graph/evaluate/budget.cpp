@@ -10,13 +10,15 @@ namespace {
 
 Load exact_load(Walk& walk) {
   const problem::Problem& problem = walk.problem();
-  runtime::PooledVector<int> depths(walk.size(), 1);
+  runtime::PooledVector<int> depths(walk.size());
   int weight = 0;
   for (int node = 0; node < walk.size(); ++node) {
-    weight += own_weight(*walk.visit(node).node);
+    const Node& own = *walk.visit(node).node;
+    weight += own.weight;
     problem.for_each_read(node, [&](const problem::Read& read) {
-      if (read.node >= 0) depths[node] = std::max(depths[node], depths[read.node] + 1);
+      if (read.node >= 0) depths[node] = std::max(depths[node], depths[read.node]);
     });
+    depths[node] += !own.levels;
   }
   Load load = walk.visit(walk.size() - 1).node->load;
   load.weight.correct(weight);

@@ -6,6 +6,8 @@
 namespace sinter::graph {
 
 inline constexpr int64_t kMaxWeight = 256, kMaxDepth = 64, kMaxInputs = 32;
+/// The body of a scan, which cannot be cut, has a limit of its own.
+inline constexpr int64_t kMaxBodyWeight = 2048;
 
 inline bool may_be_over_budget(const Load& load) {
   return load.depth > 1 && (load.weight.count > kMaxWeight || load.depth > kMaxDepth ||

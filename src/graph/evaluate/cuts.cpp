@@ -17,6 +17,8 @@ bool is_trivial(const Node& node) {
   return node.load.weight.count <= tuning::kWorthKeeping && node.takes_no_memory();
 }
 
+bool is_storable(const Visit& visit) { return visit.storage && !visit.storage->is_open; }
+
 // A *place* is a node's number in the order in which the nodes were made, and the cut after it.
 class Cutter {
  public:
@@ -24,8 +26,9 @@ class Cutter {
       : walk_(walk), order_(walk.size()), last_reader_(walk.size()), crossing_(walk.size()) {
     std::iota(order_.begin(), order_.end(), 0);
     // The root stays last, also if another thread has since replaced a node under it.
-    std::ranges::sort(order_.begin(), order_.end() - 1, {},
-                      [&](int node) { return walk.visit(node).node->load.weight.end; });
+    std::ranges::sort(order_.begin(), order_.end() - 1, {}, [&](int node) {
+      return std::pair(walk.visit(node).node->load.weight.end, node);
+    });
     for (int place = 0; place < walk.size(); ++place)
       walk.problem().for_each_read(order_[place], [&](const problem::Read& read) {
         if (read.node >= 0) last_reader_[read.node] = place;
@@ -37,11 +40,12 @@ class Cutter {
   int cheapest_place() const {
     const int first = (walk_.size() - 1) / 4, last = (walk_.size() - 1) * 3 / 4;
     const auto price = [&](int place) {
-      return std::tuple(is_trivial(node_at(place)), crossing_[place].bytes,
+      return std::tuple(!can_store(place), place < first || place > last,
+                        is_trivial(node_at(place)), crossing_[place].bytes,
                         node_at(place).signature);
     };
-    int best = first;
-    for (int place = first; place <= last; ++place)
+    int best = 0;
+    for (int place = 0; place + 1 < walk_.size(); ++place)
       if (price(place) <= price(best)) best = place;
     return best;
   }
@@ -98,7 +102,7 @@ class Cutter {
     double bytes = 0;
   };
 
-  bool can_store(int place) const { return walk_.visit(order_[place]).storage != nullptr; }
+  bool can_store(int place) const { return is_storable(walk_.visit(order_[place])); }
 
   bool is_result(int place, int cut) const {
     const int node = order_[place];
@@ -156,9 +160,14 @@ Pieces further_pieces(Walk& walk) {
 }
 
 Pieces single_nodes(Walk& walk) {
+  List<uint8_t> is_read(walk.size());
+  for (const problem::Read& read : walk.problem().reads)
+    if (read.node >= 0) is_read[read.node] = 1;
   Pieces pieces;
-  for (int node = 0; node + 1 < walk.size(); ++node)
-    if (const Visit& visit = walk.visit(node); visit.storage && !is_trivial(*visit.node))
+  for (int node = 0; node < walk.size(); ++node)
+    if (const Visit& visit = walk.visit(node);
+        (is_read[node] || (node + 1 < walk.size() && !walk.has(problem::Kind::Recurrence))) &&
+        is_storable(visit) && !is_trivial(*visit.node))
       pieces.emplace_back().emplace_back(visit.storage);
   return pieces;
 }

@@ -30,14 +30,10 @@ void evaluate_together(std::span<Storage* const> roots, Cutting allowed) {
 
 bool pose_problem(Walk& walk, std::span<Storage* const> roots) {
   for (Storage* root : roots)
-    if (!walk.add(*root)) return false;
-  for (const Storage* root : roots) {
-    const int node = walk.node_of(*root);
-    if (node < 0) continue;
-    if (!walk.claim(node)) return false;
-    walk.problem().nodes[node].role = problem::Role::Result;
-    walk.visit(node).survives = true;
-  }
+    if (!root->is_open && !walk.add(*root)) return false;
+  for (const Storage* root : roots)
+    if (!root->is_open && !ask_for(walk, *root)) return false;
+  if (!add_siblings(walk)) return false;
   for (int node = walk.size(); node-- > 0;) {
     judge(walk, node);
     pass_survival_down(walk, node, false);

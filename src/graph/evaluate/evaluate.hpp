@@ -4,6 +4,7 @@
 
 #include "fuse/plan_cache.hpp"
 #include "graph/evaluate/cuts.hpp"
+#include "graph/storage/trace.hpp"
 
 namespace sinter::graph {
 
@@ -19,7 +20,8 @@ fuse::FoundPlan plan_or_cut(Walk& walk, Cutting allowed, Pieces& pieces);
 /// Not during a Flight, like all that follow.
 void evaluate(Pieces pieces);
 
-/// Computes those that are pending, in shared kernels. A fault is kept with its result, not thrown.
+/// Computes those that are pending and not open, in shared kernels. A fault is kept with its
+/// result, not thrown.
 void evaluate(std::span<Storage* const> roots);
 
 inline void evaluate(Storage& root) {
@@ -29,8 +31,15 @@ inline void evaluate(Storage& root) {
 
 /// As the user's own request: it throws the result's fault.
 inline void evaluate_or_throw(Storage& root) {
+  if (root.is_open) [[unlikely]]
+    fail_to_read_open();
   evaluate(root);
   if (root.fault) std::rethrow_exception(root.fault);
+}
+
+/// For `eval`, which in the body of a scan has nothing to do.
+inline void evaluate_if_possible(Storage& root) {
+  if (!root.is_open || !Trace::innermost) evaluate_or_throw(root);
 }
 
 }  // namespace sinter::graph

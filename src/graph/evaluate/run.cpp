@@ -15,12 +15,15 @@ using problem::Role;
 
 std::exception_ptr error_at(Walk& walk, fuse::Site site, int64_t value) {
   const Node& node = *walk.visit(site.node).node;
-  if (node.recipe.kind != problem::Kind::Lookup)
+  if (node.recipe.kind == problem::Kind::Map)
     return std::make_exception_ptr(
         ValueError(format("{}: integer division by zero; replace the zeros with where(), or "
                           "convert to a floating dtype",
                           ops::name_of(node.steps()[site.step].code.op))));
-  const int64_t size = node.steps()[0].token.body->layout->sizes[site.step - 1];
+  const Layout& indexed = node.recipe.kind == problem::Kind::Scatter
+                              ? *node.layout
+                              : *node.steps()[0].token.body->layout;
+  const int64_t size = indexed.sizes[site.step - 1];
   return std::make_exception_ptr(IndexError(
       format("{}: index {} is out of range for dimension {} of size {}; expected one from {} to {}",
              node.op, value, int{node.named_dims[site.step - 1]}, size,
@@ -38,10 +41,11 @@ void spread_faults(Walk& walk) {
 }
 
 void note_faults(Walk& walk, const fuse::Task& task, const runtime::Faults& faults) {
-  for (size_t bit = 0; bit < task.sites.size(); ++bit) {
-    Visit& visit = walk.visit(task.sites[bit].node);
-    if (faults.bits >> bit & 1 && !visit.fault)
-      visit.fault = error_at(walk, task.sites[bit], faults.values[bit]);
+  for (uint64_t bits = faults.bits; bits; bits &= bits - 1) {
+    const int bit = std::countr_zero(bits);
+    const fuse::Site site = task.sites[faults.first_site + bit];
+    if (Visit& visit = walk.visit(site.node); !visit.fault)
+      visit.fault = error_at(walk, site, faults.values[bit]);
   }
   spread_faults(walk);
 }
@@ -87,7 +91,8 @@ std::exception_ptr run(Walk& walk, const fuse::Plan& plan) {
     for (const int node : task.outputs) {
       if (problem.nodes[node].role == Role::Destination) continue;
       Visit& visit = walk.visit(node);
-      if (!recycled) visit.buffer = tensor_buffer(visit.node->bytes());
+      // A scatter's second kernel finds the memory that its first has filled.
+      if (!recycled && !visit.buffer.data()) visit.buffer = tensor_buffer(visit.node->bytes());
       arguments[problem.argument_of(node)] =
           reinterpret_cast<uintptr_t>((recycled ? recycled->buffer : visit.buffer).data());
     }
@@ -108,7 +113,9 @@ std::exception_ptr run(Walk& walk, const fuse::Plan& plan) {
     Visit& visit = walk.visit(node);
     if (!visit.survives) continue;
     // What reads exposed memory belongs to a live expression, which must read it anew each time.
-    const bool stays_pending = visit.node->reads_exposed && problem.nodes[node].role == Role::Inner;
+    // An open node has had the value of some step.
+    const bool stays_pending = (visit.node->reads_exposed || visit.node->levels) &&
+                               problem.nodes[node].role == Role::Inner;
     if (visit.buffer.data() && !stays_pending)
       publish(*visit.storage, visit.buffer, visit.fault);
     else

@@ -124,7 +124,9 @@ void note_summary(Storage& storage, const Node& node) {
   const Load& load = node.load;
   const bool has_large_input = load.largest_input >= kSummaryInputBytes &&
                                load.largest_input / kLeastShrinking >= storage.bytes;
-  if (node.reads_exposed || (!has_large_input && bytes_under_nodes() <= kUnlistedBytes)) return;
+  if (node.reads_exposed || node.levels ||
+      (!has_large_input && bytes_under_nodes() <= kUnlistedBytes))
+    return;
   const double kept_alive =
       static_cast<double>(load.inputs.count) * static_cast<double>(load.largest_input) +
       static_cast<double>(load.depth * kBytesOfANode);

@@ -5,6 +5,14 @@
 
 namespace sinter::graph {
 
+/// Makes a result of the storage, if it was pending. Like the next, it returns false if the walk is
+/// blocked.
+bool ask_for(Walk& walk, const Storage& storage);
+
+/// Asks for the other results of the walk's scans that are still held: their last states, and their
+/// outputs too if the steps have run before. So no scan runs more than twice.
+bool add_siblings(Walk& walk);
+
 /// Call on each node, from the last to the first, once its `outside` and `survives` are final.
 /// Unless it `gets_new_value`, a survivor stays pending and so keeps its operands alive.
 void pass_survival_down(Walk& walk, int node, bool gets_new_value);

@@ -20,6 +20,8 @@ void Walk::let_go() {
   flight_.reset();
   space_->visits.clear();
   space_->stack.clear();
+  space_->held.clear();
+  kinds_ = 0;
   space_->sources.clear();
   space_->index.clear();
   space_->source_of_step.clear();
@@ -74,6 +76,7 @@ bool Walk::descend() {
 
 bool Walk::record(Frame& frame) {
   const Node& node = *frame.node;
+  kinds_ |= 1U << static_cast<int>(node.recipe.kind);
   problem().nodes.push_back({node.recipe, node.layout.get(),
                              static_cast<int32_t>(problem().steps.size()),
                              static_cast<int16_t>(node.step_count), problem::Role::Inner});

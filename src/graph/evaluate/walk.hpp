@@ -64,6 +64,10 @@ class Walk {
   std::vector<Source>& sources() { return space_->sources; }
   int size() const { return static_cast<int>(space_->visits.size()); }
   Visit& visit(int node) { return space_->visits[node]; }
+  bool has(problem::Kind kind) const { return (kinds_ >> static_cast<int>(kind) & 1) != 0; }
+  /// Keeps a storage alive for as long as the visits are.
+  void hold(Ref<Storage> storage) { space_->held.push_back(std::move(storage)); }
+  std::span<const Ref<Storage>> held() const { return space_->held; }
   /// -1 if it was not pending.
   int node_of(const Storage& storage) const { return space_->index.find(storage).node; }
 
@@ -96,6 +100,7 @@ class Walk {
     StorageIndex index;
     std::vector<int> source_of_step;
     std::vector<Frame> stack;
+    std::vector<Ref<Storage>> held;
     std::vector<std::pair<const Step*, int>> numbers;
   };
 
@@ -110,6 +115,7 @@ class Walk {
   std::unique_ptr<Space> space_;
   std::optional<Flight> flight_;
   Ref<Storage> blocker_;
+  unsigned kinds_ = 0;  // a bit for each that was visited
 };
 
 /// Whether two number steps are copies of one. Equal values alone must not count, or a kernel would

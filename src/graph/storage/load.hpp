@@ -33,7 +33,7 @@ struct Load {
   /// Ops, with more for those that can fault. Nodes were made in the order of its `end`.
   Tally weight;
   Tally inputs;
-  int depth = 0;
+  int depth = 0;               ///< without open nodes, which cannot be cut off
   int64_t largest_input = 0;   ///< in bytes
   double source_elements = 0;  ///< in its inputs, and in the lazy factories that it starts from
 

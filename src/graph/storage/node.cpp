@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "graph/storage/trace.hpp"
 #include "ops/ops.hpp"
+#include "problem/recurrence.hpp"
 #include "support/recent.hpp"
 #include "support/tuning.hpp"
 
@@ -27,6 +29,8 @@ bool add_operand(Node& node, const Body& body) {
   if (storage.is_pending()) {
     const Locked guard(storage.lock);
     if (const Node* inner = storage.node.get()) {
+      if (inner->levels) check_still_open(*inner);
+      node.levels |= inner->levels;
       node.load.join(inner->load);
       node.reads_exposed |= inner->reads_exposed;
       node.can_fault |= inner->can_fault;
@@ -42,6 +46,18 @@ bool add_operand(Node& node, const Body& body) {
   return true;
 }
 
+bool has_indices(const Node& node) {
+  return node.recipe.kind == problem::Kind::Lookup || node.recipe.kind == problem::Kind::Scatter;
+}
+
+int weight_of(const Node& node) {
+  int weight = has_indices(node) ? kWeightOfFault : 0;
+  for (const Step& step : node.steps())
+    weight += step.code.can_fault ? kWeightOfFault
+                                  : step.code.op != Op::leaf && step.code.op != Op::number;
+  return std::max(weight, 1);
+}
+
 // It has 16 bits for each of the last four nodes, and is never 0.
 uint64_t next_signature(const Node& node) {
   auto hash = static_cast<uint64_t>(node.recipe.kind);
@@ -52,6 +68,7 @@ uint64_t next_signature(const Node& node) {
 }  // namespace
 
 bool Node::takes_no_memory() const {
+  if (problem::is_result(recipe.kind)) return false;
   return load.largest_input == 0 ||
          static_cast<double>(layout->numel) >
              std::max(tuning::kOversizedFactor * load.source_elements, tuning::kLeastOversized);
@@ -67,14 +84,6 @@ Body* Node::cloned_body() const {
 }
 
 int64_t bytes_under_nodes() { return made.bytes; }
-
-int own_weight(const Node& node) {
-  int weight = node.recipe.kind == problem::Kind::Lookup ? kWeightOfFault : 0;
-  for (const Step& step : node.steps())
-    weight += step.code.can_fault ? kWeightOfFault
-                                  : step.code.op != Op::leaf && step.code.op != Op::number;
-  return std::max(weight, 1);
-}
 
 // Releasing a token can end the node under it. That one waits in a list, so a chain takes no stack.
 void destroy(const Node* node) {
@@ -119,7 +128,7 @@ NodeRef NodeMaker::finish() {
   node_->load.depth = 1;
   node_->own_bytes = kBytesOfANode;
   int inputs = 0;
-  node_->can_fault = node_->recipe.kind == problem::Kind::Lookup;
+  node_->can_fault = has_indices(*node_);
   for (auto step = steps.begin(); step != steps.end(); ++step) {
     node_->can_fault |= step->code.can_fault;
     const auto is_same = [&](const Step& other) {
@@ -129,12 +138,17 @@ NodeRef NodeMaker::finish() {
     if (step->code.op == Op::leaf && std::none_of(steps.begin(), step, is_same))
       inputs += add_operand(*node_, resolve(step->token));
   }
-  node_->load.weight.add(own_weight(*node_), made.weight);
+  node_->weight = weight_of(*node_);
+  if (node_->levels || node_->recipe.kind >= problem::Kind::State) [[unlikely]] {
+    node_->weight = note_in_trace(*node_, node_->weight);
+    node_->load.depth -= node_->levels != 0;
+  }
+  node_->load.weight.add(node_->weight, made.weight);
   node_->load.inputs.add(inputs, made.inputs);
   node_->signature = next_signature(*node_);
   made.bytes += node_->own_bytes;
-  if (node_->load.source_elements == 0)
-    node_->load.source_elements = static_cast<double>(node_->layout->numel);
+  if (node_->load.source_elements == 0 || node_->recipe.kind == problem::Kind::Stacked)
+    node_->load.source_elements += static_cast<double>(node_->layout->numel);
   return std::move(owner_);
 }
 

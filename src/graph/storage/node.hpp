@@ -21,13 +21,17 @@ struct Node : Counted {
   problem::Recipe recipe;
   LayoutRef layout;  ///< dense
   const char* op;
-  runtime::PooledVector<uint8_t> named_dims;  ///< a lookup's dimensions, as its user counts them
+  runtime::PooledVector<uint8_t> named_dims;  ///< the indexed dimensions, as the user counts them
   int step_count = 0, capacity = 0;
+  int weight = 0;  ///< its own share of `Load::weight`
   Load load;
   int64_t own_bytes = 0;  ///< its share of `bytes_under_nodes`
   /// A hash of its ops and of those of the few nodes that were made before it. In a loop, it comes
   /// again in each iteration.
   uint64_t signature = 0;
+  /// A bit for each level at which it is open (problem/recurrence.hpp), and the serial number of
+  /// the deepest one's Trace.
+  uint64_t levels = 0, trace = 0;
   bool reads_exposed = false;
   bool can_fault = false;
   mutable const Node* next_dead = nullptr;
@@ -50,9 +54,6 @@ inline constexpr int64_t kBytesOfANode = 640;
 
 /// The nodes that this thread has made and not ended, with each input as often as it is read.
 int64_t bytes_under_nodes();
-
-/// The node's share of `Load::weight`.
-int own_weight(const Node& node);
 
 /// Puts a node together. It owns the tokens of the steps that it is given.
 class NodeMaker {

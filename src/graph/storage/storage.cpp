@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "graph/storage/node.hpp"
+#include "graph/storage/siblings.hpp"
 #include "graph/storage/summary_list.hpp"
 #include "graph/storage/tokens.hpp"
 #include "support/counters.hpp"
@@ -18,6 +19,7 @@ Storage::Storage(int64_t size) : bytes(size) {}
 
 Storage::~Storage() {
   if (is_summary) forget_summary(*this);
+  if (siblings) siblings->forget(*this);
   if (release) (*release)();
 }
 
@@ -28,6 +30,13 @@ Ref<const Node> Storage::pending_node() {
 }
 
 void destroy(Storage* storage) { delete storage; }
+
+Ref<Storage> try_to_share(Storage* storage) {
+  int64_t references = storage->references;
+  while (references > 0 && !storage->references.compare_exchange_weak(references, references + 1)) {
+  }
+  return Ref<Storage>::adopt(references > 0 ? storage : nullptr);
+}
 
 runtime::Buffer tensor_buffer(int64_t bytes) {
   runtime::Buffer buffer(static_cast<size_t>(bytes));
@@ -48,6 +57,7 @@ Ref<Storage> evaluated_storage(int64_t bytes) {
 Body* pending_body(Ref<const Node> node) {
   const Node& value = *node;
   auto storage = Ref<Storage>::adopt(new Storage(value.bytes()));
+  storage->is_open = value.levels != 0;
   storage->node = std::move(node);
   return new Body(std::move(storage), value.layout, 0, value.recipe.dtype);
 }

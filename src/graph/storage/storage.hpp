@@ -18,7 +18,9 @@ namespace sinter::graph {
 using detail::Body;
 struct Node;
 struct Part;
+class Siblings;
 void destroy(const Node* node);
+void destroy(Siblings* siblings);
 
 struct Storage : Counted, runtime::Pooled {
   explicit Storage(int64_t size);
@@ -31,7 +33,10 @@ struct Storage : Counted, runtime::Pooled {
   runtime::Buffer buffer;
   std::unique_ptr<std::function<void()>> release;  ///< of borrowed memory
   std::unique_ptr<Part> part;                      ///< set before any other thread can see it
+  Ref<Siblings> siblings;                          ///< likewise, if it is a result of a scan
   bool borrowed = false;
+  bool is_open = false;   ///< its node is, so it never gets memory
+  bool is_local = false;  ///< it was allocated in the body of a scan, which may write to it
   bool writable = true;
   bool is_snapshot = false;
   bool is_summary = false;  ///< it was listed in summary_list.hpp when it was made
@@ -61,6 +66,9 @@ struct Storage : Counted, runtime::Pooled {
 };
 
 void destroy(Storage* storage);
+
+/// For one that a list knows without counting it. Null if it is dying.
+Ref<Storage> try_to_share(Storage* storage);
 
 /// The bytes that all views of a storage lie in, if it is a copy of one that never changes.
 struct Part {

@@ -11,14 +11,6 @@ struct List {
   size_t count = 0;
 } summaries;
 
-// Null if it is dying.
-Ref<Storage> try_to_share(Storage* storage) {
-  int64_t references = storage->references;
-  while (references > 0 && !storage->references.compare_exchange_weak(references, references + 1)) {
-  }
-  return Ref<Storage>::adopt(references > 0 ? storage : nullptr);
-}
-
 }  // namespace
 
 size_t list_summary(Storage& storage) {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "graph/evaluate/walk.hpp"
+#include "graph/storage/trace.hpp"
 #include "graph/write/settle.hpp"
 #include "graph/write/write.hpp"
 #include "profile/listeners.hpp"
@@ -142,7 +143,8 @@ bool write_by_shortcut(Body& destination, std::span<const Step> steps, bool toke
   if (!address || !target.writable) [[unlikely]]
     return false;
   // The graph launches the same kernel, and has the problem that a profile needs to name it.
-  if (profile::is_on()) [[unlikely]]
+  // It also refuses what the body of a scan must not write.
+  if (profile::is_on() || Trace::innermost) [[unlikely]]
     return false;
 
   uint64_t arguments[kMaxArguments];

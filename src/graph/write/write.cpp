@@ -8,6 +8,7 @@
 #include "graph/write/settle.hpp"
 #include "graph/write/shortcut.hpp"
 #include "graph/write/snapshots.hpp"
+#include "ops/ops.hpp"
 #include "support/tuning.hpp"
 
 namespace sinter::graph {
@@ -32,14 +33,42 @@ Body* copied_body(const Node& source) {
              : nullptr;
 }
 
-// Makes the source a copy of a new tensor, and returns that one's storage, which is pending.
-Storage& through_temporary(Write& write) {
-  NodeMaker maker("copy_", {.dtype = write.destination->dtype}, write.source->layout, 1);
-  Body& temporary = *pending_body(std::move(write.source));
+bool scatters(const Write& write) { return write.source->recipe.kind == problem::Kind::Scatter; }
+
+// Returns the storage of a new, pending tensor that only the leaf holds.
+Storage& add_temporary(NodeMaker& maker, NodeRef value) {
+  Body& temporary = *pending_body(std::move(value));
   maker.add_leaf(temporary);
   drop_handle(temporary);
-  write.source = maker.finish();
   return *temporary.storage;
+}
+
+// Makes the source a copy of a new tensor, and returns that one's storage.
+Storage& through_temporary(Write& write) {
+  NodeMaker maker("copy_", {.dtype = write.destination->dtype}, write.source->layout, 1);
+  Storage& temporary = add_temporary(maker, std::move(write.source));
+  write.source = maker.finish();
+  return temporary;
+}
+
+// Gives the values and the indices of a scatter memory of their own.
+void detach_operands(Write& write) {
+  const Node& old = *write.source;
+  NodeMaker maker(old.op, old.recipe, old.layout, old.step_count);
+  runtime::PooledVector<Storage*> roots;
+  for (const Step& step : old.steps()) {
+    Body& operand = *step.token.body;
+    if (const NodeRef node = operand.storage->pending_node(); node && node->step_count == 0) {
+      maker.add_leaf(operand);
+      continue;
+    }
+    NodeMaker copy(old.op, {.dtype = operand.dtype}, ops::preserved_layout(*operand.layout), 1);
+    copy.add_leaf(operand);
+    roots.push_back(&add_temporary(maker, copy.finish()));
+  }
+  for (const uint8_t dim : old.named_dims) maker.name_dim(dim);
+  write.source = maker.finish();
+  evaluate(roots);
 }
 
 // A pending value that is overwritten whole, and that nothing reads, need never be computed. If
@@ -59,6 +88,7 @@ bool replace_unread(Write& write) {
 
 // Gives each source memory of its own, from which it is then copied.
 void detach_sources(std::span<Write> writes) {
+  if (scatters(writes[0])) return detach_operands(writes[0]);
   runtime::PooledVector<Storage*> roots;
   for (Write& write : writes) {
     const Body* copied = copied_body(*write.source);
@@ -79,8 +109,8 @@ class Attempt {
 
   Outcome make(bool settled, Cutting allowed, Pieces& pieces) {
     walk_.until_unblocked([&] {
-      return std::ranges::all_of(writes_,
-                                 [&](const Write& write) { return walk_.add(write.source); });
+      const auto add = [&](const Write& write) { return walk_.add(write.source); };
+      return std::ranges::all_of(writes_, add) && add_siblings(walk_);
     });
     const bool copies_operands = !settled && are_overlaps_small();
     if (!mark_aliases(copies_operands)) return Outcome::NeedsTemporary;
@@ -96,7 +126,7 @@ class Attempt {
 
     if (const std::exception_ptr fault = run(walk_, *plan)) std::rethrow_exception(fault);
     for (Heir& heir : heirs_) heir.inherit();
-    if (walk_.size() == 1 && lasting) {
+    if (walk_.size() == 1 && lasting && !scatters(writes_[0])) {
       writes_[0].destination->note_address();
       for (const Source& source : walk_.sources()) source.body->note_address();
       remember_shortcut(walk_.problem(), *lasting);
@@ -148,6 +178,7 @@ class Attempt {
   }
 
   // Returns false if an input overlaps a destination from another start, and is not to be copied.
+  // A scatter does not go through its destination in order, and so must not read it at all.
   bool mark_aliases(bool copies_operands) {
     problem::Problem& problem = walk_.problem();
     walk_.arguments().resize(problem.scratch_argument());
@@ -156,7 +187,8 @@ class Attempt {
       for (size_t i = 0; i < writes_.size() && read.node < 0; ++i) {
         if (copies_operands && !is_in_place(*source.body, *writes_[i].destination)) continue;
         const Aliasing aliasing = aliasing_of(*source.body, *writes_[i].destination);
-        if (aliasing == Aliasing::Other) return false;
+        if (aliasing == Aliasing::Other || (aliasing != Aliasing::None && scatters(writes_[i])))
+          return false;
         if (aliasing == Aliasing::SameStart) read.destination = static_cast<int8_t>(i);
       }
     }
@@ -186,8 +218,9 @@ class Attempt {
       if (!visit.storage) continue;
       judge(walk_, node);
       Role& role = walk_.problem().nodes[node].role;
-      const bool in_the_way = visit.outside && visit.reads_destination &&
-                              !visit.node->reads_exposed && walk_.claim(node) && visit.exclusive;
+      const bool in_the_way = visit.outside && visit.reads_destination && role != Role::Result &&
+                              !visit.node->levels && !visit.node->reads_exposed &&
+                              walk_.claim(node) && visit.exclusive;
       Body* const destination = in_the_way ? destination_copying(visit) : nullptr;
       if (destination) {
         role = Role::Inner;
@@ -226,6 +259,8 @@ class Attempt {
 }  // namespace
 
 void write_together(std::span<Write> writes) {
+  for (const Write& write : writes)
+    if (write.source->levels) fail_to_read_open();
   if (writes.size() == 1 && replace_unread(writes[0])) return;
   for (const Write& write : writes) evaluate_or_throw(*write.destination->storage);
 

@@ -1,0 +1,1 @@
+sinter_test(scan sinter_test_support)
