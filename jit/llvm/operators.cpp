@@ -35,6 +35,17 @@ Value first_lanes(const Value& count, Shape shape) {
   return wide_mask(lane_numbers(emitter, type, shape) < cast(count, type));
 }
 
+Value to_whole_vectors(const Value& value, int lanes) {
+  const int copies = std::max(1, lanes / value.shape.elements());
+  return value.emitter->regroup(join(std::vector(copies, value)), lanes);
+}
+
+Value from_whole_vectors(const Value& value, Shape shape) {
+  Value result = value.emitter->regroup(value, shape.lanes);
+  result.shape = shape;
+  return result;
+}
+
 Value wide_mask(const Value& mask) {
   Emitter& emitter = *mask.emitter;
   if (!emitter.target.has_wide_masks(mask.shape.lanes)) return mask;

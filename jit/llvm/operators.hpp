@@ -17,6 +17,10 @@ Value first_lanes(const Value& count, Shape shape);
 /// The same mask, in the form that Target::has_wide_masks asks for.
 Value wide_mask(const Value& mask);
 
+/// The elements in vectors of `lanes` lanes, repeated if they are too few to fill one; and back.
+Value to_whole_vectors(const Value& value, int lanes);
+Value from_whole_vectors(const Value& value, Shape shape);
+
 constexpr Type integer_type(int bytes, bool with_sign) {
   const int narrowest = static_cast<int>(with_sign ? Type::I8 : Type::U8);
   return static_cast<Type>(narrowest + std::countr_zero(static_cast<unsigned>(bytes)));

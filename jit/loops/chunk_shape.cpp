@@ -92,7 +92,10 @@ class Body {
 
 Shape choose_chunk_shape(const IndexedProgram& program, Id loop, Target target) {
   const Body body(program, loop, target);
-  const int lanes = body.lanes(), pressure = body.pressure(lanes);
+  const int few_lanes = few_lanes_of(program.code[loop]);
+  const int lanes = few_lanes ? std::min(body.lanes(), few_lanes) : body.lanes();
+  // Each step of a recurrence waits for the one before, which takes longer than any spill.
+  const int pressure = program.contains(loop, Prim::Assign) ? 0 : body.pressure(lanes);
   const int instructions = body.instructions(lanes);
   const int room = target.vector_registers() * tuning::kRegisterBudgetPercent / 100;
   int parts = tuning::kInterleavedVectors;
@@ -103,8 +106,7 @@ Shape choose_chunk_shape(const IndexedProgram& program, Id loop, Target target) 
   const int most =
       body.has_functions() ? tuning::kMaxMainLoopWithFunctions : tuning::kMaxMainLoopInstructions;
   while (parts > 1 && (parts * pressure > room || parts * instructions > most)) parts /= 2;
-  if (const int few = few_lanes_of(program.code[loop])) parts = std::clamp(few / lanes, 1, parts);
-  return {lanes, parts};
+  return {lanes, few_lanes ? std::min(parts, few_lanes / lanes) : parts};
 }
 
 }  // namespace sinter::jit

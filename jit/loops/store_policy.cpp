@@ -36,9 +36,11 @@ bool StorePolicy::can_bypass(const Instruction& in) const {
   return std::ranges::count(bypassing_, stream_of(program_, in, loop_));
 }
 
-// Float sums assign lanes to accumulators by their distance from the loop's start.
+// Float sums assign lanes to accumulators by their distance from the loop's start. A recurrence
+// would go through all of its steps once more, for the sake of a store after the last.
 Value StorePolicy::lanes_to_alignment(const Value& count) {
   const Value none = integer(emitter_, 0);
+  if (program_.contains(loop_, Prim::Assign) && program_.contains(loop_, Prim::Loop)) return none;
   for (const Id id : program_.held_by(loop_, Prim::Accumulate))
     if (is_ordered(program_.code[id])) return none;
   if (stores_.empty() || !std::has_single_bit(static_cast<unsigned>(stores_[0].lane_bytes)))

@@ -13,7 +13,7 @@ class Registers {
   explicit Registers(const Value& model) : model_(model), emitter_(*model.emitter) {}
 
   Value of(const Value& value) const {
-    return emitter_.regroup(emitter_.broadcast(value, model_.shape),
+    return to_whole_vectors(emitter_.broadcast(value, model_.shape),
                             emitter_.target.lanes_of(model_.type));
   }
   Value all_lanes() const { return integer(emitter_, -1, is_single() ? Type::I16 : Type::I8); }
@@ -21,8 +21,8 @@ class Registers {
   std::string suffix() const { return is_single() ? ".ps.512" : ".pd.512"; }
 
   Value call(const std::string& name, Type type, std::initializer_list<Value> arguments) const {
-    return emitter_.regroup(emitter_.intrinsic("llvm.x86.avx512." + name, type, arguments),
-                            model_.shape.lanes);
+    return from_whole_vectors(emitter_.intrinsic("llvm.x86.avx512." + name, type, arguments),
+                              model_.shape);
   }
 
  private:

@@ -10,7 +10,9 @@ namespace {
 constexpr int kHalves = 32;  // in a register of AVX-512
 
 // There, one shuffle does the work of a conversion and a shift.
-bool is_shuffled(const Value& x) { return x.varying() && x.emitter->target.is_avx512(); }
+bool is_shuffled(const Value& x) {
+  return 2 * x.shape.lanes == kHalves && x.emitter->target.is_avx512();
+}
 
 // Half i of each register becomes its half `source(i)`. The order comes from a table, since LLVM
 // would replace a shuffle that it knows by a slower one.

@@ -70,10 +70,10 @@ Value look_up_bytes(Type type, std::span<const std::byte> table, const Value& in
 Value look_up(Type type, std::span<const std::byte> table, const Value& index) {
   Emitter& emitter = *index.emitter;
   const int lanes = emitter.target.lanes_of(type);
-  if (emitter.target.vector_bytes() >= 32 && size_of(type) >= 4 && index.shape.lanes >= lanes) {
+  if (emitter.target.vector_bytes() >= 32 && size_of(type) >= 4 && index.varying()) {
     const Value found =
-        look_up_in_registers(type, table, 0, kTableEntries, emitter.regroup(index, lanes));
-    return emitter.regroup(found, index.shape.lanes);
+        look_up_in_registers(type, table, 0, kTableEntries, to_whole_vectors(index, lanes));
+    return from_whole_vectors(found, index.shape);
   }
   if (!emitter.target.is_x86() && size_of(type) == 4 && index.shape.lanes == lanes &&
       std::ssize(table) <= 2L * emitter.target.vector_bytes())

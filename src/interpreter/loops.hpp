@@ -57,9 +57,6 @@ enum class Move : uint8_t {
   Store,
 };
 
-/// What varies in a scatter.
-enum class Scattered : uint8_t { Nothing, Values, ValuesAndOffsets };
-
 /// Handlers for the kAccumulators lanes in `out` (in `in[0]` for Fold), with the identity in
 /// `in[1]`.
 enum class Reduce : uint8_t { Reset, Accumulate, Fold };
@@ -75,12 +72,14 @@ struct Loops {
   /// Takes the varying float `in[0]` through the links that the next `detail` commands hold. Each
   /// has its operand in `in[0]` and its link_code in `detail`.
   Handler (*chain)(kernel::Type);
+  /// Runs a whole Loop on floats of this type; see actions.hpp.
+  Handler (*tight_loop)(kernel::Type);
   /// Combine::Min or Max of two floats, which both vary or both do not.
   Handler (*extreme)(kernel::Combine, kernel::Type, Form);
   Handler (*reduce)(Reduce, kernel::Combine, kernel::Type);
   Handler (*move)(Move, int element_size);
-  /// Combines the values `in[2]` into memory, lane after lane. It is addressed as a Move's, and
-  /// `detail` is a Scattered.
+  /// Combines `in[2]` into memory that is addressed as a Gather's, lane after lane. Unless `detail`
+  /// is set, there is only one value and no offset.
   Handler (*scatter)(kernel::Combine, kernel::Type);
   /// Between the lanes of 2 to 4 channels in `in`, and interleaved memory at `out`.
   Handler (*channels)(bool store, int count, int element_size);

@@ -5,6 +5,7 @@
 #include "interpreter/code.hpp"
 #include "interpreter/registers.hpp"
 #include "interpreter/schedule.hpp"
+#include "interpreter/tight_loop.hpp"
 #include "support/check.hpp"
 
 namespace sinter::interpreter {
@@ -80,7 +81,7 @@ class Lowering {
       case Prim::Read: return emit_copy(id, result(id), in.a);
       case Prim::Assign: return emit_copy(in.a, cells_[in.a], in.b);
       case Prim::Scatter: return lower_scatter(id);
-      default: return lower_arithmetic(id, in.a, in.b, in.c);
+      default: return lower_arithmetic(id);
     }
   }
 
@@ -125,13 +126,14 @@ class Lowering {
       emit({displace, out, {cell(from), zero_}});
   }
 
-  // The value in every lane, for the current command only.
-  Cell lanes(Id id) {
-    if (id == kNone || varies(id)) return cell(id);
-    const Cell copies = registers_.take(size(id), now_, now_);
-    emit_splat(copies, cell(id), size(id));
+  // These two give a value in every lane, for the current command only.
+  Cell splat(Cell value, int element_size) {
+    const Cell copies = registers_.take(element_size, now_, now_);
+    emit_splat(copies, value, element_size);
     return copies;
   }
+
+  Cell lanes(Id id) { return id == kNone || varies(id) ? cell(id) : splat(cell(id), size(id)); }
 
   void lower_scalar(Id id) {
     const Cell bits = cells_[id] = code_.arguments.scalars + static_cast<Cell>(in_[id].immediate);
@@ -141,9 +143,11 @@ class Lowering {
 
   // Arithmetic.
 
-  void lower_arithmetic(Id id, Id a, Id b, Id c) {
+  void lower_arithmetic(Id id) {
     const Instruction& in = in_[id];
-    const Prim prim = arithmetic_of(in);
+    const Prim prim = in.prim;
+    const Id c = in.c;
+    Id a = in.a, b = in.b;
     if (is_function(prim))
       return emit({loops_.function(in), result(id), {cell(a), cell(b), cell(c)}, form(a, b, c)});
 
@@ -209,16 +213,20 @@ class Lowering {
     }
   }
 
+  // What an Accumulate or a Scatter does to two operands that vary if it does.
+  Handler combination(const Instruction& in) const {
+    const Form both = in.varying ? 0b11 : 0;
+    if (is_float(in.type) && combine_of(in) >= Combine::Min)
+      return loops_.extreme(combine_of(in), in.type, both);
+    return loops_.arithmetic(primitive_of(combine_of(in)), in.type, in.type, both);
+  }
+
   void lower_accumulate(Id id) {
     const Instruction& in = in_[id];
     if (in_[program_.holder_of(id)].prim == Prim::VectorLoop)
       emit_reduce(Reduce::Accumulate, id, cells_[id], lanes(in.a));
-    else if (is_float(in.type) && combine_of(in) >= Combine::Min)
-      emit({loops_.extreme(combine_of(in), in.type, form(id, in.a, kNone)),
-            cells_[id],
-            {cells_[id], cell(in.a)}});
     else
-      lower_arithmetic(id, id, in.a, kNone);
+      emit({combination(in), cells_[id], {cells_[id], cell(in.a)}});
   }
 
   // Loops.
@@ -238,21 +246,49 @@ class Lowering {
                               .increment = in.c == kNone ? one_ : cell(in.c),
                               .shadowed = shadowed});
     emit({.run = function, .detail = controls_[loop]});
-    control(loop).body = next_command();
   }
 
   void lower_loop(Id loop) {
     enter(loop, enter_loop);
+    const std::optional<TightLoop> tight = find_tight_loop(program_, places_, loop);
+    const uint32_t head = tight ? emit_tight_loop(loop, *tight) : 0;
+    control(loop).body = next_command();
     lower_range(loop + 1, program_.end_of(loop));
     emit({.run = repeat_loop, .detail = controls_[loop]});
+    if (tight) code_.commands[head].out = next_command() - head;
+  }
+
+  // Returns the number of the handler's command.
+  uint32_t emit_tight_loop(Id loop, const TightLoop& tight) {
+    const uint16_t axis = in_[loop].slot;
+    std::vector<Command> actions;
+    for (auto [command, value, access] : tight.actions) {
+      if (value != kNone)
+        command = {nullptr, command.out, {cell(value), varies(value)}, command.detail};
+      if (access != kNone) {
+        const Cell step = axis == kNoAxis ? zero_ : stride(in_[access].slot, axis);
+        command = {
+            nullptr, command.out, {address(access), lane_stride(access), step}, command.detail};
+      }
+      actions.push_back(command);
+    }
+    const uint32_t head = next_command();
+    const LoopControl& bounds = control(loop);
+    emit({.run = loops_.tight_loop(tight.type),
+          .in = {bounds.begin, bounds.end, bounds.increment, vector_loop_ != kNone},
+          .detail = static_cast<uint32_t>(actions.size())});
+    code_.commands.insert(code_.commands.end(), actions.begin(), actions.end());
+    return head;
   }
 
   void lower_vector_loop(Id loop) {
     enter(loop, enter_vector_loop);
     vector_loop_ = loop;
+    control(loop).body = next_command();
     lower_block(loop, false);
     control(loop).ragged_body = next_command();
     lower_block(loop, true);
+    vector_loop_ = kNone;
     control(loop).exit = next_command();
     control(loop).block = registers_.lay_out();
     control(loop).granule = granule(loop);
@@ -391,13 +427,27 @@ class Lowering {
 
   void lower_scatter(Id id) {
     const Instruction& in = in_[id];
-    const Scattered varying = varies(in.a) ? Scattered::ValuesAndOffsets
-                              : varies(id) ? Scattered::Values
-                                           : Scattered::Nothing;
-    emit({loops_.scatter(combine_of(in), in.type),
-          0,
-          {address(id), lane_stride(id), varies(id) ? lanes(in.b) : cell(in.b), cell(in.a)},
-          static_cast<uint32_t>(varying)});
+    if (places_[id].lane_stride == 1 && !varies(in.a) && in.type != Type::Bool)
+      return scatter_vectors(id);
+    Command command{
+        loops_.scatter(combine_of(in), in.type), 0, {address(id), lane_stride(id)}, varies(id)};
+    command.in[2] = varies(id) ? lanes(in.b) : cell(in.b);
+    if (varies(id)) command.in[3] = varies(in.a) ? cell(in.a) : splat(zero_, size_of(Type::I64));
+    emit(command);
+  }
+
+  // The lanes are consecutive, and so they never meet.
+  void scatter_vectors(Id id) {
+    const Instruction& in = in_[id];
+    const Cell memory = address(id), values = lanes(in.b);
+    const auto store = [&](Cell from) {
+      emit({loops_.move(Move::Store, size(id)), 0, {memory, one_, from}});
+    };
+    if (combine_of(in) == Combine::Replace) return store(values);
+    const Cell elements = ragged_ ? registers_.take(size(id), now_, now_) : memory;
+    if (ragged_) emit({loops_.move(Move::Load, size(id)), elements, {memory, one_, one_}});
+    emit({combination(in), elements, {elements, values}});
+    if (ragged_) store(elements);
   }
 
   void load_channels(Id host) {

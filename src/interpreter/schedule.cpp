@@ -230,15 +230,14 @@ class Scheduler {
 
 std::vector<Placement> schedule(const IndexedProgram& program) { return Scheduler(program).run(); }
 
-Prim arithmetic_of(const Instruction& instruction) {
+Prim primitive_of(Combine combine) {
   constexpr Prim kByCombine[] = {Prim::Add, Prim::Mul, Prim::Min, Prim::Max};
-  return instruction.prim == Prim::Accumulate ? kByCombine[instruction.immediate]
-                                              : instruction.prim;
+  return kByCombine[static_cast<int>(combine)];
 }
 
 std::optional<Link> link_of(const Instruction& in, Id value) {
   const bool first = in.a == value, accumulates = in.prim == Prim::Accumulate;
-  switch (arithmetic_of(in)) {
+  switch (accumulates ? primitive_of(combine_of(in)) : in.prim) {
     case Prim::Add: return Link::Add;
     case Prim::Sub: return first ? Link::Subtract : Link::SubtractFrom;
     case Prim::Mul: return in.a == in.b ? Link::Square : Link::Multiply;

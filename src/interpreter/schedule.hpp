@@ -35,8 +35,8 @@ struct Placement {
 /// One placement for each instruction.
 std::vector<Placement> schedule(const kernel::IndexedProgram& program);
 
-/// The primitive that an instruction computes with: for an Accumulate, that of its Combine.
-kernel::Prim arithmetic_of(const kernel::Instruction& instruction);
+/// The primitive that does the work of any Combine but Replace, NaNs and zeros aside.
+kernel::Prim primitive_of(kernel::Combine combine);
 
 /// The link that does an instruction to its operand `value`, if a chain has one.
 std::optional<Link> link_of(const kernel::Instruction& instruction, kernel::Id value);

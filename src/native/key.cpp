@@ -41,6 +41,8 @@ std::string summary_of(const kernel::Program& program) {
   for (const Instruction& in : program.code) {
     if (in.prim == Prim::Call) mention(features, name_of(static_cast<Function>(in.immediate)));
     if (in.prim == Prim::Accumulate) mention(features, name_of(static_cast<Combine>(in.immediate)));
+    if (in.prim == Prim::Assign) mention(features, "scan");
+    if (in.prim == Prim::Scatter) mention(features, "scatter");
   }
   return format("{} ->{}, {} instructions{}{}", inputs, outputs, program.code.size(),
                 features.empty() ? "" : ",", features)

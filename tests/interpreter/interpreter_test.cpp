@@ -6,9 +6,11 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "interpreter/actions.hpp"
 #include "interpreter/code.hpp"
 #include "kernel/arithmetic.hpp"
 #include "kernel/first_release.hpp"
+#include "kernel/samples.hpp"
 #include "kernel/serialize.hpp"
 #include "support/random_program.hpp"
 
@@ -175,6 +177,55 @@ TEST_P(EveryLevel, AnInnerLoopTakesOverItsAxis) {
   Launch launch = row.finish();
   launch.tame = true;
   expect_agreement(std::move(launch));
+}
+
+TEST_P(EveryLevel, CarriesVariablesOverAnyNumberOfLanes) {
+  for (const Type type : {Type::F32, Type::F64}) {
+    expect_agreement(tame_launch_of(biquads(std::nullopt, type), 1, 50));
+    for (const int lanes : {1, 3, 4, 8, 11, 16, 32, 33, 1100})
+      expect_agreement(tame_launch_of(biquads(0, type), lanes, 20));
+  }
+  for (const Type type : {Type::Bool, Type::I16, Type::F32})
+    for (const int lanes : {3, 200}) expect_agreement(launch_of(delay_line(type), lanes, 7));
+}
+
+TEST_P(EveryLevel, ScattersInTheOrderOfTheLanes) {
+  for_each_scatter([](Combine how, Type type) {
+    expect_agreement(tame_launch_of(histogram(how, type), 1500));
+    for (const Stride stride : {0, 1, 2})
+      for (const int lanes : {5, 64})
+        expect_agreement(tame_launch_of(row_scatter(how, type, stride), lanes, 9));
+  });
+}
+
+// The handlers of one step of the program's last Loop, without the one that repeats it.
+std::vector<interpreter::Handler> handlers_of_a_step(const interpreter::Code& code) {
+  std::vector<interpreter::Handler> handlers;
+  for (size_t i = code.controls.back().body; code.commands[i].run != interpreter::repeat_loop; ++i)
+    if (code.commands[i].run) handlers.push_back(code.commands[i].run);
+  return handlers;
+}
+
+TEST(Interpreter, ReadsAndComputesVariablesInPlace) {
+  const interpreter::Loops& loops = loops_for(Isa::Portable);
+  const auto copies_in = [&](const Program& program) {
+    return std::ranges::count(handlers_of_a_step(lower(program, loops)),
+                              loops.move(interpreter::Move::Copy, 4));
+  };
+  EXPECT_EQ(copies_in(biquads(8)), 0);
+  EXPECT_GT(copies_in(delay_line(Type::F32)), 0);
+}
+
+TEST(Interpreter, RunsAFilterAsATightLoop) {
+  using interpreter::Command;
+  const interpreter::Loops& loops = loops_for(Isa::Portable);
+  const interpreter::Code code = lower(biquads(std::nullopt), loops);
+  const auto head = std::ranges::find(code.commands, loops.tight_loop(Type::F32), &Command::run);
+  ASSERT_NE(head, code.commands.end());
+  const std::span actions(head + 1, head->detail);
+  const auto repeat =
+      std::ranges::find(actions, action_code(interpreter::Action::Repeat), &Command::detail);
+  EXPECT_EQ(repeat->in[0], 8) << "a load, a store, and six actions for nine operations";
 }
 
 TEST(Interpreter, MultipliesAndAddsInOneLoopOverTheOperands) {

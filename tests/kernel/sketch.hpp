@@ -1,6 +1,7 @@
 // Small programs over a matrix, written by hand.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 
 #include "kernel/arithmetic.hpp"
@@ -34,6 +35,12 @@ class Sketch {
     builder.end_loop();
   }
 
+  void down_rows(const std::function<void()>& body) {
+    builder.begin_loop(kRows, zero, builder.extent(kRows));
+    body();
+    builder.end_loop();
+  }
+
   kernel::Program finish() {
     builder.end_loop();
     return builder.finish();
@@ -54,10 +61,18 @@ inline Launch launch_of(const kernel::Program& program, int64_t columns, int64_t
   Launch launch{program, {1, columns, rows}, {}};
   for (const kernel::Operand& operand : program.operands) {
     const int64_t stride = operand.strides[Sketch::kColumns];
-    const int64_t row_stride = operand.strides[Sketch::kRows] ? columns * stride : 0;
+    const int64_t row_stride =
+        operand.strides[Sketch::kRows] ? std::max<int64_t>(columns * stride, 1) : 0;
     launch.strides.insert(launch.strides.end(), {0, stride, row_stride});
   }
   launch.seed = static_cast<uint64_t>(columns * rows);
+  return launch;
+}
+
+/// The same without infinities and NaNs, which a recurrence would never forget.
+inline Launch tame_launch_of(const kernel::Program& program, int64_t columns, int64_t rows = 1) {
+  Launch launch = launch_of(program, columns, rows);
+  launch.tame = true;
   return launch;
 }
 

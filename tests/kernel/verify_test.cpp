@@ -26,6 +26,7 @@ TEST(Primitives, KeepTheNumbersThatStoredProgramsHold) {
   EXPECT_EQ(static_cast<int>(Prim::Add), 12);
   EXPECT_EQ(static_cast<int>(Prim::Call), 40);
   EXPECT_EQ(static_cast<int>(Prim::MaxOrNan), 45);
+  EXPECT_EQ(static_cast<int>(Prim::Scatter), 49);
 }
 
 TEST(Primitives, OfEachNumberComeBackFromTheirBytes) {

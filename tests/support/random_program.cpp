@@ -63,6 +63,7 @@ class Generator {
 
   int long_extent() {
     const int kind = random_.below(10);
+    if (kind < 1) return random_.between(1, 16);
     if (kind < 4) return random_.between(1, 70);
     if (kind < 8) return 16 * random_.between(1, 17) + random_.one_of({-1, 0, 0, 1});
     return (512 << random_.below(3)) + random_.one_of({-64, -1, 0, 1, 35, 200});
@@ -153,7 +154,8 @@ class Generator {
     if (kind < 20) return fault();
     if (kind < 24) return channels();
     if (kind < 27) return scatter();
-    if (kind < 32) return use_variable();
+    if (kind < 31) return use_variable();
+    if (kind < 33) return float_recurrence();
     const Value made = kind < 43 ? leaf(any_type()) : kind < 62 ? chain() : compute();
     values_.push_back(made);
   }
@@ -200,6 +202,47 @@ class Generator {
       next.emplace_back(variable, computes ? chain(type) : pick(type));
     }
     for (const auto& [variable, value] : next) builder_.assign(variable, value);
+  }
+
+  // A filter, whose steps do nothing but float arithmetic and plain accesses.
+  void float_recurrence() {
+    const int axis = random_.between(2, 3);
+    if (is_open(axis)) return;
+    const Type type = random_.one_of({Type::F32, Type::F64});
+    std::vector<Value> state, known = {pick(type)};
+    for (int left = random_.between(1, 3); left > 0; --left)
+      state.push_back(builder_.variable(pick(type)));
+    builder_.begin_loop(axis, index(0), builder_.extent(axis),
+                        random_.percent(10) ? index(2) : Value{});
+    scopes_.push_back({axis});
+    for (const Value variable : state) known.push_back(builder_.read(variable));
+    for (int left = random_.between(3, 12); left > 0; --left) filter_statement(known, state);
+    for (const Value variable : state) builder_.assign(variable, random_.one_of(known));
+    const Value term = random_.one_of(known),
+                accumulator = builder_.accumulate(combine_for(term), term);
+    scopes_.pop_back();
+    builder_.end_loop();
+    if (random_.percent(30)) store(builder_.total(accumulator));
+    for (const Value variable : state) store(builder_.read(variable));
+  }
+
+  void filter_statement(std::vector<Value>& known, const std::vector<Value>& state) {
+    const Value a = random_.one_of(known), b = random_.one_of(known), c = random_.one_of(known);
+    const Type type = a.type(), stored = random_.one_of({type, Type::F32});
+    switch (random_.below(10)) {
+      case 0: return known.push_back(convert(load_shareable(stored), type));
+      case 1: return store(convert(known.back(), stored));
+      case 2: return builder_.assign(random_.one_of(state), a);
+      case 3: return known.push_back(builder_.read(random_.one_of(state)));
+      case 4: return known.push_back(a * b - c);
+      case 5: return known.push_back(a - b * c);
+      case 6: return known.push_back(a * b + c);
+      case 7: return known.push_back(-a);
+      default:
+        const Prim prim =
+            random_.one_of({Prim::Sub, Prim::Mul, Prim::Div, Prim::Min, Prim::MaxOrNan});
+        return known.push_back(builder_.compute(prim, type, a, b));
+    }
   }
 
   // Values.

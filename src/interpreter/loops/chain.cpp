@@ -1,8 +1,6 @@
 // Several float operations in one loop. A loop for one operation is bound by its stores, so a chain
 // takes as many vectors as the CPU's registers hold through all of its links before it stores them.
-#include "interpreter/loops/level.hpp"
-#include "math/bitwise.hpp"
-#include "math/pack.hpp"
+#include "interpreter/loops/links.hpp"
 
 namespace sinter::interpreter::SINTER_LEVEL {
 namespace {
@@ -14,46 +12,16 @@ constexpr int kMostVectors = 16;
 constexpr int kMostVectors = 8;
 #endif
 
-template <Link kLink, class V>
-SINTER_LANEWISE V combined(const V& t, const V& c) {
-  using math::bits_of, math::from_bits;
-  if constexpr (kLink == Link::Add) return t + c;
-  if constexpr (kLink == Link::Subtract) return t - c;
-  if constexpr (kLink == Link::SubtractFrom) return c - t;
-  if constexpr (kLink == Link::Multiply) return t * c;
-  if constexpr (kLink == Link::Divide) return t / c;
-  if constexpr (kLink == Link::DivideInto) return c / t;
-  if constexpr (kLink == Link::Min) return min(t, c);
-  if constexpr (kLink == Link::MinAfter) return min(c, t);
-  if constexpr (kLink == Link::Max) return max(t, c);
-  if constexpr (kLink == Link::MaxAfter) return max(c, t);
-  if constexpr (kLink == Link::MinOrNan) return select(math::is_nan(t), t, min(t, c));
-  if constexpr (kLink == Link::MinOrNanAfter) return select(math::is_nan(c), c, min(c, t));
-  if constexpr (kLink == Link::MaxOrNan) return select(math::is_nan(t), t, max(t, c));
-  if constexpr (kLink == Link::MaxOrNanAfter) return select(math::is_nan(c), c, max(c, t));
-  // These two are op::Least and op::Greatest.
-  if constexpr (kLink == Link::Least) return from_bits(bits_of(min(t, c)) | bits_of(min(c, t)));
-  if constexpr (kLink == Link::Greatest) {
-    const auto x = bits_of(max(t, c)), y = bits_of(max(c, t));
-    return from_bits((x | y) ^ math::sign_bit(from_bits(x ^ y)));
-  }
-}
-
-template <class V>
-SINTER_LANEWISE V rounded_to_bfloat16(const V& t) {
-  if constexpr (sizeof(typename V::Element) == 4) return math::round_to_bfloat16(t);
-  return t;
-}
-
 #define SINTER_EACH_VECTOR(...) \
   _Pragma("GCC unroll 16") for (int i = 0; i < kVectors; ++i) __VA_ARGS__
-#define SINTER_UNARY_LINK(name, ...) \
-  case link_code(Link::name, false): SINTER_EACH_VECTOR(t[i] = __VA_ARGS__); break
-#define SINTER_BINARY_LINK(name)                                                        \
-  case link_code(Link::name, true):                                                     \
-    SINTER_EACH_VECTOR(t[i] = combined<Link::name>(t[i], V::load(lanes_at(cell) + i))); \
-    break;                                                                              \
-    SINTER_UNARY_LINK(name, combined<Link::name>(t[i], V(from_bits<T>(cell))))
+#define SINTER_LINK_BY(name, varies, operand)                       \
+  case link_code(Link::name, varies):                               \
+    SINTER_EACH_VECTOR(t[i] = combined<Link::name>(t[i], operand)); \
+    break;
+#define SINTER_UNARY_LINK(name) SINTER_LINK_BY(name, false, t[i])
+#define SINTER_BINARY_LINK(name)                          \
+  SINTER_LINK_BY(name, true, V::load(lanes_at(cell) + i)) \
+  SINTER_LINK_BY(name, false, V(from_bits<T>(cell)))
 
 // Takes groups of kVectors from the byte `offset` on, while they fit before `end`.
 template <class T, int kVectors>
@@ -72,27 +40,8 @@ SINTER_LANEWISE void run_groups(const Command* command, const uint64_t* cells, u
     for (const Command* link = command; link++ != last;) {
       const uint64_t cell = cells[link->in[0]];
       switch (link->detail) {
-        SINTER_BINARY_LINK(Add);
-        SINTER_BINARY_LINK(Subtract);
-        SINTER_BINARY_LINK(SubtractFrom);
-        SINTER_BINARY_LINK(Multiply);
-        SINTER_BINARY_LINK(Divide);
-        SINTER_BINARY_LINK(DivideInto);
-        SINTER_BINARY_LINK(Min);
-        SINTER_BINARY_LINK(MinAfter);
-        SINTER_BINARY_LINK(Max);
-        SINTER_BINARY_LINK(MaxAfter);
-        SINTER_BINARY_LINK(MinOrNan);
-        SINTER_BINARY_LINK(MinOrNanAfter);
-        SINTER_BINARY_LINK(MaxOrNan);
-        SINTER_BINARY_LINK(MaxOrNanAfter);
-        SINTER_BINARY_LINK(Least);
-        SINTER_BINARY_LINK(Greatest);
-        SINTER_UNARY_LINK(Square, t[i] * t[i]);
-        SINTER_UNARY_LINK(Sqrt, sqrt(t[i]));
-        SINTER_UNARY_LINK(Neg, -t[i]);
-        SINTER_UNARY_LINK(Abs, abs(t[i]));
-        SINTER_UNARY_LINK(RoundToBFloat16, rounded_to_bfloat16(t[i]));
+        SINTER_BINARY_LINKS(SINTER_BINARY_LINK)
+        SINTER_UNARY_LINKS(SINTER_UNARY_LINK)
         default: __builtin_unreachable();
       }
     }

@@ -36,6 +36,7 @@ inline constexpr int kVectorBytes = 16;
 Handler arithmetic_handler(Prim prim, Type result, Type operand, Form form);
 Handler function_handler(const kernel::Instruction& instruction);
 Handler chain_handler(Type type);
+Handler tight_loop_handler(Type type);
 Handler extreme_handler(Combine combine, Type type, Form form);
 Handler reduce_handler(Reduce reduce, Combine combine, Type type);
 Handler move_handler(Move move, int element_size);

@@ -20,20 +20,14 @@ struct OnStoredBool {
 template <class Op, class T>
 [[gnu::flatten]] const Command* scatter(const Command* command, Frame& frame) {
   T* to = lanes_in<T>(frame, command->in[0]);
-  const T* values = lanes_in<T>(frame, command->in[2]);
-  const int64_t count = frame.count, stride = value_in<int64_t>(frame, command->in[1]);
   const auto update = [](T& element, T value) { element = Op::apply(element, value); };
-  const auto varying = static_cast<Scattered>(command->detail);
-  if (varying == Scattered::Nothing) {
-    update(*to, value_in<T>(frame, command->in[2]));
-  } else if (varying == Scattered::ValuesAndOffsets) {
+  if (command->detail) {
+    const T* values = lanes_in<T>(frame, command->in[2]);
     const int64_t* offsets = lanes_in<int64_t>(frame, command->in[3]);
+    const int64_t count = frame.count, stride = value_in<int64_t>(frame, command->in[1]);
     for (int64_t i = 0; i < count; ++i) update(to[i * stride + offsets[i]], values[i]);
-  } else if (stride == 1) {
-    SINTER_INDEPENDENT
-    for (int64_t i = 0; i < count; ++i) update(to[i], values[i]);
   } else {
-    for (int64_t i = 0; i < count; ++i) update(to[i * stride], values[i]);
+    update(*to, value_in<T>(frame, command->in[2]));
   }
   return command + 1;
 }
