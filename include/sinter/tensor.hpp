@@ -93,12 +93,21 @@ class SINTER_API Tensor : public detail::ElementwiseMethods<Tensor> {
   const Tensor& div_(TensorOrScalar other, Rounding rounding) const;
   const Tensor& clamp_(std::optional<TensorOrScalar> lo,
                        std::optional<TensorOrScalar> hi = {}) const;
-  const Tensor& masked_fill_(TensorArg mask, TensorOrScalar value) const;
+
+  // The scatters of scatter.def, in place. One that throws has written nothing.
+  const Tensor& scatter_(int64_t dim, TensorArg index, TensorOrScalar source) const;
+  const Tensor& scatter_add_(int64_t dim, TensorArg index, TensorArg source) const;
+  const Tensor& scatter_reduce_(int64_t dim, TensorArg index, TensorArg source, Reduction reduce,
+                                bool include_self = true) const;
+  const Tensor& index_add_(int64_t dim, TensorArg index, TensorArg source, Scalar alpha = 1) const;
+  const Tensor& index_copy_(int64_t dim, TensorArg index, TensorArg source) const;
+  const Tensor& index_fill_(int64_t dim, TensorArg index, TensorOrScalar value) const;
   const Tensor& index_put_(const std::vector<TensorIndex>& items, TensorOrScalar values,
                            bool accumulate = false) const;
   const Tensor& index_put_(std::initializer_list<TensorIndex> items, TensorOrScalar values,
                            bool accumulate = false) const;
-  const Tensor& index_add_(int64_t dim, TensorArg index, TensorArg source, Scalar alpha = 1) const;
+  const Tensor& masked_fill_(TensorArg mask, TensorOrScalar value) const;
+  const Tensor& masked_scatter_(TensorArg mask, TensorArg source) const;
 
   const Tensor& operator+=(TensorOrScalar other) const { return add_(std::move(other)); }
   const Tensor& operator-=(TensorOrScalar other) const { return sub_(std::move(other)); }

@@ -18,10 +18,10 @@ namespace sinter {
 class Tensor;
 class TensorLike;
 class View;
-class TensorArg;
 class TensorIndex;
 struct ValuesAndIndices;
 enum class MatmulMode;
+enum class Reduction;
 
 namespace detail {
 
@@ -54,6 +54,47 @@ class SINTER_API Statement {
 };
 
 }  // namespace detail
+
+/// A tensor or an expression as an argument, which refers to it as a reference does.
+///
+/// One that is made from a temporary has the right to take it over. A copy only borrows, so a named
+/// argument can be used any number of times. `std::move` passes the right on, for the last use.
+class TensorArg {
+ public:
+  TensorArg(const TensorLike& value) : value_(&value) {}
+  TensorArg(TensorLike&& value) : value_(&value), expiring_(true) {}
+  TensorArg(const TensorArg& other) noexcept : value_(other.value_) {}
+  TensorArg(TensorArg&&) = default;
+
+  TensorArg& operator=(const TensorArg& other) noexcept { return *this = TensorArg(other); }
+  TensorArg& operator=(TensorArg&&) = default;
+
+  const TensorLike& operator*() const { return *value_; }
+  const TensorLike* operator->() const { return value_; }
+
+ protected:
+  friend struct detail::Access;
+  TensorArg() = default;
+
+  const TensorLike* value_ = nullptr;
+  bool expiring_ = false;
+};
+
+/// A tensor, an expression or a C++ number as an argument. It is copied and moved as its base is.
+class TensorOrScalar : public TensorArg {
+ public:
+  TensorOrScalar(const TensorLike& value) : TensorArg(value) {}
+  TensorOrScalar(TensorLike&& value) : TensorArg(std::move(value)) {}
+  TensorOrScalar(TensorArg value) : TensorArg(std::move(value)) {}
+  template <std::convertible_to<Scalar> Number>
+  TensorOrScalar(const Number& number) : number_(number) {}
+
+  bool is_number() const { return value_ == nullptr; }
+  const Scalar& number() const { return number_; }
+
+ private:
+  Scalar number_;
+};
 
 /// The base of `Tensor` and of every expression. A function that takes a `const TensorLike&`
 /// accepts both. Each method that has a free function of the same name is described there.
@@ -152,7 +193,7 @@ class SINTER_API TensorLike {
   /// This very tensor if it has the dtype already.
   Tensor to(DType dtype) const;
 
-  // Reductions, products and structure ops.
+  // Reductions, products, scatters, sorting and structure ops.
 #define SINTER_FUNCTION(Result, name, ...) Result name(__VA_ARGS__) const;
 #include "products.def"
 #include "reductions.def"
@@ -192,47 +233,6 @@ class SINTER_API TensorLike {
   size_t count_to_read() const;
   void read_item(DType dtype, void* out) const;
   void read_elements(DType dtype, void* out) const;
-};
-
-/// A tensor or an expression as an argument, which refers to it as a reference does.
-///
-/// One that is made from a temporary has the right to take it over. A copy only borrows, so a named
-/// argument can be used any number of times. `std::move` passes the right on, for the last use.
-class TensorArg {
- public:
-  TensorArg(const TensorLike& value) : value_(&value) {}
-  TensorArg(TensorLike&& value) : value_(&value), expiring_(true) {}
-  TensorArg(const TensorArg& other) noexcept : value_(other.value_) {}
-  TensorArg(TensorArg&&) = default;
-
-  TensorArg& operator=(const TensorArg& other) noexcept { return *this = TensorArg(other); }
-  TensorArg& operator=(TensorArg&&) = default;
-
-  const TensorLike& operator*() const { return *value_; }
-  const TensorLike* operator->() const { return value_; }
-
- protected:
-  friend struct detail::Access;
-  TensorArg() = default;
-
-  const TensorLike* value_ = nullptr;
-  bool expiring_ = false;
-};
-
-/// A tensor, an expression or a C++ number as an argument. It is copied and moved as its base is.
-class TensorOrScalar : public TensorArg {
- public:
-  TensorOrScalar(const TensorLike& value) : TensorArg(value) {}
-  TensorOrScalar(TensorLike&& value) : TensorArg(std::move(value)) {}
-  TensorOrScalar(TensorArg value) : TensorArg(std::move(value)) {}
-  template <std::convertible_to<Scalar> Number>
-  TensorOrScalar(const Number& number) : number_(number) {}
-
-  bool is_number() const { return value_ == nullptr; }
-  const Scalar& number() const { return number_; }
-
- private:
-  Scalar number_;
 };
 
 /// The dtype that an arithmetic op on the two would compute in.

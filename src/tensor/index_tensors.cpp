@@ -3,13 +3,16 @@
 #include <algorithm>
 #include <sinter/structure.hpp>
 
-#include "graph/graph.hpp"
 #include "rules/broadcast.hpp"
 #include "rules/promotion.hpp"
 #include "support/check.hpp"
 
 namespace sinter::detail {
 namespace {
+
+bool is_mask(const Tensor& index) {
+  return index.dtype() == DType::Bool || index.dtype() == DType::UInt8;
+}
 
 bool is_number(const TensorIndex& item) {
   if (item.kind != TensorIndex::Kind::Tensor || !item.tensor.defined()) return false;
@@ -48,8 +51,35 @@ std::vector<PlacedIndex> masks_to_integers(const std::vector<PlacedIndex>& tenso
 
 }  // namespace
 
-bool is_mask(const Tensor& index) {
-  return index.dtype() == DType::Bool || index.dtype() == DType::UInt8;
+Coordinates coordinates_along(size_t rank, size_t dim, Tensor index) {
+  Coordinates coordinates(rank);
+  for (size_t d = 0; d < rank; ++d) coordinates[d].dim = d;
+  coordinates[dim].index = std::move(index);
+  return coordinates;
+}
+
+Tensor at_least_1d(TensorArg x) { return x->dim() == 0 ? x->unsqueeze(0) : Tensor(std::move(x)); }
+
+bool fits_within(const IntList& sizes, const IntList& room, std::optional<size_t> except) {
+  if (sizes.size() != room.size()) return false;
+  for (size_t dim = 0; dim < sizes.size(); ++dim)
+    if (dim != except && sizes[dim] > room[dim]) return false;
+  return true;
+}
+
+void check_indexable(const char* op, int64_t size, size_t dim) {
+  SINTER_CHECK(size > 0, IndexError,
+               "{}: every index is out of range for dimension {}, whose size is 0", op, dim);
+}
+
+void check_int64(const char* op, const TensorLike& index) {
+  SINTER_CHECK(index.dtype() == DType::Int64, TypeError,
+               "{}: indices must be Int64, but are {}; convert them with to(DType::Int64)", op,
+               index.dtype());
+}
+
+bool has_lone_mask(const BasicIndexing& indexing) {
+  return indexing.tensors.size() == 1 && is_mask(indexing.tensors[0].index);
 }
 
 BasicIndexing apply_indices(const char* op, const TensorLike& source,
@@ -71,9 +101,8 @@ Selection::Selection(const char* op, const BasicIndexing& indexing)
     index_sizes = rules::broadcast_sizes(op, index_sizes, placed.index.sizes());
   for (auto& [dim, index] : indices) {
     index = index.expand(index_sizes);
-    SINTER_CHECK(index.numel() == 0 || indexing.view.size(static_cast<int64_t>(dim)) > 0,
-                 IndexError, "{}: every index is out of range for dimension {}, whose size is 0",
-                 op, source_dims[dim]);
+    if (index.numel() > 0)
+      check_indexable(op, indexing.view.size(static_cast<int64_t>(dim)), source_dims[dim]);
   }
 
   const IntList& view_sizes = graph::layout_of(op, indexing.view).sizes;
@@ -82,9 +111,23 @@ Selection::Selection(const char* op, const BasicIndexing& indexing)
     whole_dims.push_back(static_cast<int64_t>(dim));
     sizes.push_back(view_sizes[dim]);
   }
-  const bool adjacent = indices.back().dim - indices.front().dim + 1 == indices.size();
+  const bool adjacent =
+      !indices.empty() && indices.back().dim - indices.front().dim + 1 == indices.size();
   place = adjacent ? indices.front().dim : 0;
   for (size_t i = 0; i < index_sizes.size(); ++i) sizes.insert(place + i, index_sizes[i]);
+}
+
+Coordinates Selection::coordinates() const {
+  Coordinates coordinates(indices.size() + whole_dims.size());
+  IntList placed_sizes = sizes;
+  for (size_t i = 0; i < whole_dims.size(); ++i) {
+    coordinates[whole_dims[i]].dim = result_dim(i);
+    placed_sizes[result_dim(i)] = 1;
+  }
+  for (const auto& [dim, index] : indices)
+    coordinates[dim] = {static_cast<size_t>(source_dims[dim]),
+                        index.to(DType::Int64).view(placed_sizes)};
+  return coordinates;
 }
 
 }  // namespace sinter::detail

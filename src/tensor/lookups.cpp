@@ -6,57 +6,74 @@
 #include "runtime/allocator.hpp"
 #include "tensor/compose.hpp"
 #include "tensor/index_tensors.hpp"
+#include "tensor/library_call.hpp"
+#include "tensor/masked_view.hpp"
 
 namespace sinter {
 namespace {
 
+using detail::at_least_1d;
 using detail::compose;
 
-Tensor at_least_1d(TensorArg x) { return x->dim() == 0 ? x->unsqueeze(0) : Tensor(std::move(x)); }
+// Under a mask, a large tensor's long slices are looked up through a list. That is small beside
+// them, and lazy: they fuse with their use, and `x[mask] = v` does not copy them first.
+constexpr int64_t kLongSliceBytes = 256, kLargeTensorBytes = 256 << 10;
 
 // `index` picks along `dim`, and the result's other dimensions are the source's.
 Tensor lookup_along(const char* op, const Tensor& source, size_t dim, Tensor index, bool wrap,
                     const IntList& sizes) {
-  SINTER_CHECK(index.numel() == 0 || source.size(static_cast<int64_t>(dim)) > 0, IndexError,
-               "{}: every index is out of range for dimension {}, whose size is 0", op, dim);
-  const LayoutRef layout = make_layout(op, sizes);
-  runtime::PooledVector<graph::Coordinate> coordinates(source.dim());
-  for (size_t d = 0; d < coordinates.size(); ++d) coordinates[d].dim = d;
-  coordinates[dim].index = std::move(index);
-  return graph::lookup(op, source, coordinates, wrap, layout);
+  if (index.numel() > 0) detail::check_indexable(op, source.size(static_cast<int64_t>(dim)), dim);
+  return graph::lookup(op, source, detail::coordinates_along(source.dim(), dim, std::move(index)),
+                       wrap, make_layout(op, sizes));
 }
 
-// PyTorch runs this as an elementwise op on the indices and on a source that stands still along
-// their dimensions, and so the result has that op's strides.
-Tensor read(const detail::BasicIndexing& indexing) {
+// PyTorch runs indexing as an elementwise op on the indices and on a source that stands still along
+// their dimensions, with these `strides`. So the result has that op's strides.
+LayoutRef indexed_layout(const IntList& sizes, const IntList& strides,
+                         runtime::PooledVector<const Layout*> indices) {
+  const LayoutRef standing = make_layout("index", sizes, strides);
+  indices.insert(indices.begin(), standing.get());
+  return rules::elementwise_layout("index", indices);
+}
+
+Tensor look_up(const detail::BasicIndexing& indexing) {
   const Tensor& source = indexing.view;
   const detail::Selection selection("index", indexing);
-  IntList strides = IntList::filled(selection.sizes.size(), 0), index_sizes = selection.sizes;
-  runtime::PooledVector<graph::Coordinate> coordinates(source.dim());
-  for (size_t i = 0; i < selection.whole_dims.size(); ++i) {
-    const size_t dim = selection.result_dim(i);
-    strides[dim] = source.stride(selection.whole_dims[i]);
-    index_sizes[dim] = 1;
-    coordinates[selection.whole_dims[i]].dim = dim;
-  }
-  const LayoutRef standing = make_layout("index", selection.sizes, strides);
-  runtime::PooledVector<const Layout*> operands = {standing.get()};
-  for (const auto& [dim, index] : selection.indices) {
-    coordinates[dim] = {static_cast<size_t>(selection.source_dims[dim]),
-                        index.to(DType::Int64).view(index_sizes)};
-    operands.push_back(&graph::layout_of("index", coordinates[dim].index));
-  }
-  const LayoutRef layout = rules::elementwise_layout("index", operands);
-  return graph::lookup("index", source, coordinates, true, layout);
+  const detail::Coordinates coordinates = selection.coordinates();
+  IntList strides = IntList::filled(selection.sizes.size(), 0);
+  for (size_t i = 0; i < selection.whole_dims.size(); ++i)
+    strides[selection.result_dim(i)] = source.stride(selection.whole_dims[i]);
+  runtime::PooledVector<const Layout*> indices;
+  for (const detail::PlacedIndex& placed : selection.indices)
+    indices.push_back(&graph::layout_of("index", coordinates[placed.dim].index));
+  return graph::lookup("index", source, coordinates, true,
+                       indexed_layout(selection.sizes, strides, std::move(indices)));
+}
+
+bool has_long_slices(const Tensor& source, const Tensor& mask) {
+  const int64_t bytes = source.numel() * source.element_size();
+  return bytes >= kLargeTensorBytes && bytes / mask.numel() >= kLongSliceBytes;
+}
+
+Tensor read_under_mask(const Tensor& source, const detail::PlacedIndex& mask) {
+  const detail::LibraryCall call("index", {source, mask.index});
+  if (!source.is_evaluated()) eval(source, mask.index);
+  const detail::MaskedView masked("index", source, mask);
+  const IntList& sizes = masked.sizes();
+  if (sizes.size() == 1) return masked.read(make_layout("index", sizes));
+  IntList index_sizes = IntList::filled(sizes.size(), 1);
+  index_sizes[mask.dim] = sizes[mask.dim];
+  return masked.read(
+      indexed_layout(sizes, masked.other_strides(), {make_layout("index", index_sizes).get()}));
 }
 
 }  // namespace
 
 Tensor detail::read_indexed(const BasicIndexing& indexing) {
-  const Tensor& first = indexing.tensors[0].index;
-  if (first.dtype() == DType::Bool && first.dim() == indexing.view.dim())
-    return masked_select(indexing.view, first);
-  return read(indexing);
+  const PlacedIndex& first = indexing.tensors[0];
+  if (has_lone_mask(indexing) && !has_long_slices(indexing.view, first.index))
+    return read_under_mask(indexing.view, first);
+  return look_up(indexing);
 }
 
 Tensor index_select(TensorArg x, int64_t dim, TensorArg index) {
@@ -88,10 +105,8 @@ Tensor gather(TensorArg x, int64_t dim, TensorArg index) {
   detail::check_index_dtype(op, *index);
   return compose([&] {
     const Tensor source = at_least_1d(std::move(x));
-    bool fits = source.dim() == std::max<int64_t>(index->dim(), 1);
-    for (size_t d = 0; fits && d < sizes.size(); ++d)
-      fits = d == along || sizes[d] <= source.size(static_cast<int64_t>(d));
-    SINTER_CHECK(fits, ShapeError,
+    SINTER_CHECK(detail::fits_within(sizes.empty() ? IntList(1) : sizes, source.sizes(), along),
+                 ShapeError,
                  "{}: the index has sizes {} and the source {}; it needs as many dimensions, and "
                  "may be larger only along dimension {}",
                  op, sizes, source.sizes(), along);
@@ -102,9 +117,7 @@ Tensor gather(TensorArg x, int64_t dim, TensorArg index) {
 Tensor take(TensorArg x, TensorArg index) {
   graph::layout_of("take", *x);
   const IntList sizes = graph::layout_of("take", *index).sizes;
-  SINTER_CHECK(index->dtype() == DType::Int64, TypeError,
-               "take: indices must be Int64, but are {}; convert them with to(DType::Int64)",
-               index->dtype());
+  detail::check_int64("take", *index);
   return compose([&] {
     return lookup_along("take", Tensor(std::move(x)).reshape(-1), 0, Tensor(std::move(index)), true,
                         sizes);

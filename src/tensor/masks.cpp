@@ -1,126 +1,105 @@
-// Selection by mask. The result's size depends on the data, so the inputs are evaluated.
-#include <algorithm>
-#include <cstring>
+// The ops that count the true elements of a mask, and so evaluate their inputs.
+#include <sinter/scatter.hpp>
 #include <sinter/structure.hpp>
-#include <span>
 
-#include "rules/broadcast.hpp"
 #include "support/check.hpp"
 #include "tensor/compose.hpp"
-#include "tensor/elements.hpp"
 #include "tensor/library_call.hpp"
+#include "tensor/masked_view.hpp"
+#include "tensor/updates.hpp"
 
 namespace sinter {
 namespace {
 
-// Finds the true elements of a row-major Bool tensor, some at a time.
-class Hits {
- public:
-  explicit Hits(const Tensor& mask)
-      : flags_(static_cast<const uint8_t*>(mask.data<void>())), size_(mask.numel()) {}
+using detail::Mask;
+using detail::masked_sizes;
+using detail::MaskedView;
 
-  // Counts eight flags at once: each byte becomes 0 or 1, and a product adds them in the top one.
-  int64_t count() const {
-    constexpr uint64_t kOnes = 0x0101010101010101, kLow = 0x7f * kOnes;
-    int64_t total = 0, i = 0;
-    for (; i + kWord <= size_; i += kWord) {
-      const uint64_t word = word_at(i);
-      const uint64_t set = (((word & kLow) + kLow) | word) >> 7 & kOnes;
-      total += static_cast<int64_t>(set * kOnes >> 56);
-    }
-    for (; i < size_; ++i) total += flags_[i] != 0;
-    return total;
-  }
-
-  /// The places of the next ones; none once all have been found.
-  std::span<const int64_t> next() {
-    size_t found = 0;
-    int64_t i = done_;
-    while (i < size_ && found + kWord <= std::size(places_)) {
-      const int64_t end = std::min(i + kWord, size_);
-      if (end == i + kWord && word_at(i) == 0) i = end;
-      // Without a branch on each flag, which could not be predicted.
-      for (; i < end; ++i) {
-        places_[found] = i;
-        found += flags_[i] != 0;
-      }
-    }
-    done_ = i;
-    return {places_, found};
-  }
-
- private:
-  static constexpr int64_t kWord = sizeof(uint64_t);
-
-  uint64_t word_at(int64_t i) const {
-    uint64_t word = 0;
-    std::memcpy(&word, flags_ + i, sizeof word);
-    return word;
-  }
-
-  const uint8_t* flags_;
-  int64_t size_, done_ = 0;
-  int64_t places_[512];
-};
-
-template <class Element>
-void copy_hits(Hits& hits, const Element* from, Element* to) {
-  for (auto places = hits.next(); !places.empty(); places = hits.next())
-    for (const int64_t place : places) *to++ = from[place];
+// `mask` broadcasts to `x`.
+MaskedView under_mask(const char* op, const Tensor& x, const Tensor& mask) {
+  const Tensor view = detail::at_least_1d(x);
+  return {op, view, {0, mask.expand(view.sizes())}};
 }
 
-// `columns` has one for each dimension, of `count` coordinates. Only a new row costs divisions.
-void write_coordinates(Hits& hits, const IntList& sizes, int64_t count, int64_t* columns) {
-  const size_t last = sizes.size() - 1;
-  IntList row = sizes;
-  int64_t row_start = -sizes[last];
-  for (auto places = hits.next(); !places.empty(); places = hits.next()) {
-    for (const int64_t place : places) {
-      if (place >= row_start + sizes[last]) {
-        int64_t rest = place / sizes[last];
-        row_start = rest * sizes[last];
-        for (size_t dim = last; dim-- > 0; rest /= sizes[dim]) row[dim] = rest % sizes[dim];
-      }
-      row[last] = place - row_start;
-      for (size_t dim = 0; dim <= last; ++dim) columns[dim * count] = row[dim];
-      ++columns;
+void scatter_under_mask(const char* op, const Tensor& x, const Tensor& mask, const Tensor& source) {
+  const MaskedView masked = under_mask(op, x, mask);
+  const int64_t count = masked.sizes()[0];
+  SINTER_CHECK(count <= source.numel(), ShapeError,
+               "{}: the mask selects {} elements, but the source of sizes {} has only {}; to write "
+               "one value to all, use masked_fill()",
+               op, count, source.sizes(), source.numel());
+  masked.write(source.reshape(source.numel()).narrow(0, 0, count));
+}
+
+// `columns` has one for each dimension. Only a new row costs divisions.
+void write_coordinates(const Mask& mask, const Layout& layout, int64_t* columns) {
+  const size_t last = layout.rank() - 1;
+  const int64_t length = layout.sizes[last], count = mask.count();
+  IntList row = layout.sizes;
+  int64_t row_start = -length;
+  const auto write = [&](int64_t place) {
+    if (place >= row_start + length) {
+      int64_t rest = place / length;
+      row_start = rest * length;
+      for (size_t dim = last; dim-- > 0; rest /= layout.sizes[dim])
+        row[dim] = rest % layout.sizes[dim];
     }
-  }
+    row[last] = place - row_start;
+    for (size_t dim = 0; dim <= last; ++dim) columns[dim * count] = row[dim];
+    ++columns;
+  };
+  mask.for_each_word(0, layout.numel, [&](int64_t first, uint64_t bits) {
+    detail::for_each_bit(bits, [&](int64_t i) { write(first + i); });
+  });
 }
 
 }  // namespace
 
 Tensor masked_select(TensorArg x, TensorArg mask) {
   const char* op = "masked_select";
-  const IntList sizes =
-      rules::broadcast_sizes(op, graph::layout_of(op, *x).sizes, graph::layout_of(op, *mask).sizes);
-  SINTER_CHECK(mask->dtype() == DType::Bool, TypeError,
-               "{}: the mask must be Bool, but is {}; compare it with 0", op, mask->dtype());
-  const DType dtype = x->dtype();
-  const Tensor values = detail::row_major(op, Tensor(std::move(x)).expand(sizes), dtype);
-  const Tensor flags = detail::row_major(op, Tensor(std::move(mask)).expand(sizes), DType::Bool);
+  const IntList sizes = masked_sizes(op, *x, *mask);
+  const Tensor values(std::move(x)), flags(std::move(mask));
+  const detail::LibraryCall call(op, {values, flags});
   eval(values, flags);
+  const MaskedView masked = under_mask(op, values.expand(sizes), flags);
+  return masked.read(make_layout(op, masked.sizes()));
+}
 
-  const detail::LibraryCall call(op, {values});
-  Hits hits(flags);
-  const void* from = values.data<void>();
-  return graph::allocate(op, make_layout(op, hits.count()), dtype).write<void>([&](void* to) {
-    detail::with_bytes(dtype, [&]<class Element>(Element) {
-      copy_hits(hits, static_cast<const Element*>(from), static_cast<Element*>(to));
-    });
-  });
+Tensor masked_scatter(TensorArg x, TensorArg mask, TensorArg source) {
+  const char* op = "masked_scatter";
+  const IntList sizes = masked_sizes(op, *x, *mask);
+  detail::check_same_dtype(op, *source, x->dtype());
+  const Tensor base(std::move(x)), flags(std::move(mask)), values(std::move(source));
+  const detail::LibraryCall call(op, {base, flags, values});
+  const Tensor result = graph::allocate(op, make_layout(op, sizes), base.dtype());
+  graph::write(op, result, base);
+  scatter_under_mask(op, result, flags, values);
+  return result;
+}
+
+const Tensor& Tensor::masked_scatter_(TensorArg mask, TensorArg source) const {
+  const char* op = "masked_scatter_";
+  SINTER_CHECK(masked_sizes(op, *this, *mask) == sizes(), ShapeError,
+               "{}: a mask of sizes {} does not broadcast to the destination's {}; use "
+               "masked_scatter() for a new tensor",
+               op, mask->sizes(), sizes());
+  detail::check_same_dtype(op, *source, dtype());
+  const Tensor flags(std::move(mask)), values(std::move(source));
+  const detail::LibraryCall call(op, {*this, flags, values});
+  scatter_under_mask(op, *this, flags, values);
+  return *this;
 }
 
 Tensor nonzero(TensorArg x) {
-  const Tensor flags = detail::row_major("nonzero", std::move(x), DType::Bool);
-  const detail::LibraryCall call("nonzero", {flags});
-  Hits hits(flags);
-  const int64_t count = hits.count();
+  const char* op = "nonzero";
+  const Tensor flags = detail::row_major(op, std::move(x), DType::Bool);
+  const detail::LibraryCall call(op, {flags});
+  const Mask mask(op, flags);
   const Tensor result = graph::allocate(
-      "nonzero", make_layout("nonzero", {count, flags.dim()}, {1, count}), DType::Int64);
+      op, make_layout(op, {mask.count(), flags.dim()}, {1, mask.count()}), DType::Int64);
   if (result.numel() == 0) return result;
   return result.write<int64_t>(
-      [&](int64_t* columns) { write_coordinates(hits, flags.sizes(), count, columns); });
+      [&](int64_t* columns) { write_coordinates(mask, graph::layout_of(op, flags), columns); });
 }
 
 }  // namespace sinter

@@ -91,7 +91,7 @@ Tensor vector_norm(const Reduction& over, const Tensor& x, double p) {
 }  // namespace
 
 Tensor var(TensorArg x, const IntList& dims, Scalar correction, bool keepdim) {
-  const Reduction over("var", *x, dims, keepdim);
+  const detail::Reduction over("var", *x, dims, keepdim);
   over.need_inexact();
   const auto of = [&](const Tensor& part) { return variance(over, part, correction).value(); };
   return compose([&] {
@@ -102,7 +102,7 @@ Tensor var(TensorArg x, const IntList& dims, Scalar correction, bool keepdim) {
 }
 
 Tensor stddev(TensorArg x, const IntList& dims, Scalar correction, bool keepdim) {
-  const Reduction over("stddev", *x, dims, keepdim);
+  const detail::Reduction over("stddev", *x, dims, keepdim);
   over.need_inexact();
   const auto of = [&](const Tensor& part) { return variance(over, part, correction).root(); };
   return compose([&] {
@@ -113,7 +113,7 @@ Tensor stddev(TensorArg x, const IntList& dims, Scalar correction, bool keepdim)
 }
 
 Tensor norm(TensorArg x, Scalar p, const IntList& dims, bool keepdim) {
-  const Reduction over("norm", *x, dims, keepdim);
+  const detail::Reduction over("norm", *x, dims, keepdim);
   over.need_inexact();
   SINTER_CHECK(p.kind() != Scalar::Kind::Complex, ValueError, "norm: the order {} is not real", p);
   if (p.real() < 0 || std::isinf(p.real())) over.need_elements();

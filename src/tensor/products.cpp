@@ -40,7 +40,7 @@ Tensor complex_product(const Tensor& x, std::optional<int64_t> dim) {
 }  // namespace
 
 Tensor prod(TensorArg x, std::optional<int64_t> dim, bool keepdim) {
-  const Reduction over("prod", *x, detail::one_or_all(dim), keepdim);
+  const detail::Reduction over("prod", *x, detail::one_or_all(dim), keepdim);
   const DType dtype = detail::total_dtype(over.dtype());
   return compose([&] {
     if (is_floating_point(dtype)) return over.result(float_product(over, std::move(x)), dtype);

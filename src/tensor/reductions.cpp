@@ -10,7 +10,6 @@ namespace sinter {
 namespace {
 
 using detail::compose;
-using detail::one_or_all;
 using detail::Reduction;
 using detail::widened;
 using kernel::Combine;
@@ -28,43 +27,6 @@ Tensor extreme(const char* op, TensorArg x, const IntList& dims, bool keepdim, C
   over.need_elements();
   return compose(
       [&] { return over.result(over.combine(widened(std::move(x)), how), over.dtype()); });
-}
-
-// The first place where `x` is `best`. Taking the least such place does not depend on the order in
-// which lanes, blocks or threads come by.
-Tensor place_of(const Reduction& over, const Tensor& x, const Tensor& best) {
-  const bool narrow = over.count() <= INT32_MAX;
-  const Tensor found = is_floating_point(x.dtype()) ? Tensor((x == best) | isnan(x)) : x == best;
-  const Tensor places = over.places().to(narrow ? DType::Int32 : DType::Int64);
-  return over.result(over.combine(where(found, places, over.count()), Combine::Min), DType::Int64);
-}
-
-Tensor place_of_extreme(const char* op, TensorArg x, std::optional<int64_t> dim, bool keepdim,
-                        Combine how) {
-  const Reduction over(op, *x, one_or_all(dim), keepdim);
-  SINTER_CHECK(over.dtype() != DType::Bool, TypeError,
-               "{}: does not take Bool; convert with to(DType::UInt8)", op);
-  over.need_real();
-  over.need_elements();
-  return compose([&] {
-    const Tensor values = widened(std::move(x));
-    return place_of(over, values, over.combine(values, how));
-  });
-}
-
-ValuesAndIndices extreme_and_place(const char* op, TensorArg x, int64_t dim, bool keepdim,
-                                   Combine how) {
-  const Reduction over(op, *x, dim, keepdim);
-  over.need_real();
-  over.need_elements();
-  const graph::Composite composite;
-  const ValuesAndIndices result = [&]() -> ValuesAndIndices {
-    const Tensor values = widened(std::move(x)), best = over.combine(values, how);
-    // If `best` itself were a result, the search would wait for it in a kernel of its own.
-    return {over.result(best.clone(), over.dtype()), place_of(over, values, best)};
-  }();
-  composite.finish({result.values, result.indices});
-  return result;
 }
 
 // `finish` gets each element less its row's largest, which keeps every exponential at most 1.
@@ -86,20 +48,20 @@ Tensor from_shifted_rows(const char* op, TensorArg x, int64_t dim, Finish finish
 }  // namespace
 
 Tensor sum(TensorArg x, const IntList& dims, bool keepdim) {
-  const Reduction over("sum", *x, dims, keepdim);
+  const detail::Reduction over("sum", *x, dims, keepdim);
   const DType dtype = detail::total_dtype(over.dtype());
   return compose([&] { return over.result(over.sum(widened(std::move(x), dtype)), dtype); });
 }
 
 Tensor mean(TensorArg x, const IntList& dims, bool keepdim) {
-  const Reduction over("mean", *x, dims, keepdim);
+  const detail::Reduction over("mean", *x, dims, keepdim);
   over.need_inexact();
   return compose(
       [&] { return over.result(over.sum(widened(std::move(x))) / over.count(), over.dtype()); });
 }
 
 Tensor count_nonzero(TensorArg x, const IntList& dims) {
-  const Reduction over("count_nonzero", *x, dims, false);
+  const detail::Reduction over("count_nonzero", *x, dims, false);
   return compose([&] {
     return over.result(over.sum(widened(std::move(x), DType::Bool).to(DType::Int64)), DType::Int64);
   });
@@ -121,29 +83,13 @@ Tensor amin(TensorArg x, const IntList& dims, bool keepdim) {
   return extreme("amin", std::move(x), dims, keepdim, Combine::Min);
 }
 
-Tensor argmax(TensorArg x, std::optional<int64_t> dim, bool keepdim) {
-  return place_of_extreme("argmax", std::move(x), dim, keepdim, Combine::Max);
-}
-
-Tensor argmin(TensorArg x, std::optional<int64_t> dim, bool keepdim) {
-  return place_of_extreme("argmin", std::move(x), dim, keepdim, Combine::Min);
-}
-
 Tensor max(TensorArg x) { return extreme("max", std::move(x), {}, false, Combine::Max); }
 Tensor min(TensorArg x) { return extreme("min", std::move(x), {}, false, Combine::Min); }
 Tensor max(const Tensor& a, const Tensor& b) { return maximum(a, b); }
 Tensor min(const Tensor& a, const Tensor& b) { return minimum(a, b); }
 
-ValuesAndIndices max(TensorArg x, int64_t dim, bool keepdim) {
-  return extreme_and_place("max", std::move(x), dim, keepdim, Combine::Max);
-}
-
-ValuesAndIndices min(TensorArg x, int64_t dim, bool keepdim) {
-  return extreme_and_place("min", std::move(x), dim, keepdim, Combine::Min);
-}
-
 Tensor logsumexp(TensorArg x, const IntList& dims, bool keepdim) {
-  const Reduction over("logsumexp", *x, dims, keepdim);
+  const detail::Reduction over("logsumexp", *x, dims, keepdim);
   const DType dtype = rules::floating_dtype(over.dtype());
   return compose([&] {
     const Tensor values = widened(std::move(x), dtype);
@@ -155,7 +101,7 @@ Tensor logsumexp(TensorArg x, const IntList& dims, bool keepdim) {
 
 Tensor softmax(TensorArg x, int64_t dim) {
   return from_shifted_rows("softmax", std::move(x), dim,
-                           [](const Reduction& over, const Tensor& shifted) {
+                           [](const detail::Reduction& over, const Tensor& shifted) {
                              const Tensor weights = exp(shifted);
                              return weights * reciprocal(over.sum(weights));
                            });
@@ -163,7 +109,7 @@ Tensor softmax(TensorArg x, int64_t dim) {
 
 Tensor log_softmax(TensorArg x, int64_t dim) {
   return from_shifted_rows("log_softmax", std::move(x), dim,
-                           [](const Reduction& over, const Tensor& shifted) {
+                           [](const detail::Reduction& over, const Tensor& shifted) {
                              return shifted - log(over.sum(exp(shifted)));
                            });
 }

@@ -1,262 +1,251 @@
-// Writing through index tensors. All that can fail is done before the first element is written, and
-// an element that is named twice is written in the indices' order.
-#include <algorithm>
-#include <optional>
+// The scatters along one dimension. Each checks its arguments and describes its Updates, which
+// serve both the function and the method that works in place.
+#include <sinter/scatter.hpp>
 
-#include "rules/broadcast.hpp"
 #include "rules/dims.hpp"
-#include "rules/overlap.hpp"
+#include "rules/formats.hpp"
 #include "rules/promotion.hpp"
-#include "runtime/allocator.hpp"
-#include "runtime/float_mode.hpp"
+#include "support/check.hpp"
 #include "tensor/compose.hpp"
-#include "tensor/index_tensors.hpp"
-#include "tensor/library_call.hpp"
-#include "tensor/lone.hpp"
-#include "tensor/movers.hpp"
+#include "tensor/fills.hpp"
+#include "tensor/updates.hpp"
 
 namespace sinter {
 namespace {
 
-using detail::Axis;
-using detail::Mover;
-using detail::Runs;
+using detail::at_least_1d;
+using detail::Updates;
 
-// The slices' dimensions, outermost first, merged where both sides allow it.
-std::vector<Axis> slice_axes(const Tensor& destination, const IntList& dims, const Tensor& source) {
-  std::vector<Axis> axes, merged;
-  for (size_t i = 0; i < dims.size(); ++i)
-    axes.push_back({destination.size(dims[i]), destination.stride(dims[i]),
-                    source.stride(static_cast<int64_t>(i + 1))});
-  while (!axes.empty()) {
-    const auto outermost = std::ranges::max_element(axes, {}, &Axis::to);
-    const Axis axis = *outermost;
-    axes.erase(outermost);
-    if (axis.size == 1) continue;
-    if (!merged.empty() && merged.back().to == axis.size * axis.to &&
-        merged.back().from == axis.size * axis.from)
-      merged.back() = {merged.back().size * axis.size, axis.to, axis.from};
-    else
-      merged.push_back(axis);
+// A tensor and one of its dimensions, as the destination of `op`.
+struct Along {
+  Along(const char* op_name, const TensorLike& x, int64_t given)
+      : op(op_name),
+        sizes(graph::layout_of(op, x).sizes),
+        dtype(x.dtype()),
+        dim(rules::wrap_dim(op, given, sizes.size())),
+        is_scalar(sizes.empty()) {
+    if (is_scalar) sizes.push_back(1);
   }
-  return merged;
-}
 
-struct Transfer {
-  Mover mover;
-  Runs runs;
-  int64_t to_size, from_size;  // of an element
-
-  void along(std::span<const Axis> axes, char* to, const char* from) const {
-    if (axes.empty()) return mover(runs, to, from);
-    for (int64_t i = 0; i < axes[0].size; ++i)
-      along(axes.subspan(1), to + i * axes[0].to * to_size, from + i * axes[0].from * from_size);
+  Updates updates(Tensor index, Tensor values) const {
+    return {op, std::move(values), detail::coordinates_along(sizes.size(), dim, std::move(index))};
   }
+
+  const char* op;
+  IntList sizes;  // at least one
+  DType dtype;
+  size_t dim;
+  bool is_scalar;
 };
 
-rules::Region region_of(const char* op, const Tensor& t) {
-  return {reinterpret_cast<intptr_t>(t.data<void>()), t.element_size(), &graph::layout_of(op, t)};
+// An index for each element: scatter, scatter_add and scatter_reduce.
+
+void check_element_index(const Along& to, const Tensor& index) {
+  detail::check_index_dtype(to.op, index);
+  SINTER_CHECK(detail::fits_within(index.sizes(), to.sizes, to.dim), ShapeError,
+               "{}: the index has sizes {} and the destination {}; it needs as many dimensions, "
+               "and may be larger only along dimension {}",
+               to.op, index.sizes(), to.sizes, to.dim);
 }
 
-// Throws if one is out of range. Returns whether any counts from the end.
-bool check_places(const char* op, std::span<const int64_t> places, int64_t dim, int64_t size,
-                  bool wrap) {
-  const int64_t lowest = wrap ? -size : 0;
-  int64_t signs = 0;
-  for (const int64_t place : places) {
-    SINTER_CHECK(place >= lowest && place < size, IndexError,
-                 "{}: index {} is out of range for dimension {}, whose size is {}", op, place, dim,
-                 size);
-    signs |= place;
-  }
-  return signs < 0;
+// The part of `source` that `index` has places for.
+Tensor corner_of(const char* op, const Tensor& source, const IntList& sizes) {
+  SINTER_CHECK(detail::fits_within(sizes, source.sizes()), ShapeError,
+               "{}: the index has sizes {} and the source {}; the source needs as many dimensions, "
+               "and none may be smaller",
+               op, sizes, source.sizes());
+  if (sizes == source.sizes()) return source;
+  return graph::view_of(source, make_layout(op, sizes, source.strides()), source.storage_offset(),
+                        source.dtype());
 }
 
-// Where in the destination each slice that the indices name starts, in units of `stride`.
-class Starts {
- public:
-  Starts(const char* op, const Tensor& destination, const detail::Selection& selection, bool wrap) {
-    const Layout& layout = graph::layout_of(op, destination);
-    for (const auto& [dim, index] : selection.indices) {
-      const int64_t size = layout.sizes[dim];
-      index_ = detail::row_major(op, index, DType::Int64);
-      places = std::span(index_.data<int64_t>(), index_.numel());
-      stride = layout.strides[dim];
-      if (!check_places(op, places, selection.source_dims[dim], size, wrap) &&
-          selection.indices.size() == 1 &&
-          !rules::may_overlap(region_of(op, index_), region_of(op, destination)))
-        return;
-      offsets_.resize(places.size());
-      for (size_t i = 0; i < places.size(); ++i)
-        offsets_[i] += (places[i] < 0 ? places[i] + size : places[i]) * stride;
-    }
-    places = offsets_;
-    stride = 1;
-  }
-
-  std::span<const int64_t> places;
-  int64_t stride = 1;
-
- private:
-  Tensor index_;  // a lone index serves as it is
-  runtime::PooledVector<int64_t> offsets_;
-};
-
-// `values` with one dimension for all the indices, and then those of a slice.
-Tensor by_slice(const Tensor& values, const detail::Selection& selection, int64_t count) {
-  IntList order, sizes = {count};
-  for (size_t i = 0; i < selection.index_sizes.size(); ++i)
-    order.push_back(static_cast<int64_t>(selection.place + i));
-  for (size_t i = 0; i < selection.whole_dims.size(); ++i) {
-    order.push_back(static_cast<int64_t>(selection.result_dim(i)));
-    sizes.push_back(selection.sizes[selection.result_dim(i)]);
-  }
-  return values.expand(selection.sizes).permute(order).reshape(sizes);
+Updates by_element(const Along& to, TensorArg given, TensorOrScalar source) {
+  graph::layout_of(to.op, *given);
+  const bool is_number = source.is_number();
+  if (!is_number) detail::check_same_dtype(to.op, *source, to.dtype);
+  const Tensor values = is_number ? detail::fill_element(to.op, std::move(source), to.dtype)
+                                  : at_least_1d(std::move(source));
+  const Tensor index = at_least_1d(std::move(given));
+  // As in PyTorch, an index with no elements may have any dtype and any sizes.
+  if (index.numel() == 0) return to.updates(index, values.unsqueeze(0).narrow(0, 0, 0));
+  check_element_index(to, index);
+  const IntList sizes = index.sizes();
+  return to.updates(index, is_number ? values.expand(sizes) : corner_of(to.op, values, sizes));
 }
 
-// `values` broadcast to the selection's sizes. They have the destination's dtype, unless they are
-// the Float32 terms of a sum in a half type.
-void scatter(const char* op, const Tensor& destination, const detail::Selection& selection,
-             Tensor values, bool wrap, Mover mover) {
-  const Layout& layout = graph::layout_of(op, destination);
-  SINTER_CHECK(graph::is_writable(destination), ValueError,
-               "{}: the tensor borrows const memory; write to a clone() of it", op);
-  SINTER_CHECK(!rules::overlaps_itself(layout), ValueError,
-               "{}: elements of the destination (sizes {}, strides {}) share memory; write to a "
-               "clone() of it",
-               op, layout.sizes, layout.strides);
-  const detail::LibraryCall call(op, {destination, values});
-  const Starts starts(op, destination, selection, wrap);
-  if (starts.places.empty() || layout.numel == 0) return graph::throw_fault_of(values);
-
-  if (rules::may_overlap(region_of(op, values), region_of(op, destination)))
-    values = values.clone().eval();
-  const Tensor source = by_slice(values, selection, std::ssize(starts.places));
-  std::vector<Axis> axes = slice_axes(destination, selection.whole_dims, source);
-  Transfer transfer{mover,
-                    {starts.places, starts.stride, source.stride(0), {}},
-                    destination.element_size(),
-                    source.element_size()};
-  // The loop over the indices is the innermost one only if they move along the finest stride.
-  const bool slices_are_finer =
-      !axes.empty() && std::ranges::all_of(selection.indices, [&](const auto& placed) {
-        return layout.sizes[placed.dim] == 1 || layout.strides[placed.dim] > axes.back().to;
-      });
-  if (slices_are_finer) {
-    transfer.runs.run = axes.back();
-    axes.pop_back();
-  }
-  std::optional<detail::Totals> totals;
-  if (source.dtype() != destination.dtype())
-    transfer.runs.totals = &totals.emplace(starts.places, transfer.runs.run.size);
-  const auto* from = static_cast<const char*>(source.data<void>());
-  const runtime::StandardFloatMode mode;
-  destination.write<void>([&](void* to) { transfer.along(axes, static_cast<char*>(to), from); });
+void check_reduction(const Along& to, Reduction reduce) {
+  SINTER_CHECK(reduce >= Reduction::Sum && reduce <= Reduction::Amin, ValueError,
+               "{}: {} is no Reduction; use Sum, Prod, Mean, Amax or Amin", to.op,
+               static_cast<int>(reduce));
+  SINTER_CHECK(reduce != Reduction::Mean || to.dtype != DType::Bool, TypeError,
+               "{}: Bool values have no mean; convert with to(DType::Float32)", to.op);
+  SINTER_CHECK(!is_complex(to.dtype) || (reduce != Reduction::Amax && reduce != Reduction::Amin),
+               TypeError, "{}: {} values have no order; take abs() or real() first", to.op,
+               to.dtype);
 }
 
-void check_same_dtype(const char* op, const TensorLike& values, DType dtype) {
-  graph::layout_of(op, values);
-  SINTER_CHECK(values.dtype() == dtype, TypeError,
-               "{}: the values are {} but the destination is {}; convert them with to()", op,
-               values.dtype(), dtype);
+Updates reducing(const Along& to, TensorArg index, TensorArg source, Reduction reduce,
+                 bool include_self = true) {
+  check_reduction(to, reduce);
+  Updates updates = by_element(to, std::move(index), std::move(source));
+  updates.reduce = reduce;
+  updates.include_self = include_self;
+  return updates;
 }
 
-// One value under one mask needs no indices. As in PyTorch, it may then have any dtype.
-bool is_masked_fill(const detail::BasicIndexing& indexing, const TensorOrScalar& given) {
-  return indexing.tensors.size() == 1 && detail::is_mask(indexing.tensors[0].index) &&
-         (given.is_number() || graph::layout_of("index_put_", *given).numel == 1);
+// An index for each slice: index_add, index_copy and index_fill.
+
+// The sizes of the slices that `index` names.
+IntList slices_named(const Along& to, const TensorLike& index) {
+  SINTER_CHECK(graph::layout_of(to.op, index).rank() <= 1, ShapeError,
+               "{}: the index must be a vector, but has sizes {}; for more dimensions use "
+               "index_put()",
+               to.op, index.sizes());
+  IntList sizes = to.sizes;
+  sizes[to.dim] = index.numel();
+  return sizes;
 }
 
-void fill_masked(const Tensor& view, const detail::PlacedIndex& placed, TensorOrScalar given) {
-  const char* op = "index_put_";
-  Tensor element;
-  if (!given.is_number()) {
-    element = Tensor(std::move(given)).view({});
-    given = element;
-  }
-  auto lone = detail::Lone::stored(op, std::move(given), view.dtype());
-  Tensor value = graph::copy(std::move(lone).operand(), make_layout(op, IntList()), view.dtype());
-  Tensor mask = placed.index.to(DType::Bool);
-  while (std::cmp_less(placed.dim + mask.dim(), view.dim())) mask = mask.unsqueeze(-1);
-  graph::write(op, view, where(std::move(mask), std::move(value), view));
+void check_source(const Along& to, const TensorLike& source, const IntList& sizes, int64_t count) {
+  detail::check_same_dtype(to.op, source, to.dtype);
+  SINTER_CHECK(source.sizes() == sizes, ShapeError,
+               "{}: with {} indices along dimension {} of {}, the source needs sizes {}, not {}",
+               to.op, count, to.dim, to.sizes, sizes, source.sizes());
 }
 
-Tensor values_to_put(const char* op, TensorOrScalar given, DType dtype, bool accumulate) {
-  if (given.is_number()) {
-    (accumulate ? rules::check_magnitude : rules::check_fits)(op, given.number(), dtype);
-    return graph::copy(std::move(given), make_layout(op, IntList()), dtype);
-  }
-  if (accumulate || !detail::is_lone(op, given)) return Tensor(std::move(given));
-  return Tensor(detail::Lone::stored(op, std::move(given), rules::widened_dtype(dtype)).operand());
+Updates by_slice(const Along& to, TensorArg index, Tensor values) {
+  IntList sizes = IntList::filled(to.sizes.size(), 1);
+  sizes[to.dim] = index->numel();
+  return to.updates(Tensor(std::move(index)).view(sizes), std::move(values));
 }
 
-void put(const Tensor& destination, std::span<const TensorIndex> items, TensorOrScalar given,
-         bool accumulate) {
-  const char* op = "index_put_";
-  const detail::BasicIndexing indexing = detail::apply_indices(op, destination, items);
-  const Tensor& view = indexing.view;
-  const DType dtype = view.dtype();
+Updates adding(const Along& to, TensorArg index, TensorArg source, Scalar alpha) {
+  const IntList sizes = slices_named(to, *index);
+  detail::check_index_dtype(to.op, *index);
+  const int64_t count = index->numel();
+  SINTER_CHECK(!to.is_scalar || count == 1, ShapeError,
+               "{}: a tensor of zero dimensions takes one index, not {}", to.op, count);
+  check_source(to, *source, to.is_scalar ? IntList() : sizes, count);
+  rules::check_magnitude(to.op, alpha, to.dtype);
+  Tensor terms = at_least_1d(std::move(source)).to(rules::widened_dtype(to.dtype));
+  if (alpha.real() != 1 || alpha.imag() != 0)
+    terms = terms * graph::copy(alpha, make_layout(to.op, IntList()), to.dtype);
+  Updates updates = by_slice(to, std::move(index), std::move(terms));
+  updates.reduce = Reduction::Sum;
+  return updates;
+}
+
+Updates copying(const Along& to, TensorArg index, TensorArg source) {
+  const IntList sizes = slices_named(to, *index);
+  detail::check_int64(to.op, *index);
+  graph::layout_of(to.op, *source);
+  Tensor values = at_least_1d(std::move(source));
+  check_source(to, values, sizes, index->numel());
+  return by_slice(to, std::move(index), std::move(values));
+}
+
+Updates filling(const Along& to, TensorArg index, TensorOrScalar value) {
+  const IntList sizes = slices_named(to, *index);
+  detail::check_int64(to.op, *index);
+  Updates updates = by_slice(to, std::move(index),
+                             detail::fill_element(to.op, std::move(value), to.dtype).expand(sizes));
+  updates.wrap = true;
+  return updates;
+}
+
+// `describe` takes an Along, and gives the Updates.
+template <class Describe>
+Tensor new_tensor(const char* op, TensorArg x, int64_t dim, Describe describe,
+                  MemoryFormat format = MemoryFormat::Contiguous) {
+  const LayoutRef layout = rules::layout_like(op, graph::layout_of(op, *x), format);
+  return detail::compose([&] {
+    const Tensor base(std::move(x));
+    return detail::updated(base, describe(Along(op, base, dim)), layout);
+  });
+}
+
+template <class Describe>
+const Tensor& in_place(const char* op, const Tensor& x, int64_t dim, Describe describe) {
   const graph::Composite composite;
-  if (!accumulate && is_masked_fill(indexing, given))
-    return fill_masked(view, indexing.tensors[0], std::move(given));
-  if (!given.is_number() && !indexing.tensors.empty()) check_same_dtype(op, *given, dtype);
-
-  Tensor values = values_to_put(op, std::move(given), dtype, accumulate);
-  if (indexing.tensors.empty()) {
-    values = without_leading_ones(std::move(values), view.dim());
-    if (accumulate) values = view + values.to(dtype);
-    return graph::write(op, view, std::move(values));
-  }
-  const detail::Selection selection(op, indexing);
-  values = without_leading_ones(std::move(values), selection.sizes.size());
-  SINTER_CHECK(rules::broadcasts_to(values.sizes(), selection.sizes), ShapeError,
-               "{}: values of sizes {} do not broadcast to the sizes {} that the indices select",
-               op, values.sizes(), selection.sizes);
-  if (accumulate) values = values.to(rules::widened_dtype(dtype));
-  scatter(op, view, selection, std::move(values), true,
-          accumulate ? detail::adder(dtype) : detail::copier(dtype));
+  detail::update(x, describe(Along(op, x, dim)));
+  return x;
 }
 
 }  // namespace
 
-const Tensor& Tensor::index_put_(const std::vector<TensorIndex>& items, TensorOrScalar values,
-                                 bool accumulate) const {
-  put(*this, items, std::move(values), accumulate);
-  return *this;
+Tensor scatter(TensorArg x, int64_t dim, TensorArg index, TensorOrScalar source) {
+  return new_tensor("scatter", std::move(x), dim, [&](const Along& to) {
+    return by_element(to, std::move(index), std::move(source));
+  });
 }
 
-const Tensor& Tensor::index_put_(std::initializer_list<TensorIndex> items, TensorOrScalar values,
-                                 bool accumulate) const {
-  put(*this, items, std::move(values), accumulate);
-  return *this;
+const Tensor& Tensor::scatter_(int64_t dim, TensorArg index, TensorOrScalar source) const {
+  return in_place("scatter_", *this, dim, [&](const Along& to) {
+    return by_element(to, std::move(index), std::move(source));
+  });
+}
+
+Tensor scatter_add(TensorArg x, int64_t dim, TensorArg index, TensorArg source) {
+  return new_tensor("scatter_add", std::move(x), dim, [&](const Along& to) {
+    return reducing(to, std::move(index), std::move(source), Reduction::Sum);
+  });
+}
+
+const Tensor& Tensor::scatter_add_(int64_t dim, TensorArg index, TensorArg source) const {
+  return in_place("scatter_add_", *this, dim, [&](const Along& to) {
+    return reducing(to, std::move(index), std::move(source), Reduction::Sum);
+  });
+}
+
+Tensor scatter_reduce(TensorArg x, int64_t dim, TensorArg index, TensorArg source, Reduction reduce,
+                      bool include_self) {
+  return new_tensor("scatter_reduce", std::move(x), dim, [&](const Along& to) {
+    return reducing(to, std::move(index), std::move(source), reduce, include_self);
+  });
+}
+
+const Tensor& Tensor::scatter_reduce_(int64_t dim, TensorArg index, TensorArg source,
+                                      Reduction reduce, bool include_self) const {
+  return in_place("scatter_reduce_", *this, dim, [&](const Along& to) {
+    return reducing(to, std::move(index), std::move(source), reduce, include_self);
+  });
+}
+
+Tensor index_add(TensorArg x, int64_t dim, TensorArg index, TensorArg source, Scalar alpha) {
+  return new_tensor("index_add", std::move(x), dim, [&](const Along& to) {
+    return adding(to, std::move(index), std::move(source), alpha);
+  });
 }
 
 const Tensor& Tensor::index_add_(int64_t dim, TensorArg index, TensorArg source,
                                  Scalar alpha) const {
-  const char* op = "index_add_";
-  IntList expected = graph::layout_of(op, *this).sizes;
-  const size_t along = rules::wrap_dim(op, dim, expected.size());
-  SINTER_CHECK(graph::layout_of(op, *index).rank() <= 1, ShapeError,
-               "{}: the index must be a vector, but has sizes {}", op, index->sizes());
-  detail::check_index_dtype(op, *index);
-  check_same_dtype(op, *source, dtype());
-  if (!expected.empty()) expected[along] = index->numel();
-  SINTER_CHECK(source->sizes() == expected && (!expected.empty() || index->numel() == 1),
-               ShapeError,
-               "{}: with {} indices along dimension {} of {}, the source needs sizes {}, not {}",
-               op, index->numel(), along, sizes(), expected, source->sizes());
-  rules::check_magnitude(op, alpha, dtype());
+  return in_place("index_add_", *this, dim, [&](const Along& to) {
+    return adding(to, std::move(index), std::move(source), alpha);
+  });
+}
 
-  const graph::Composite composite;
-  Tensor values = Tensor(std::move(source)).to(rules::widened_dtype(dtype()));
-  if (alpha.real() != 1 || alpha.imag() != 0)
-    values = values * graph::copy(alpha, make_layout(op, IntList()), dtype());
-  std::vector<TensorIndex> items(along, All);
-  items.emplace_back(Tensor(std::move(index)).view(-1));
-  const detail::BasicIndexing indexing =
-      detail::apply_basic_indices(op, expected.empty() ? unsqueeze(0) : *this, items);
-  scatter(op, indexing.view, {op, indexing}, std::move(values), false, detail::adder(dtype()));
-  return *this;
+Tensor index_copy(TensorArg x, int64_t dim, TensorArg index, TensorArg source) {
+  return new_tensor("index_copy", std::move(x), dim, [&](const Along& to) {
+    return copying(to, std::move(index), std::move(source));
+  });
+}
+
+const Tensor& Tensor::index_copy_(int64_t dim, TensorArg index, TensorArg source) const {
+  return in_place("index_copy_", *this, dim, [&](const Along& to) {
+    return copying(to, std::move(index), std::move(source));
+  });
+}
+
+Tensor index_fill(TensorArg x, int64_t dim, TensorArg index, TensorOrScalar value) {
+  return new_tensor(
+      "index_fill", std::move(x), dim,
+      [&](const Along& to) { return filling(to, std::move(index), std::move(value)); },
+      MemoryFormat::Preserve);
+}
+
+const Tensor& Tensor::index_fill_(int64_t dim, TensorArg index, TensorOrScalar value) const {
+  return in_place("index_fill_", *this, dim,
+                  [&](const Along& to) { return filling(to, std::move(index), std::move(value)); });
 }
 
 }  // namespace sinter

@@ -1,1 +1,2 @@
 sinter_test(tensor sinter)
+add_subdirectory(work)

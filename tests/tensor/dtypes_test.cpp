@@ -101,7 +101,7 @@ TEST_P(InPlace, RefusesALowerCategoryAndWritesNothing) {
   EXPECT_ERROR(n %= 0, Error, "zero");
   EXPECT_ERROR(n += ones({2, 1}, Int32), ShapeError, "add_");
   EXPECT_ERROR(n.fill_(ones({1})), ShapeError, "must have no dimensions");
-  EXPECT_ERROR(n.masked_fill_(n, 1), TypeError, "the mask is Int32");
+  EXPECT_ERROR(n.masked_fill_(n, 1), TypeError, "must be Bool, but is Int32");
   EXPECT_MATCH(n, ints({6}));
 }
 

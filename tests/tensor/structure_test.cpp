@@ -11,7 +11,6 @@
 namespace sinter {
 namespace {
 
-using ::testing::Each;
 using ::testing::ElementsAre;
 
 std::vector<int> ints(const TensorLike& t) { return t.to_vector<int>(); }
@@ -75,29 +74,6 @@ TEST_P(Structure, MasksSelectInRowMajorOrder) {
     EXPECT_TRUE(equal(x.index({mask}), expected));
     EXPECT_TRUE(equal(sum(nonzero(mask) * tensor({11 * 67, 67, 1}), 1), expected));
   }
-}
-
-TEST_P(Structure, RepeatedIndicesAreWrittenInOrder) {
-  const Tensor x = zeros({3}, DType::Int32), index = tensor({0, 2, 0}), values = tensor({1, 2, 3});
-  EXPECT_THAT(ints(x.index_put_({index}, values)), ElementsAre(3, 0, 2));
-  EXPECT_THAT(ints(x.index_put_({index}, values, true)), ElementsAre(7, 0, 4));
-  EXPECT_THAT(ints(x.index_add_(0, index, values, -2)), ElementsAre(-1, 0, 0));
-}
-
-TEST_P(Structure, ScatteredSourcesAndIndicesAreReadAsBeforeTheWrite) {
-  const Tensor x = tensor({1, 2, 3, 0}, DType::Int64), pending = x * 10;
-  EXPECT_THAT(ints(x.index_put_({x}, x)), ElementsAre(0, 1, 2, 3));
-  EXPECT_THAT(ints(x.index_add_(0, tensor({1, 2, 3}), x.slice(0, 0, 3))), ElementsAre(0, 1, 3, 5));
-  EXPECT_THAT(ints(x.index_put_({tensor({3, 2, 1, 0})}, x)), ElementsAre(5, 3, 1, 0));
-  EXPECT_THAT(ints(pending), ElementsAre(10, 20, 30, 0));
-}
-
-TEST_P(Structure, AFailedScatterWritesNothing) {
-  const Tensor x = zeros({3}), index = tensor({0, 1, 3});
-  EXPECT_ERROR(x.index_put_({index}, 1), IndexError,
-               "index_put_: index 3 is out of range for dimension 0, whose size is 3");
-  EXPECT_ERROR(x.index_add_(0, index - 1, ones({3})), IndexError, "index_add_: index -1");
-  EXPECT_THAT(ints(x), Each(0));
 }
 
 TEST(Sorting, IsStableWithNanLast) {
@@ -212,20 +188,12 @@ TEST(StructureErrors, NameTheOpAndTheWayOut) {
   EXPECT_ERROR(x.index({x[0] > 0}), IndexError, "a mask of sizes [3] does not match");
   EXPECT_ERROR(empty({0}).index({index}), IndexError, "whose size is 0");
   EXPECT_ERROR(masked_select(x, x), TypeError, "the mask must be Bool");
-  EXPECT_ERROR(x.index_put_({index}, ones({2})), ShapeError,
-               "do not broadcast to the sizes [1, 3]");
-  EXPECT_ERROR(x.index_put_({index}, index), TypeError, "the values are Int32");
-  EXPECT_ERROR(x[0].expand({2, 3}).index_put_({index}, 1), ValueError, "share memory");
-  EXPECT_ERROR(x.index_add_(1, index, x), ShapeError, "the source needs sizes [2, 1]");
   EXPECT_ERROR(topk(x, 4), ValueError, "topk: k is 4, but must be from 0 to 3");
   EXPECT_ERROR(sort(complex(x, x)), TypeError, "sort: Complex64 values have no order");
   EXPECT_ERROR(searchsorted(x, 1), ShapeError, "it must be a vector");
   EXPECT_ERROR(matmul(x, x), ShapeError, "3 columns meet 2 rows");
   EXPECT_ERROR(matmul(x, x.t().to(DType::Float64)), TypeError, "Float32 and Float64");
   EXPECT_ERROR(dot(x, x), ShapeError, "for matrices use matmul");
-
-  const float constant[] = {1, 2};
-  EXPECT_ERROR(from_blob(constant, {2}).index_put_({index}, 1), ValueError, "const memory");
 }
 
 }  // namespace

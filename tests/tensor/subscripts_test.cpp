@@ -94,7 +94,7 @@ TEST_P(Subscripts, UpdateARepeatedIndexOnce) {
 
 TEST_P(Subscripts, CopyNoTableToWriteSomeRows) {
   const Tensor table = zeros({1000, 4}).eval(), rows = tensor({int64_t{5}}), row = ones({4}).eval();
-  EXPECT_EQ(cost_of([&] { table[rows] = row; }), (Cost{0, 0}));
+  EXPECT_EQ(cost_of([&] { table[rows] = row; }), (Cost{1, 0}));
   EXPECT_EQ(sum(table).item<int>(), 4);
 }
 
