@@ -35,15 +35,17 @@ TEST(RandomPrograms, GiveTheSameBitsWithPlansMadeForOtherSizes) {
   }
 }
 
-TEST(RandomPrograms, HoldProductsAndWindowsThatTheLibraryAccepts) {
+TEST(RandomPrograms, HoldEachKindOfCallThatTheLibraryAccepts) {
   std::string text;
   Case tested;
   for (uint64_t seed = 0; seed < 600; ++seed) {
     generate(seed, tested);
     text += to_cpp(tested.script);
   }
-  for (const char* call : {"matmul(", "einsum(\"abc,bcd->", "linear(", "attention(", "conv1d(",
-                           "conv2d(", "conv_transpose2d(", "max_pool2d(", "avg_pool2d("})
+  for (const char* call :
+       {"matmul(", "einsum(\"abc,bcd->", "linear(", "attention(", "conv1d(", "conv2d(",
+        "conv_transpose2d(", "max_pool2d(", "avg_pool2d(", "scatter_reduce(", "index_add_(",
+        "index_put(", "masked_scatter", "] += ", "state[2]", "items[1]", ".reverse", ".steps"})
     EXPECT_NE(text.find(call), text.npos) << call;
 }
 

@@ -8,12 +8,6 @@
 namespace sinter::test {
 namespace {
 
-bool broadcasts_to(const Ints& from, const Ints& to) {
-  return from.size() <= to.size() &&
-         std::equal(from.rbegin(), from.rend(), to.rbegin(),
-                    [](int64_t a, int64_t b) { return a == b || a == 1; });
-}
-
 // Large tensors take long on the reference, so they are rare.
 int random_scale(Random& random) {
   const int rarity = random.below(10'000);
@@ -21,6 +15,12 @@ int random_scale(Random& random) {
 }
 
 }  // namespace
+
+bool broadcasts_to(const Ints& from, const Ints& to) {
+  return from.size() <= to.size() &&
+         std::equal(from.rbegin(), from.rend(), to.rbegin(),
+                    [](int64_t a, int64_t b) { return a == b || a == 1; });
+}
 
 Draft::Draft(uint64_t seed, Case& made, std::optional<int> scale)
     : random(seed),
@@ -60,7 +60,8 @@ int64_t Draft::choose_lengths(int scale) {
 
 Operand Draft::add(const Form* form, Statement statement) {
   statement.form = form;
-  if (form->has_result()) statement.result = variables_++;
+  if (form->has_result()) statement.result = variables_;
+  variables_ += statement.result_count();
   const bool consumes = std::ranges::any_of(statement.operands(), &Operand::moved);
   made_.script.push_back(statement);
   Outcome outcome = machine_.run(statement);
@@ -76,6 +77,15 @@ Operand Draft::add(const Form* form, Statement statement) {
   if (is_live(statement.x)) return {statement.x.variable};
   if (form == noise_form()) throw Unfinished();
   return variable();
+}
+
+Statement Draft::withdraw(size_t position) {
+  const auto at = static_cast<ptrdiff_t>(position);
+  Statement statement = std::move(made_.script[position]);
+  made_.script.erase(made_.script.begin() + at);
+  made_.expected.erase(made_.expected.begin() + at);
+  machine_.run({.x = {statement.result}, .form = drop_form()});
+  return statement;
 }
 
 const TensorLike& Draft::operator[](const Operand& operand) const {
@@ -130,6 +140,13 @@ Operand Draft::partner(const Ints& wanted, bool exact) {
   return input(fewer, dtype());
 }
 
+Operand Draft::partner(const Ints& wanted, DType type) {
+  if (random.percent(50)) return input(wanted, type);
+  const Operand found = partner(wanted, true);
+  if ((*this)[found].dtype() == type) return found;
+  return add(SINTER_VALUE(Other, x->to(type)), {.x = found, .type = type});
+}
+
 Operand Draft::partner_or_number(const Ints& wanted) {
   return random.percent(30) ? number() : partner(wanted);
 }
@@ -176,7 +193,8 @@ Operand Draft::mask(const Ints& wanted) {
 }
 
 Operand Draft::last_use(Operand operand) {
-  if (is_live(operand)) operand.moved = random.percent(is_expression(operand) ? 60 : 15);
+  if (makes_temporaries && is_live(operand))
+    operand.moved = random.percent(is_expression(operand) ? 60 : 15);
   return operand;
 }
 
@@ -218,6 +236,12 @@ Ints Draft::permutation(size_t count) {
   std::iota(order.begin(), order.end(), 0);
   random.shuffle(order);
   return order;
+}
+
+Ints Draft::small_numbers(size_t count, int low, int high) {
+  Ints numbers(count);
+  for (int64_t& number : numbers) number = random.between(low, high);
+  return numbers;
 }
 
 }  // namespace sinter::test

@@ -11,6 +11,8 @@
 
 namespace sinter::test {
 
+bool broadcasts_to(const Ints& from, const Ints& to);
+
 class Draft {
  public:
   /// Ends a script early, when data that it needs would be too large or has been moved from.
@@ -24,6 +26,8 @@ class Draft {
   /// library refuses its operands, is taken back; then the first operand is returned.
   Operand add(const Form* form, Statement statement);
   const Script& script() const { return made_.script; }
+  /// Takes a statement that has no effect out of the script again, and its result with it.
+  Statement withdraw(size_t position);
 
   const TensorLike& operator[](const Operand& operand) const;
   bool is_live(const Operand& operand) const { return machine_.find(operand.variable); }
@@ -37,6 +41,8 @@ class Draft {
   Operand tensor();
   /// A variable, a view or new data that broadcasts to `sizes`, or has them if `exact`.
   Operand partner(const Ints& sizes, bool exact = false);
+  /// One with exactly these sizes and this dtype, which may be computed or converted on the way.
+  Operand partner(const Ints& sizes, DType dtype);
   Operand partner_or_number(const Ints& sizes);
   Operand number();
   /// New data with random strides.
@@ -54,8 +60,11 @@ class Draft {
   int64_t dim_of(const Operand& operand);
   Ints dims_of(const Operand& operand);
   Ints permutation(size_t count);
+  Ints small_numbers(size_t count, int low, int high);
 
   Random random;
+  /// Whether `last_use` ever marks an operand.
+  bool makes_temporaries = true;
 
  private:
   int64_t choose_lengths(int scale);
@@ -82,6 +91,10 @@ Operand add_product(Draft& draft, Operand x);
 Operand add_window(Draft& draft, Operand x);
 Operand add_structure(Draft& draft, Operand x);
 Operand add_lookup(Draft& draft, Operand x);
+Operand add_scatter(Draft& draft, Operand x);
+void add_scan(Draft& draft, Operand x);
 void add_write(Draft& draft, Operand out);
+void add_scattered_write(Draft& draft, Operand out);
+void add_masked_write(Draft& draft, Operand out);
 
 }  // namespace sinter::test

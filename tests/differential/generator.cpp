@@ -54,7 +54,7 @@ void add_transposing_writes(Draft& d) {
 }
 
 // Each row from the one before it, with more pending readers than a storage keeps a short list of.
-void add_recurrence(Draft& d) {
+void add_rows_in_turn(Draft& d) {
   const int rows = d.random.between(3, 45);
   const Operand table = d.input({rows, d.random.between(1, 3)}, DType::Float32);
   const auto row = [&](int64_t at) {
@@ -95,8 +95,9 @@ void add_repetition(Draft& d) {
     renamed[old.variable] =
         (d.sizes(newest) == d.sizes(old) ? newest : d.partner(d.sizes(old), true)).variable;
     for (Statement statement : body) {
-      for (Operand* operand : statement.operands())
-        if (renamed.contains(operand->variable)) operand->variable = renamed[operand->variable];
+      statement.for_each_operand([&](Operand& operand) {
+        if (renamed.contains(operand.variable)) operand.variable = renamed[operand.variable];
+      });
       if (statement.form->kind == Form::Kind::Drop) continue;
       const Operand result = d.add(statement.form, statement);
       if (statement.form->has_result()) renamed[statement.result] = result.variable;
@@ -125,9 +126,13 @@ const Choice kChoices[] = {
     {25, [](Draft& d) { add_all_pairs(d, d.variable()); }},
     {30, [](Draft& d) { add_product(d, d.variable()); }},
     {30, [](Draft& d) { add_window(d, d.variable()); }},
+    {25, [](Draft& d) { add_scatter(d, d.variable()); }},
+    {15, [](Draft& d) { add_scattered_write(d, d.tensor()); }},
+    {10, [](Draft& d) { add_masked_write(d, d.tensor()); }},
+    {25, [](Draft& d) { add_scan(d, d.variable()); }},
     {15, add_division},
     {10, add_transposing_writes},
-    {1, add_recurrence},
+    {1, add_rows_in_turn},
     {1, add_chain},
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "differential/recurrence.hpp"
 #include "native/kernel.hpp"
 #include "support/check.hpp"
 #include "support/reference.hpp"
@@ -111,7 +112,10 @@ bool Machine::can_run(const Statement& statement) const {
 void Machine::perform(const Statement& statement, Outcome& outcome) {
   const Kind kind = statement.form->kind;
   const TensorLike* seen = nullptr;
-  if (statement.form->has_result()) {
+  if (kind == Kind::Scan) {
+    perform_scan(statement);
+    seen = find(statement.result);
+  } else if (statement.form->has_result()) {
     Held result = compute(statement);
     check_size(result.value());
     variables_.bind(statement, std::move(result));
@@ -161,7 +165,7 @@ Tensor Machine::compute_at_once(const Statement& statement) {
     for (Tensor& t : tensors)
       if (t.defined() && t.dim() > 0)
         t = packed(t, kind == Kind::Elementwise ? result.sizes() : t.sizes());
-    result = with_layout_of(result, variables_.call_on(statement, tensors));
+    result = with_layout_of(result, variables_.call_on(statement, tensors, true));
   };
   const bool strides_matter = kind == Kind::Other || (kind == Kind::Summed && rounds);
   if (strides_matter || !succeeds(by_hand)) succeeds([&] { result.eval(); });
@@ -177,11 +181,28 @@ void Machine::write_at_once(const Statement& statement) {
   const bool done = succeeds([&] {
     for (size_t n = 0; n < tensors.size(); ++n)
       if (tensors[n].defined()) copies[n] = packed(tensors[n], tensors[n].sizes());
-    variables_.call_on(statement, copies);
+    variables_.call_on(statement, copies, true);
   });
   if (!done) variables_.call_on(statement, tensors);
   for (int n = 0; done && n < 2; ++n)
     if (tensors[n].defined()) copy_by_hand(tensors[n], copies[n]);
+}
+
+// If anything faults, the results are kept as the library made them.
+void Machine::perform_scan(const Statement& statement) {
+  std::vector<Tensor> taken;
+  for (const Operand& operand : statement.recurrence.taken)
+    taken.emplace_back(*find(operand.variable));
+  std::vector<Tensor> results = by_scan(statement, taken);
+  for (const Tensor& result : results) check_size(result);
+  const auto by_hand = [&] {
+    eval(taken);
+    const std::vector<Tensor> plain = by_plain_loop(statement, taken);
+    for (size_t n = 0; n < plain.size(); ++n) results[n] = with_layout_of(results[n], plain[n]);
+  };
+  if (way_ == Way::OpByOp && !succeeds(by_hand)) succeeds([&] { eval(results); });
+  for (size_t n = 0; n < results.size(); ++n)
+    variables_.bind(statement.result + static_cast<int>(n), std::move(results[n]));
 }
 
 }  // namespace sinter::test

@@ -55,6 +55,7 @@ class Machine {
   Held compute(const Statement& statement);
   Tensor compute_at_once(const Statement& statement);
   void write_at_once(const Statement& statement);
+  void perform_scan(const Statement& statement);
   void check_size(const TensorLike& result) const;
 
   Way way_;

@@ -19,13 +19,8 @@ int64_t affordable_length(Draft& d, const Operand& x) {
   return affords(d, x, length) ? length : d.random.between(1, 4);
 }
 
-// An operand with the dtype of `x`, which may be computed, converted or transposed on the way.
 Operand factor(Draft& d, const Operand& x, const Ints& sizes) {
-  const DType dtype = d[x].dtype();
-  if (d.random.percent(50)) return d.input(sizes, dtype);
-  const Operand y = d.partner(sizes, true);
-  return d[y].dtype() == dtype ? y
-                               : d.add(SINTER_VALUE(Other, x->to(type)), {.x = y, .type = dtype});
+  return d.partner(sizes, d[x].dtype());
 }
 
 // `x` with `rank` dimensions, of which the first ones are merged or new.
@@ -83,12 +78,6 @@ Operand add_attention(Draft& d, Operand x) {
       s);
 }
 
-Ints each_of(Draft& d, size_t count, int low, int high) {
-  Ints numbers(count);
-  for (int64_t& number : numbers) number = d.random.between(low, high);
-  return numbers;
-}
-
 // The strides are `q`, the padding `i`, the dilation `j` and the groups `k`.
 Operand add_convolution(Draft& d, Operand x) {
   const size_t space = d.random.one_of({1, 2, 2});
@@ -96,7 +85,7 @@ Operand add_convolution(Draft& d, Operand x) {
   const int64_t channels = d[x].size(1);
   const int64_t groups = d.random.one_of<int64_t>({1, 1, channels, 2 - channels % 2});
   const bool transposed = d.random.percent(30);
-  Ints sizes = each_of(d, space, 1, 3);
+  Ints sizes = d.small_numbers(space, 1, 3);
   const int64_t each = groups > 2 || !affords(d, x, 9 * d.length_of_dim())
                            ? d.random.between(1, 2)
                            : affordable_length(d, x);
@@ -109,7 +98,7 @@ Operand add_convolution(Draft& d, Operand x) {
                     .i = d.random.between(0, 2 - transposed),
                     .j = d.random.one_of({1, 1, 1, 2}),
                     .k = groups,
-                    .q = each_of(d, space, 1, d.random.between(1, 3))};
+                    .q = d.small_numbers(space, 1, d.random.between(1, 3))};
   const Form* forms[2][2] = {
       {SINTER_VALUE(Summed, nn::conv1d(x, y, Tensor(z), q, i, j, k)),
        SINTER_VALUE(Summed, nn::conv2d(x, y, Tensor(z), q, i, j, k))},
@@ -125,7 +114,7 @@ Operand add_pooling(Draft& d, Operand x) {
                     .j = d.random.between(0, 1),
                     .k = d.random.between(1, 2),
                     .p = {d.length_of_dim(), d.random.between(1, 7)},
-                    .q = each_of(d, 2, 2, 3),
+                    .q = d.small_numbers(2, 2, 3),
                     .flag = d.random.percent(40)};
   return d.add(
       d.random.one_of(

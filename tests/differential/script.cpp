@@ -16,9 +16,10 @@ std::string double_text(double number) {
   return text.find_first_of(".e") == std::string::npos ? text + ".0" : text;
 }
 
-std::string operand_text(const Operand& operand) {
+// `prefix` starts the names of the variables.
+std::string operand_text(const Operand& operand, const char* prefix) {
   if (operand.variable >= 0)
-    return format(operand.moved ? "std::move(v{})" : "v{}", operand.variable);
+    return format(operand.moved ? "std::move({}{})" : "{}{}", prefix, operand.variable);
   const Scalar& number = operand.number;
   switch (number.kind()) {
     case Scalar::Kind::Bool: return number.integer() ? "true" : "false";
@@ -29,16 +30,16 @@ std::string operand_text(const Operand& operand) {
   }
 }
 
-std::string list_text(const Ints& list) {
+std::string list_text(const auto& list, const char* prefix = "") {
   std::string text;
-  for (const int64_t item : list) text += format(text.empty() ? "{}" : ", {}", item);
+  for (const int64_t item : list) text += format(text.empty() ? "{}{}" : ", {}{}", prefix, item);
   return "{" + text + "}";
 }
 
-std::string word_text(std::string_view word, const Statement& s) {
+std::string word_text(std::string_view word, const Statement& s, const char* prefix) {
   static constexpr std::string_view kOperands[] = {"out", "out2", "x", "y", "z", "w"};
   for (size_t n = 0; n < std::size(kOperands); ++n)
-    if (word == kOperands[n]) return operand_text(*s.operands()[n]);
+    if (word == kOperands[n]) return operand_text(*s.operands()[n], prefix);
   if (word == "i" || word == "j" || word == "k")
     return to_text(word == "i" ? s.i : word == "j" ? s.j : s.k);
   if (word == "p" || word == "q") return list_text(word == "p" ? s.p : s.q);
@@ -52,7 +53,7 @@ void erase_all(std::string& text, std::string_view part, std::string_view instea
     text.replace(at, part.size(), instead);
 }
 
-std::string code_text(const Statement& statement) {
+std::string code_text(const Statement& statement, const char* prefix) {
   std::string text, code = statement.form->code;
   for (const char* name : {"x", "y", "z"}) erase_all(code, format("pass({})", name), name);
   // A form reaches a tensor or a number through a TensorOrScalar.
@@ -62,26 +63,70 @@ std::string code_text(const Statement& statement) {
   for (size_t at = 0, end = 0; at < code.size(); at = end) {
     while (end < code.size() && (std::isalnum(code[end]) || code[end] == '_')) ++end;
     if (end == at) ++end;
-    text += word_text(code.substr(at, end - at), statement);
+    text += word_text(code.substr(at, end - at), statement, prefix);
   }
   return text;
 }
 
+std::string line_text(const Statement& statement, const char* prefix) {
+  const std::string code = code_text(statement, prefix);
+  if (!statement.form->has_result()) return code + ";";
+  const char* type = statement.form->kind == Form::Kind::Elementwise ? "auto" : "Tensor";
+  return format("{} {}{} = {};", type, prefix, statement.result, code);
+}
+
+std::string scan_text(const Statement& s) {
+  const Recurrence& r = s.recurrence;
+  Ints first, inputs;
+  std::string body, results;
+  for (size_t n = 0; n < r.taken.size(); ++n) {
+    const int variable = r.taken[n].variable;
+    std::string value = format("v{}", variable);
+    if (n < r.state.size()) {
+      value = format("state[{}]", n);
+      first.push_back(variable);
+    } else if (inputs.size() < r.input_count) {
+      value = format("items[{}]", inputs.size());
+      inputs.push_back(variable);
+    }
+    body += format("    Tensor b{} = {};\n", n, value);
+  }
+  for (const Statement& statement : r.body) body += format("    {}\n", line_text(statement, "b"));
+  body += "    return {" + list_text(r.state, "b") + ", " + list_text(r.outputs, "b") + "};\n";
+  for (int n = 0, states = static_cast<int>(r.state.size()); n < s.result_count(); ++n)
+    results += format("\n  Tensor v{} = std::move(r{}.{}[{}]);", s.result + n, s.result,
+                      n < states ? "state" : "outputs", n < states ? n : n - states);
+  const std::string options =
+      format(".dim = {}{}{}", s.i, s.k < 0 ? "" : format(", .steps = {}", s.k),
+             s.flag ? ", .reverse = true" : "");
+  return format("Scanned r{} = scan({}, {}, ", s.result, list_text(first, "v"),
+                list_text(inputs, "v")) +
+         "[&](const auto& state, const auto& items) -> Scanned {\n" + body + "  }, {" + options +
+         "});" + results;
+}
+
 }  // namespace
+
+int Statement::result_count() const {
+  if (form != scan_form()) return form->has_result();
+  return static_cast<int>(recurrence.state.size() + recurrence.outputs.size());
+}
 
 const Form* noise_form() { return SINTER_VALUE(Other, noise(p, q, type, i)); }
 
 const Form* sum_form() { return SINTER_VALUE(Summed, sum(x, p, flag)); }
+
+const Form* scan_form() {
+  static const Form form{Form::Kind::Scan, "scan", nullptr};
+  return &form;
+}
 
 const Form* drop_form() {
   return SINTER_FORM_AS(Drop, "{ auto dropped = std::move(x); }", return {});
 }
 
 std::string to_cpp(const Statement& statement) {
-  const std::string code = code_text(statement);
-  if (!statement.form->has_result()) return code + ";";
-  const char* type = statement.form->kind == Form::Kind::Elementwise ? "auto" : "Tensor";
-  return format("{} v{} = {};", type, statement.result, code);
+  return statement.form == scan_form() ? scan_text(statement) : line_text(statement, "v");
 }
 
 std::string to_cpp(const Script& script) {

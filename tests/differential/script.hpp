@@ -34,6 +34,19 @@ struct Operand {
 };
 
 struct Form;
+struct Statement;
+using Script = std::vector<Statement>;
+
+/// What a scan takes and does.
+struct Recurrence {
+  /// The first states, the inputs, and then the tensors from outside. The body has variables of its
+  /// own, and the first ones stand for these.
+  std::vector<Operand> taken;
+  size_t input_count = 0;
+  Script body;
+  /// The body's variables that it returns. The scan's results are in this order too.
+  std::vector<int> state, outputs;
+};
 
 /// One line. A form's code refers to the fields by name.
 struct Statement {
@@ -43,15 +56,22 @@ struct Statement {
   Ints p{}, q{};
   DType type = DType::Float32;
   bool flag = false;
+  Recurrence recurrence{};
 
   const Form* form = nullptr;
-  int result = -1;
+  int result = -1;  ///< the first, if there are several
 
   std::array<Operand*, 6> operands() { return {&out, &out2, &x, &y, &z, &w}; }
   std::array<const Operand*, 6> operands() const { return {&out, &out2, &x, &y, &z, &w}; }
-};
+  int result_count() const;
 
-using Script = std::vector<Statement>;
+  /// Calls `visit` with each operand, a scan's too.
+  template <class Visit>
+  void for_each_operand(Visit visit) {
+    for (Operand* operand : operands()) visit(*operand);
+    for (Operand& operand : recurrence.taken) visit(operand);
+  }
+};
 
 /// A statement's fields, with its variables looked up.
 struct Arguments {
@@ -62,6 +82,8 @@ struct Arguments {
   const DType& type;
   const bool& flag;
   std::optional<StableScope>& scope;
+  /// The operands are contiguous copies, and a form that has a plain loop should run it.
+  bool by_hand;
 };
 
 struct Form {
@@ -70,6 +92,7 @@ struct Form {
     Fresh,        ///< gives a new tensor, whose values do not depend on its operands' strides
     Summed,       ///< the same if its dtype is exact; else the strides decide the order of rounding
     Other,        ///< gives any tensor, perhaps a view
+    Scan,         ///< gives several new tensors; see recurrence.hpp
     Write,        ///< changes `out` and `out2` alone
     Effect,       ///< does anything else
     Unseen,       ///< changes exposed memory, which neither a live expression nor a scope allows
@@ -81,7 +104,7 @@ struct Form {
   const char* code;
   Held (*run)(Arguments&);
 
-  bool has_result() const { return kind <= Kind::Other; }
+  bool has_result() const { return kind <= Kind::Scan; }
 };
 
 inline Held hold(Tensor tensor) { return {std::move(tensor)}; }
@@ -97,7 +120,7 @@ inline TensorOrScalar&& pass(TensorOrScalar& operand) { return std::move(operand
   [] {                                                                                           \
     static const Form form{Form::Kind::kind, code, [](Arguments& arguments) -> Held {            \
                              [[maybe_unused]] auto& [out, out2, x, y, z, w, i, j, k, p, q, type, \
-                                                     flag, scope] = arguments;                   \
+                                                     flag, scope, by_hand] = arguments;          \
                              __VA_ARGS__;                                                        \
                            }};                                                                   \
     return &form;                                                                                \
@@ -110,6 +133,8 @@ inline TensorOrScalar&& pass(TensorOrScalar& operand) { return std::move(operand
 const Form* noise_form();
 /// `sum(x, p, flag)`.
 const Form* sum_form();
+/// A scan along `i`, of `k` steps unless that is negative, and in reverse if `flag`.
+const Form* scan_form();
 /// Ends the life of `x`.
 const Form* drop_form();
 

@@ -106,15 +106,9 @@ Operand add_cat(Draft& d, Operand x) {
       s);
 }
 
-Ints small_numbers(Draft& d, int64_t count, int low, int high) {
-  Ints numbers(count);
-  for (int64_t& number : numbers) number = d.random.between(low, high);
-  return numbers;
-}
-
 Operand add_pad(Draft& d, Operand x) {
   const int64_t count = 2 * std::min<int64_t>(d.random.between(1, 2), d[x].dim());
-  const Statement s{.x = x, .y = d.number(), .p = small_numbers(d, count, -1, 2)};
+  const Statement s{.x = x, .y = d.number(), .p = d.small_numbers(count, -1, 2)};
   return d.add(
       d.random.one_of({SINTER_VALUE(Fresh, pad(x, p, y.number())), SINTER_VALUE(Fresh, pad(x, p)),
                        SINTER_VALUE(Fresh, pad(x, p, PadMode::Reflect)),
@@ -149,22 +143,6 @@ void add_assign(Draft& d, Operand out) {
   const Statement s{.out = out, .out2 = out2, .x = add_source(d, out), .y = add_source(d, out2)};
   if (d.is_live(s.x) && d.is_live(s.y))
     d.add(SINTER_ACTION(Write, assign({{out, Tensor(x)}, {out2, Tensor(y)}})), s);
-}
-
-void add_indexed_write(Draft& d, Operand out) {
-  Ints sizes = d.sizes(out);
-  if (sizes.empty()) return;
-  const bool adds = d.random.percent(50);
-  const int64_t dim = adds ? d.dim_of(out) : 0,
-                limit = std::exchange(sizes[dim], d.random.between(1, 5));
-  const Statement s{.out = out,
-                    .x = d.indices({sizes[dim]}, limit),
-                    .y = d.input(sizes, d[out].dtype()),
-                    .i = dim,
-                    .flag = d.random.percent(50)};
-  d.add(adds ? SINTER_ACTION(Write, out.index_add_(i, x, y))
-             : SINTER_ACTION(Write, out.index_put_({Tensor(x)}, y, flag)),
-        s);
 }
 
 }  // namespace
@@ -278,7 +256,9 @@ Operand add_reduction(Draft& d, Operand x) {
        SINTER_VALUE(Fresh, min(x, i, flag).values), SINTER_VALUE(Summed, var(x, p, 1, flag)),
        SINTER_VALUE(Summed, norm(x, 2, p, flag)), SINTER_VALUE(Summed, logsumexp(x, p, flag)),
        SINTER_VALUE(Summed, softmax(x, i)), SINTER_VALUE(Summed, log_softmax(x, i)),
-       SINTER_VALUE(Fresh, cumsum(x, i)), SINTER_VALUE(Fresh, cumprod(x, i))});
+       SINTER_VALUE(Fresh, cumsum(x, i)), SINTER_VALUE(Fresh, cumprod(x, i)),
+       SINTER_VALUE(Fresh, cummax(x, i).values), SINTER_VALUE(Fresh, cummin(x, i).indices),
+       SINTER_VALUE(Fresh, logcumsumexp(x, i))});
   const Operand reduced = d.add(d.random.percent(55) ? usual : other, s);
   if (!s.flag || d.random.percent(40)) return reduced;
   return d.add(d.random.one_of(kArithmetic).form, {.x = x, .y = reduced});
@@ -319,7 +299,7 @@ Operand add_structure(Draft& d, Operand x) {
     case 10: return d.add(SINTER_VALUE(Fresh, roll(x, j)), s);
     case 11:
       return d.add(SINTER_VALUE(Fresh, repeat(x, p)),
-                   {.x = x, .p = small_numbers(d, d[x].dim(), 1, 2)});
+                   {.x = x, .p = d.small_numbers(d[x].dim(), 1, 2)});
     case 12: return d.add(SINTER_VALUE(Fresh, diff(x, 1, i)), s);
     case 13:
       return d.add(s.flag ? SINTER_VALUE(Fresh, tril(x, j)) : SINTER_VALUE(Fresh, triu(x, j)), s);
@@ -364,7 +344,6 @@ Operand add_lookup(Draft& d, Operand x) {
 void add_write(Draft& d, Operand out) {
   const int kind = d.random.below(20);
   if (kind < 3) return add_assign(d, out);
-  if (kind < 4) return add_indexed_write(d, out);
   Statement s{.out = out};
   if (kind < 7) {
     const int64_t dim = d.dim_of(out), length = size_of(d, out, dim) * 2 / 3;

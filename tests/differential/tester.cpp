@@ -18,6 +18,8 @@ std::set<int64_t> input_lengths(const Script& script) {
 // Sizes must go on fitting each other, so one is changed wherever it appears.
 void resize(Script& script, int64_t from, int64_t to) {
   for (Statement& statement : script) {
+    resize(statement.recurrence.body, from, to);
+    if (statement.form == scan_form() && statement.k == from) statement.k = to;
     const auto count = std::ranges::count(statement.p, from);
     std::ranges::replace(statement.p, from, to);
     if (statement.form != noise_form() || count == 0) continue;
@@ -70,6 +72,7 @@ class Shrinker {
       });
     if (statement.type != DType::Float32)
       attempt([&](Script& script) { script[at].type = DType::Float32; });
+    if (statement.form == scan_form()) return simplify_scan(at);
     if (!statement.form->has_result() || statement.form == noise_form()) return;
     for (const Operand* operand : statement.operands())
       if (operand->variable >= 0 &&
@@ -79,13 +82,44 @@ class Shrinker {
     attempt([&](Script& script) { script[at] = noise_like(best_.expected[at], statement.result); });
   }
 
+  void simplify_scan(size_t at) {
+    const auto change = [&](const std::function<void(Recurrence&)>& how) {
+      return attempt([&](Script& script) { how(script[at].recurrence); });
+    };
+    const Statement scan = best_.script[at];
+    const Recurrence& old = scan.recurrence;
+    if (scan.flag) attempt([&](Script& script) { script[at].flag = false; });
+    if (scan.k > 2) attempt([&](Script& script) { script[at].k = scan.k / 2 + 1; });
+    if (!old.outputs.empty() && scan.result_count() > 1)
+      change([](Recurrence& r) { r.outputs.pop_back(); });
+    for (int n = 0; n < std::ssize(old.state); ++n)
+      if (old.state[n] != n) change([&](Recurrence& r) { r.state[n] = n; });
+    for (size_t line = old.body.size(); line-- > 0;)
+      for (const Operand* operand : old.body[line].operands())
+        if (operand->variable >= 0 &&
+            change([&](Recurrence& r) { bypass(r, line, operand->variable); }))
+          break;
+    // The body's variables keep their numbers, so a tensor from outside gives way to another.
+    for (size_t n = old.state.size() + old.input_count; n < old.taken.size(); ++n)
+      if (old.taken[n].variable != old.taken[0].variable)
+        change([&](Recurrence& r) { r.taken[n] = r.taken[0]; });
+  }
+
   // Uses `variable` in place of a statement's result.
   static void bypass(Script& script, size_t at, int variable) {
     const int result = script[at].result;
     script.erase(script.begin() + static_cast<ptrdiff_t>(at));
     for (Statement& statement : script)
-      for (Operand* operand : statement.operands())
-        if (operand->variable == result) operand->variable = variable;
+      statement.for_each_operand([&](Operand& operand) {
+        if (operand.variable == result) operand.variable = variable;
+      });
+  }
+
+  static void bypass(Recurrence& recurrence, size_t at, int variable) {
+    const int result = recurrence.body[at].result;
+    bypass(recurrence.body, at, variable);
+    std::ranges::replace(recurrence.state, result, variable);
+    std::ranges::replace(recurrence.outputs, result, variable);
   }
 
   void shorten_dims() {

@@ -30,7 +30,8 @@ bool Variables::can_pass(const Statement& statement) const {
   }
   for (const int variable : {statement.out.variable, statement.out2.variable})
     if (variable >= 0 && is_expression(variable)) return false;
-  return true;
+  return std::ranges::all_of(statement.recurrence.taken,
+                             [&](const Operand& operand) { return find(operand.variable); });
 }
 
 bool Variables::allow_unseen_changes() const {
@@ -38,33 +39,48 @@ bool Variables::allow_unseen_changes() const {
 }
 
 Held Variables::run_form(const Statement& s, const Tensor& out, const Tensor& out2,
-                         const std::function<TensorOrScalar(int)>& operand) {
-  Arguments arguments{out, out2, operand(2), operand(3), operand(4), operand(5), s.i,
-                      s.j, s.k,  s.p,        s.q,        s.type,     s.flag,     scope_};
+                         const std::function<TensorOrScalar(int)>& operand, bool by_hand) {
+  Arguments arguments{out, out2, operand(2), operand(3), operand(4), operand(5), s.i,    s.j,
+                      s.k, s.p,  s.q,        s.type,     s.flag,     scope_,     by_hand};
   return s.form->run(arguments);
 }
 
 Held Variables::call(const Statement& statement) {
-  return run_form(statement, tensor(statement.out), tensor(statement.out2), [&](int n) {
-    const Operand& operand = *statement.operands()[n];
-    if (operand.variable < 0) return TensorOrScalar(operand.number);
-    Held& held = variables_[operand.variable].held;
-    TensorLike& value = held.expression ? *held.expression : static_cast<TensorLike&>(held.tensor);
-    return operand.moved ? TensorOrScalar(std::move(value)) : TensorOrScalar(value);
-  });
+  return run_form(
+      statement, tensor(statement.out), tensor(statement.out2),
+      [&](int n) {
+        const Operand& operand = *statement.operands()[n];
+        if (operand.variable < 0) return TensorOrScalar(operand.number);
+        Held& held = variables_[operand.variable].held;
+        TensorLike& value =
+            held.expression ? *held.expression : static_cast<TensorLike&>(held.tensor);
+        return operand.moved ? TensorOrScalar(std::move(value)) : TensorOrScalar(value);
+      },
+      false);
 }
 
-Tensor Variables::call_on(const Statement& statement, const Tensors& tensors) {
-  Held result = run_form(statement, tensors[0], tensors[1], [&](int n) {
-    return tensors[n].defined() ? TensorOrScalar(tensors[n]) : statement.operands()[n]->number;
-  });
+Tensor Variables::call_on(const Statement& statement, const Tensors& tensors, bool by_hand) {
+  Held result = run_form(
+      statement, tensors[0], tensors[1],
+      [&](int n) {
+        return tensors[n].defined() ? TensorOrScalar(tensors[n]) : statement.operands()[n]->number;
+      },
+      by_hand);
   return result.expression ? Tensor(std::move(*result.expression)) : result.tensor;
 }
 
+Variables::Variable& Variables::place_for(int variable) {
+  if (variable >= std::ssize(variables_)) variables_.resize(variable + 1);
+  return variables_[variable];
+}
+
 void Variables::bind(const Statement& statement, Held result) {
-  if (statement.result >= std::ssize(variables_)) variables_.resize(statement.result + 1);
-  variables_[statement.result] = {std::move(result),
-                                  statement.form->kind == Form::Kind::Elementwise};
+  place_for(statement.result) = {std::move(result),
+                                 statement.form->kind == Form::Kind::Elementwise};
+}
+
+void Variables::bind(int variable, Tensor tensor) {
+  place_for(variable) = {hold(std::move(tensor))};
 }
 
 void Variables::release(const Statement& statement) {

@@ -26,8 +26,9 @@ class Variables {
 
   Held call(const Statement& statement);
   /// Calls the form on other tensors than the statement's own.
-  Tensor call_on(const Statement& statement, const Tensors& tensors);
+  Tensor call_on(const Statement& statement, const Tensors& tensors, bool by_hand = false);
   void bind(const Statement& statement, Held result);
+  void bind(int variable, Tensor tensor);
   /// Lets go of what the statement has moved or dropped.
   void release(const Statement& statement);
   void clear();
@@ -39,7 +40,8 @@ class Variables {
   };
 
   Held run_form(const Statement& s, const Tensor& out, const Tensor& out2,
-                const std::function<TensorOrScalar(int)>& operand);
+                const std::function<TensorOrScalar(int)>& operand, bool by_hand);
+  Variable& place_for(int variable);
 
   std::vector<Variable> variables_;
   std::optional<StableScope> scope_;
