@@ -95,10 +95,21 @@ class CellFinder {
     }
   }
 
+  // A view that goes from real parts to imaginary ones has no point in its base.
+  bool reads_both_parts(int node) const {
+    bool found = false;
+    problem_.for_each_read(node, [&](const Shaped::Read& read) {
+      if (!is_member(read.node) || read.dtype == recipe_of(read.node).dtype) return;
+      for (const int64_t d : read.layout->innermost_first) found |= read.layout->strides[d] % 2 != 0;
+    });
+    return found;
+  }
+
   // Counts the member's terms and faults, and returns whether a kernel has room for them.
   bool fits(const Cell::Member& member) {
     const Shaped::Node& node = problem_.nodes[member.node];
     if (node.recipe.kind == Kind::Recurrence) return true;
+    if (reads_both_parts(member.node)) return false;
     double copies = 1, terms = node.step_count;
     for (const int64_t d : node.layout->innermost_first)
       if (member.axes[d] < 0) copies *= node.layout->sizes[d].roughly();

@@ -66,7 +66,7 @@ TEST(Partition, NamesWhatSpeaksAgainstFusing) {
   EXPECT_THAT(reasons_for(diff(e)), ElementsAre(Reason::SeveralOffsets));
   EXPECT_THAT(reasons_for(e / sum(e, 0, true)), ElementsAre(Reason::SeveralLoops));
   EXPECT_THAT(reasons_for(x - sum(x, 0, true) - sum(x, 1, true)), ElementsAre(Reason::LoopOrder));
-  EXPECT_THAT(reasons_for(cumsum(x, 1) + 1), ElementsAre(Reason::Scan));
+  EXPECT_THAT(reasons_for(diff(cumsum(x, 1))), ElementsAre(Reason::Scan));
   EXPECT_THAT(reasons_for(Tensor(x + v).view({-1}).slice(0, 3, 999) * 2),
               ElementsAre(Reason::NotAffine));
   EXPECT_THAT(reasons_for(Tensor(floor_divide(n, n)).slice(0, 1, 9) + 1),

@@ -21,7 +21,7 @@ inline problem::Owned posed(const Tensor& t) {
 inline Tensor of_every_kind() {
   const Tensor x = empty({4, 6}), ids = empty({3}, DType::Int32);
   const Tensor rows = index_select(cat({x * 2, flip(x + arange(6), {1})}, 0), 0, 7 % ids);
-  return amax(cumsum(rows, 1), 0);
+  return amax(cumsum(index_add(rows, 0, ids, rows), 1), 0);
 }
 
 }  // namespace sinter::test

@@ -46,6 +46,10 @@ TEST(Resizing, GivesWhatTheProgramPosesAtThoseSizes) {
       [](int64_t m, int64_t n) { return softmax(empty({m, n}), 1); },
       [](int64_t m, int64_t n) { return argmax(empty({m, n}), 1); },
       [](int64_t m, int64_t n) { return cumsum(empty({n, m}).t() * 2, 0); },
+      [](int64_t m, int64_t n) { return cummax(empty({m, n}), 1).indices; },
+      [](int64_t m, int64_t n) {
+        return index_add(empty({5, n}), 0, empty({m}, DType::Int64), exp(empty({m, n})));
+      },
       [](int64_t m, int64_t n) { return (empty({m, n, 3}) / 255).permute({2, 0, 1}).contiguous(); },
       [](int64_t m, int64_t n) { return sum(exp(empty({m, n})).flatten()); },
       [](int64_t m, int64_t n) { return diff(exp(empty({m, n}))); },

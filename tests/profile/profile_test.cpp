@@ -37,7 +37,7 @@ TEST_P(Profiles, EachKernelOfAPlanNamesOnlyItsOwnOps) {
   EXPECT_EQ(rows.size(), launches());
   const auto names = [](const char* op) { return Field(&Row::what, HasSubstr(op)); };
   EXPECT_THAT(rows, Contains(names("sqrt")).Times(1));
-  EXPECT_THAT(rows, Contains(AllOf(names("running sum"), Not(names("sqrt")))).Times(1));
+  EXPECT_THAT(rows, Contains(AllOf(names("scan"), Not(names("sqrt")))).Times(1));
 }
 
 TEST_P(Profiles, WritesThatAlreadyHaveAShortcutAreSeen) {

@@ -25,9 +25,13 @@ Cost cost_of_following(const Tensor& x, Follow follow, const ScanOptions& option
 
 TEST_P(ScanFusion, TakesInWhatFeedsIt) {
   const Tensor gains = noise({50}), rows = randint(9, {30}).eval(), table = noise({9, 50});
-  const Tensor x = randn({30, 50}) * gains + table[rows], y = outputs_of(x);
+  const auto input = [&] {
+    Generator generator(7);
+    return Tensor(randn({30, 50}, generator) * gains + table[rows]);
+  };
+  const Tensor y = outputs_of(input());
   EXPECT_EQ(cost_of([&] { y.eval(); }), (Cost{1, 1}));
-  EXPECT_TRUE(has_bits_of(y, outputs_of(x.eval())));
+  EXPECT_TRUE(has_bits_of(y, outputs_of(input().eval())));
 }
 
 TEST_P(ScanFusion, TakesInMapsAndReductionsOverTheSteps) {
