@@ -175,16 +175,21 @@ std::vector<Nest> pieces_of(const Nest& nest, Axes to_unroll) {
   std::vector<Piece> open(1);
   open[0].nest = simplified(nest);
   for_each_axis(to_unroll, [&](int axis) { open[0] = unroll(open[0], axis); });
-  while (const std::optional<int> axis = window_to_unroll(open[0].nest))
+  // Each term of a window meets a seam at another index, so cutting there would leave slivers.
+  Axes sliding = 0;
+  while (const std::optional<int> axis = window_to_unroll(open[0].nest)) {
+    sliding |= axes_across_seams(open[0].nest, *axis);
     open[0] = unroll(open[0], *axis);
+  }
   for (Nest& border : peel(open[0].nest)) open.push_back({std::move(border), open[0].copies});
   while (!open.empty()) {
     Piece piece = std::move(open.back());
     open.pop_back();
     // Long axes are cut first, since the channels of a part may then merge with them.
     const std::optional<int> channels = channel_axis(piece);
-    std::vector<Nest> parts = cut_at_seams(piece.nest, channels ? short_axes(piece.nest) : 0,
-                                           tuning::kMostPieces - 1 - done.size() - open.size());
+    std::vector<Nest> parts =
+        cut_at_seams(piece.nest, sliding | (channels ? short_axes(piece.nest) : 0),
+                     tuning::kMostPieces - 1 - done.size() - open.size());
     if (parts.empty() && channels) {
       merge_axes(piece.nest);
       open.push_back(unroll(piece, *channels));

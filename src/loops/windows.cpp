@@ -100,6 +100,14 @@ std::optional<int> window_to_unroll(const Nest& nest) {
   return std::nullopt;
 }
 
+Axes axes_across_seams(const Nest& nest, int axis) {
+  Axes axes = 0;
+  for (const int id : nest.terms())
+    if (const Term& term = nest.flow[id]; term.is == Is::Within && term.index.factor_of(axis) != 0)
+      axes |= nest.flow.axes_of(term.index);
+  return axes & nest.parallel;
+}
+
 List<Stretch> interior_of(const Nest& nest) {
   List<int> tests = nest.terms();
   if (!has_many_guards(nest, tests)) return {};

@@ -10,6 +10,9 @@ namespace sinter::loops {
 /// The innermost axis of a window that is better written out than looped over.
 std::optional<int> window_to_unroll(const Nest& nest);
 
+/// The parallel axes along which the window over `axis` slides across a seam or a border.
+Axes axes_across_seams(const Nest& nest, int axis);
+
 /// The indices of a parallel axis from `begin` up to `end`.
 struct Stretch {
   int axis;
