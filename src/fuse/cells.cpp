@@ -4,6 +4,7 @@
 
 #include "fuse/alignment.hpp"
 #include "fuse/sequences.hpp"
+#include "loops/cost.hpp"
 #include "problem/recurrence.hpp"
 #include "problem/sum_order.hpp"
 #include "support/tuning.hpp"
@@ -100,7 +101,8 @@ class CellFinder {
     bool found = false;
     problem_.for_each_read(node, [&](const Shaped::Read& read) {
       if (!is_member(read.node) || read.dtype == recipe_of(read.node).dtype) return;
-      for (const int64_t d : read.layout->innermost_first) found |= read.layout->strides[d] % 2 != 0;
+      for (const int64_t d : read.layout->innermost_first)
+        found |= read.layout->strides[d] % 2 != 0;
     });
     return found;
   }
@@ -129,6 +131,7 @@ class CellFinder {
   void add_followers() {
     for (const Cell::Member& member : cell_.members)
       is_after_[member.node] = recipe_of(member.node).kind == Kind::Last;
+    List<int> followers;
     for (int node = cell_.recurrence + 1; node < problem_.size(); ++node) {
       bool reads_cell = false;
       problem_.for_each_read(node,
@@ -137,13 +140,30 @@ class CellFinder {
       std::optional<Cell::Member> follower = as_follower(node);
       if (!follower || !fits(*follower)) {
         problem_.notes[node].steps_dim = -1;
-        return;
+        break;
       }
       problem_.notes[node].cell = number_;
       cell_.members.insert(std::ranges::lower_bound(cell_.members, node, {}, &Cell::Member::node),
                            std::move(*follower));
-      cell_.place = node;
+      followers.push_back(node);
     }
+    while (!followers.empty() && steps_axis() == 0 && !is_worth_scalars(followers)) {
+      problem_.notes[followers.back()] = {};
+      std::erase_if(cell_.members, [&](const auto& own) { return own.node == followers.back(); });
+      followers.pop_back();
+    }
+    if (!followers.empty()) cell_.place = followers.back();
+  }
+
+  // A single sequence has no lanes, while a kernel after it would have. So only a copy is worth
+  // taking in, or a few ops that end in a reduction.
+  bool is_worth_scalars(const List<int>& followers) const {
+    double instructions = 0;
+    for (const int node : followers)
+      for (const problem::BareStep& step : problem_.steps_of(node))
+        if (step.code.arity > 0 && !is_after_[node])
+          instructions += loops::instructions_of(step.code);
+    return instructions <= (is_after_[followers.back()] ? tuning::kWorthKeeping : 0);
   }
 
   std::optional<Cell::Member> as_follower(int node) {

@@ -42,6 +42,10 @@ class Classes {
  private:
   const Shape& layout_of(int node) const { return *problem_.nodes[node].layout; }
 
+  bool is_member(const Shaped::Read& read) const {
+    return read.node >= 0 && first_[read.node] >= 0;
+  }
+
   int class_of(int node, int64_t dim) {
     int id = first_[node] + static_cast<int>(dim);
     while (parents_[id] != id) id = parents_[id] = parents_[parents_[id]];
@@ -77,7 +81,7 @@ class Classes {
   }
 
   void link(int node, const Shaped::Read& read) {
-    if (read.node < 0 || first_[read.node] < 0) return;
+    if (!is_member(read)) return;
     const Alignment alignment = alignment_of(problem_, node, read);
     for (const auto [own, base] : alignment.pairs)
       join(class_of(node, own), class_of(read.node, base));
@@ -124,10 +128,35 @@ class Classes {
       if (count_of(node, class_of(node, d)) > 1) is_coupled_[class_of(node, d)] = 1;
   }
 
+  // Whether all memory that the node touches goes on from the one class into the other.
+  bool can_merge(int node, int outer, int inner, Size channels) {
+    const auto stride_of = [&](const Shape& view, int wanted) {
+      for (const int64_t d : free_dims(node))
+        if (const size_t back = layout_of(node).rank() - d; class_of(node, d) == wanted)
+          return back > view.rank() ? Size() : view.stride_along(view.rank() - back);
+      return Size();
+    };
+    const auto continues = [&](const Shape& view) {
+      return stride_of(view, outer) == stride_of(view, inner) * channels;
+    };
+    if (problem::is_result(problem_.nodes[node].recipe.kind)) return continues(layout_of(node));
+    bool merges = true;
+    problem_.for_each_read(node, [&](const Shaped::Read& read) {
+      merges &= is_member(read) || continues(*read.layout);
+    });
+    return merges;
+  }
+
+  // A few channels would make a poor vector loop, or leave gaps in that of the next dimension.
   void unroll_channels(int widest) {
     const IntList dims = free_dims(widest);
-    if (!dims.empty() && layout_of(widest).sizes[dims[0]] <= tuning::kFewChannels)
-      is_coupled_[class_of(widest, dims[0])] = 1;
+    if (dims.empty() || layout_of(widest).sizes[dims[0]] > tuning::kFewChannels) return;
+    const int inner = class_of(widest, dims[0]);
+    is_coupled_[inner] =
+        dims.size() == 1 || !std::ranges::all_of(cell_.members, [&](const auto& member) {
+          return can_merge(member.node, class_of(widest, dims[1]), inner,
+                           layout_of(widest).sizes[dims[0]]);
+        });
   }
 
   void name_axes(int widest) {
