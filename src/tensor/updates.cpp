@@ -19,7 +19,7 @@ using kernel::Combine;
 
 // What working on the touched elements alone costs, in elements of a pass over the destination:
 // more kernels, more passes over the values, and a sort of the indices.
-constexpr double kCompactCall = 50'000, kCompactValue = 4, kCompactIndex = 100;
+constexpr double kCompactCall = 50'000, kCompactValue = 2, kCompactIndex = 100;
 
 Combine combine_for(std::optional<Reduction> reduce, DType dtype) {
   if (!reduce) return Combine::Replace;

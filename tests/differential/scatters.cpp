@@ -1,5 +1,5 @@
 // Scatters and masked writes. Op by op, a plain loop gives their values.
-#include <algorithm>
+#include <functional>
 
 #include "differential/draft.hpp"
 #include "differential/plain_scatter.hpp"
@@ -8,36 +8,49 @@
 namespace sinter::test {
 namespace {
 
-// The library has taken these arguments and found every index in range.
-Tensor must_succeed(auto plain) {
+// From the tensor that is scattered into, to its new values.
+using Plain = std::function<Tensor(const Tensor&)>;
+
+// The library has taken these arguments, and has found every index in range.
+Tensor must_succeed(const Plain& plain, const Tensor& base) {
   try {
-    return Tensor(plain()).eval();
+    return plain(base).to(base.dtype()).eval();
   } catch (const Error& error) {
     fail<InternalError>("only the plain loop throws: {}", error.what());
   }
 }
 
-// `plain` gives the result from `base`, which is `x`.
-#define SINTER_SCATTER(plain, ...)                                                       \
-  SINTER_FORM_AS(Fresh, #__VA_ARGS__, const Tensor result = __VA_ARGS__;                 \
-                 if (!by_hand) return hold(result); result.eval(); const Tensor base(x); \
-                 return hold(must_succeed([&] { return plain; })))
-// `plain` gives the new values of `out` from `base`, which has the old ones.
-#define SINTER_SCATTER_INTO(plain, ...)                                                       \
-  SINTER_FORM_AS(                                                                             \
-      Write, #__VA_ARGS__, const Tensor base = by_hand ? packed(out, out.sizes()) : Tensor(); \
-      __VA_ARGS__; if (by_hand) copy_by_hand(out, must_succeed([&] { return plain; })); return {})
+Held new_tensor(const Arguments& arguments, const Tensor& result, const Plain& plain) {
+  if (!arguments.by_hand) return hold(result);
+  result.eval();
+  return hold(must_succeed(plain, Tensor(arguments.x)));
+}
+
+Held in_place(const Arguments& arguments, const std::function<void()>& write, const Plain& plain) {
+  const Tensor& out = arguments.out;
+  const Tensor base = arguments.by_hand ? packed(out, out.sizes()) : Tensor();
+  write();
+  if (arguments.by_hand) copy_by_hand(out, must_succeed(plain, base));
+  return {};
+}
+
+// `plain` is an expression in `base`.
+#define SINTER_PLAIN(plain) [&](const Tensor& base) -> Tensor { return plain; }
+#define SINTER_SCATTER(plain, ...)    \
+  SINTER_FORM_AS(Fresh, #__VA_ARGS__, \
+                 return new_tensor(arguments, __VA_ARGS__, SINTER_PLAIN(plain)))
+#define SINTER_SCATTER_INTO(plain, ...) \
+  SINTER_FORM_AS(Write, #__VA_ARGS__,   \
+                 return in_place(arguments, [&] { __VA_ARGS__; }, SINTER_PLAIN(plain)))
 
 struct Forms {
   const Form *function, *in_place;
 };
 
 // The two forms of a function, whose arguments follow `x`.
-#define SINTER_BOTH(plain, name, ...)                        \
-  Forms {                                                    \
-    SINTER_SCATTER(plain, name(x, __VA_ARGS__)),             \
-        SINTER_SCATTER_INTO(plain, out.name##_(__VA_ARGS__)) \
-  }
+#define SINTER_BOTH(plain, name, ...)                 \
+  (Forms{SINTER_SCATTER(plain, name(x, __VA_ARGS__)), \
+         SINTER_SCATTER_INTO(plain, out.name##_(__VA_ARGS__))})
 
 struct Drawn {
   Forms forms;
