@@ -6,11 +6,24 @@ endif()
 
 # Each folder depends only on folders that come before it.
 foreach(folder support profile kernel math interpreter native runtime rules ops problem product
-        loops fuse graph tensor nn io)
+        sort loops fuse graph tensor nn io)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()
 endforeach()
+
+function(sinter_optimize_for_size folder)
+  list(TRANSFORM ARGN PREPEND ${folder}/ OUTPUT_VARIABLE sources)
+  set_source_files_properties(${sources} DIRECTORY ${folder} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+  set_property(SOURCE ${sources} DIRECTORY ${folder} APPEND PROPERTY COMPILE_OPTIONS
+               $<$<CONFIG:Release>:-Os>)
+endfunction()
+
+# These handle text, or only call other code. Optimizing them for size keeps the library small.
+sinter_optimize_for_size(profile table.cpp trace.cpp)
+sinter_optimize_for_size(tensor quantiles.cpp sampling.cpp sets.cpp)
+sinter_optimize_for_size(io npy_dict.cpp npz.cpp safetensors.cpp safetensors_json.cpp zip.cpp)
+
 get_property(components GLOBAL PROPERTY SINTER_COMPONENTS)
 
 if(SINTER_SHARED)
@@ -21,7 +34,7 @@ if(SINTER_SHARED)
                         SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
   # nodelete: threads that outlive a dlclose still run the destructors of our per-thread state.
   target_link_options(sinter PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,nodelete
-                      LINKER:--version-script=${exports})
+                      LINKER:--gc-sections LINKER:--version-script=${exports})
 else()
   add_library(sinter STATIC)
 endif()

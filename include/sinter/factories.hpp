@@ -69,6 +69,9 @@ SINTER_API Tensor randint(int64_t low, int64_t high, const IntList& sizes,
                           const Options& options = {});
 SINTER_API Tensor randint(int64_t low, int64_t high, const IntList& sizes, Generator& generator,
                           const Options& options = {});
+/// The integers from 0 up to but without `n`, shuffled at once. The default dtype is Int64.
+SINTER_API Tensor randperm(int64_t n, const Options& options = {});
+SINTER_API Tensor randperm(int64_t n, Generator& generator, const Options& options = {});
 
 /// New dense metadata over the memory of `source`, from the same first element.
 ///
@@ -200,6 +203,8 @@ SINTER_WITH_DTYPE(randn_like, (TensorArg x), x)
 SINTER_WITH_DTYPE(randint, (int64_t low, int64_t high, const IntList& sizes), low, high, sizes)
 SINTER_WITH_DTYPE(randint, (int64_t low, int64_t high, const IntList& sizes, Generator& stream),
                   low, high, sizes, stream)
+SINTER_WITH_DTYPE(randperm, (int64_t n), n)
+SINTER_WITH_DTYPE(randperm, (int64_t n, Generator& stream), n, stream)
 #undef SINTER_WITH_DTYPE
 #undef SINTER_UNWRAP
 

@@ -5,10 +5,26 @@
 
 namespace sinter {
 
+/// What `unique` and `unique_consecutive` give. A tensor that was not asked for is not defined.
+struct UniqueElements {
+  Tensor values;
+  Tensor inverse;  ///< for each element of the input, its place in `values`
+  Tensor counts;   ///< for each of `values`, how often it came
+};
+
 #define SINTER_FUNCTION(Result, name, ...) \
   SINTER_API Result name(TensorArg x __VA_OPT__(, ) __VA_ARGS__);
 #include "sorting.def"
 #undef SINTER_FUNCTION
+
+/// What a quantile is if it falls between two elements.
+enum class QuantileInterpolation { Linear, Lower, Higher, Nearest, Midpoint };
+
+SINTER_API Tensor quantile(TensorArg x, TensorOrScalar q, std::optional<int64_t> dim, bool keepdim,
+                           QuantileInterpolation interpolation);
+
+SINTER_API Tensor isin(Scalar element, TensorArg test_elements, bool assume_unique = false,
+                       bool invert = false);
 
 enum class Side { Left, Right };
 
