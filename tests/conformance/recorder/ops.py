@@ -42,6 +42,7 @@ GROUPS = {
     "extra": """max min cumprod count_nonzero norm dot outer diff tril triu repeat roll_many
         pad_by_mode meshgrid""",
     "lookup": "index_by_tensors take masked_select nonzero sort argsort topk searchsorted",
+    "order": "msort kthvalue median quantile unique unique_consecutive isin",
     "product": "einsum tensordot inner addmm kron cdist",
     "layer": """conv1d conv2d conv3d conv_transpose1d conv_transpose2d conv_transpose3d linear
         embedding scaled_dot_product_attention layer_norm rms_norm batch_norm""",
@@ -111,6 +112,12 @@ def _index_put(x: Tensor, items: list[Any], values: Any, accumulate: bool = Fals
         x[_subscript(items)] = values
 
 
+def _quantile(
+    x: Tensor, q: Any, dim: int | None = None, keepdim: bool = False, mode: str = "Linear"
+) -> Tensor:
+    return torch.quantile(x, q, dim, keepdim, interpolation=mode.lower())
+
+
 def _assign(targets: list[Tensor], sources: list[Tensor]) -> None:
     for target, source in zip(targets, [s.clone() for s in sources], strict=True):
         target.copy_(source)
@@ -177,6 +184,13 @@ OPS: dict[str, Callable[..., Any]] = {
     "sort": lambda x, dim=-1, down=False: x.sort(dim=dim, descending=down, stable=True),
     "argsort": lambda x, dim=-1, down=False: x.argsort(dim=dim, descending=down, stable=True),
     "searchsorted": lambda x, values, side="Left": torch.searchsorted(x, values, side=side.lower()),
+    "quantile": _quantile,
+    "isin": lambda x, test, unique=False, invert=False: torch.isin(
+        x, test, assume_unique=unique, invert=invert
+    ),
+    "unique_consecutive": lambda x, inverse=False, counts=False, dim=None: x.unique_consecutive(
+        return_inverse=inverse, return_counts=counts, dim=dim
+    ),
     "tensordot": _tensordot,
     "addmm": lambda x, a, b, beta=1, alpha=1: torch.addmm(x, a, b, beta=beta, alpha=alpha),
     **{op: getattr(F, op) for op in f"{GROUPS['layer']} {GROUPS['window']}".split()},

@@ -11,6 +11,16 @@ namespace nn = sinter::nn;
 using sinter::IntList;
 using sinter::Scalar;
 
+// A tensor or a number.
+struct Operand {
+  Tensor tensor;
+  Scalar number;
+
+  operator sinter::TensorOrScalar() const {
+    return tensor.defined() ? sinter::TensorOrScalar(tensor) : number;
+  }
+};
+
 template <class T>
 T argument(const Args& a, size_t i) {
   return a.list.at(i).get<T>();
@@ -61,6 +71,29 @@ nn::Interpolation argument(const Args& a, size_t i) {
       {"Area", Area}};
   return modes.at(a.list.at(i).get<std::string>());
 }
+template <>
+sinter::QuantileInterpolation argument(const Args& a, size_t i) {
+  using enum sinter::QuantileInterpolation;
+  static const std::map<std::string, sinter::QuantileInterpolation> modes = {
+      {"Linear", Linear},
+      {"Lower", Lower},
+      {"Higher", Higher},
+      {"Nearest", Nearest},
+      {"Midpoint", Midpoint}};
+  return modes.at(a.list.at(i).get<std::string>());
+}
+template <>
+Operand argument(const Args& a, size_t i) {
+  return a.is_tensor(i) ? Operand{a.tensor(i), {}} : Operand{{}, a.scalar(i)};
+}
+
+Tensors results(const Tensor& t) { return {t}; }
+Tensors results(const sinter::ValuesAndIndices& both) { return {both.values, both.indices}; }
+Tensors results(const sinter::UniqueElements& found) {
+  Tensors all{found.values, found.inverse, found.counts};
+  std::erase_if(all, [](const Tensor& t) { return !t.defined(); });
+  return all;
+}
 
 // A function with these parameters, which the table gets for each count from `least` on.
 template <class... Types>
@@ -68,13 +101,13 @@ struct Signature {
   template <size_t least, class Call>
   static void add(Table& table, const char* name, Call call) {
     table[{name, least}] = [call](const Args& a) {
-      return Tensors{with(a, call, std::make_index_sequence<least>())};
+      return results(with(a, call, std::make_index_sequence<least>()));
     };
     if constexpr (least < sizeof...(Types)) add<least + 1>(table, name, call);
   }
 
   template <class Call, size_t... i>
-  static Tensor with(const Args& a, Call call, std::index_sequence<i...>) {
+  static auto with(const Args& a, Call call, std::index_sequence<i...>) {
     return call(a.spelling, argument<std::tuple_element_t<i, std::tuple<Types...>>>(a, i)...);
   }
 };
@@ -87,6 +120,33 @@ struct Signature {
       table, #name, [](Spelling spelling, const Tensor& x, const auto&... rest) { \
         return spelling == Spelling::Method ? x.name(rest...) : name(x, rest...); \
       })
+
+// Sends a call to `other` if `is_other` holds for its arguments.
+void overload(Table& table, const Table& other, bool (*is_other)(const Args&)) {
+  for (const auto& [key, step] : other)
+    table[key] = [is_other, special = step, usual = table[key]](const Args& a) {
+      return is_other(a) ? special(a) : usual(a);
+    };
+}
+
+Table isin_of_a_number() {
+  Table table;
+  FUNCTION(sinter, isin, 2, Scalar, Tensor, bool, bool);
+  return table;
+}
+
+void add_order(Table& table) {
+  using Dim = std::optional<int64_t>;
+  METHOD(msort, 1, Tensor);
+  METHOD(kthvalue, 2, Tensor, int64_t, int64_t, bool);
+  METHOD(median, 1, Tensor, int64_t, bool);
+  METHOD(quantile, 2, Tensor, Operand, Dim, bool);
+  FUNCTION(sinter, quantile, 5, Tensor, Operand, Dim, bool, sinter::QuantileInterpolation);
+  METHOD(unique, 1, Tensor, bool, bool, bool, Dim);
+  METHOD(unique_consecutive, 1, Tensor, bool, bool, Dim);
+  METHOD(isin, 2, Tensor, Operand, bool, bool);
+  overload(table, isin_of_a_number(), [](const Args& a) { return !a.is_tensor(0); });
+}
 
 void add_products(Table& table) {
   FUNCTION(sinter, einsum, 2, std::string, Tensors);
@@ -109,10 +169,8 @@ Table convolutions() {
 
 void add_convolutions(Table& table) {
   table.merge(convolutions<IntList, 2>());
-  for (const auto& [key, step] : convolutions<nn::Padding, 5>())
-    table[key] = [by_name = step, by_numbers = table[key]](const Args& a) {
-      return a.list[4].is_string() ? by_name(a) : by_numbers(a);
-    };
+  overload(table, convolutions<nn::Padding, 5>(),
+           [](const Args& a) { return a.list[4].is_string(); });
 #define TRANSPOSED(name) \
   FUNCTION(nn, name, 2, Tensor, Tensor, Tensor, IntList, IntList, IntList, int64_t, IntList)
   TRANSPOSED(conv_transpose1d);
@@ -150,7 +208,7 @@ void add_windows(Table& table) {
 }  // namespace
 
 void add_functions(Table& table) {
-  for (auto add : {add_products, add_convolutions, add_layers, add_windows}) add(table);
+  for (auto add : {add_order, add_products, add_convolutions, add_layers, add_windows}) add(table);
 }
 
 }  // namespace conformance
