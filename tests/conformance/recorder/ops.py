@@ -42,6 +42,8 @@ GROUPS = {
     "extra": """max min cumprod count_nonzero norm dot outer diff tril triu repeat roll_many
         pad_by_mode meshgrid""",
     "lookup": "index_by_tensors take masked_select nonzero sort argsort topk searchsorted",
+    "scatter": """scatter scatter_add scatter_reduce index_add index_copy index_fill index_put
+        masked_fill masked_scatter bincount histc""",
     "order": "msort kthvalue median quantile unique unique_consecutive isin",
     "product": "einsum tensordot inner addmm kron cdist",
     "layer": """conv1d conv2d conv3d conv_transpose1d conv_transpose2d conv_transpose3d linear
@@ -53,7 +55,7 @@ GROUPS = {
     "copy": "clone contiguous to",
     "factory": "empty zeros ones full arange eye empty_like zeros_like ones_like full_like",
     "write": """copy_ fill_ zero_ add_ sub_ mul_ div_ clamp_ masked_fill_ assign index_put_
-        index_add_""",
+        index_add_ scatter_ scatter_add_ scatter_reduce_ index_copy_ index_fill_ masked_scatter_""",
 }
 GROUP = {op: group for group, names in GROUPS.items() for op in names.split()}
 BINARY = """add sub mul div floor_divide remainder fmod pow minimum maximum fmin fmax copysign hypot
@@ -110,6 +112,16 @@ def _index_put(x: Tensor, items: list[Any], values: Any, accumulate: bool = Fals
         x.index_put_(tuple(items), values, accumulate)
     else:
         x[_subscript(items)] = values
+
+
+def _index_add(fn: Callable[..., Tensor]) -> Callable[..., Tensor]:
+    return lambda x, dim, index, source, alpha=1: fn(x, dim, index, source, alpha=alpha)
+
+
+def _scatter_reduce(fn: Callable[..., Tensor]) -> Callable[..., Tensor]:
+    return lambda x, dim, index, source, reduce, include_self=True: fn(
+        x, dim, index, source, reduce.lower(), include_self=include_self
+    )
 
 
 def _quantile(
@@ -178,9 +190,9 @@ OPS: dict[str, Callable[..., Any]] = {
     "meshgrid": lambda vectors: torch.meshgrid(vectors, indexing="ij"),
     "index_by_tensors": _index,
     "index_put_": _index_put,
-    "index_add_": lambda x, dim, index, source, alpha=1: x.index_add_(
-        dim, index, source, alpha=alpha
-    ),
+    "index_put": lambda x, items, *rest: torch.index_put(x, tuple(items), *rest),
+    **{op: _index_add(getattr(Tensor, op)) for op in ("index_add", "index_add_")},
+    **{op: _scatter_reduce(getattr(Tensor, op)) for op in ("scatter_reduce", "scatter_reduce_")},
     "sort": lambda x, dim=-1, down=False: x.sort(dim=dim, descending=down, stable=True),
     "argsort": lambda x, dim=-1, down=False: x.argsort(dim=dim, descending=down, stable=True),
     "searchsorted": lambda x, values, side="Left": torch.searchsorted(x, values, side=side.lower()),

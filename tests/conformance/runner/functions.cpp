@@ -10,6 +10,7 @@ namespace {
 namespace nn = sinter::nn;
 using sinter::IntList;
 using sinter::Scalar;
+using Items = std::vector<sinter::TensorIndex>;
 
 // A tensor or a number.
 struct Operand {
@@ -83,10 +84,27 @@ sinter::QuantileInterpolation argument(const Args& a, size_t i) {
   return modes.at(a.list.at(i).get<std::string>());
 }
 template <>
+sinter::Reduction argument(const Args& a, size_t i) {
+  using enum sinter::Reduction;
+  static const std::map<std::string, sinter::Reduction> reductions = {
+      {"Sum", Sum}, {"Prod", Prod}, {"Mean", Mean}, {"Amax", Amax}, {"Amin", Amin}};
+  return reductions.at(a.list.at(i).get<std::string>());
+}
+template <>
+std::optional<Tensor> argument(const Args& a, size_t i) {
+  return a.list.at(i).is_null() ? std::optional<Tensor>() : a.tensor(i);
+}
+template <>
+Items argument(const Args& a, size_t i) {
+  const Tensors tensors = a.tensors(i);
+  return {tensors.begin(), tensors.end()};
+}
+template <>
 Operand argument(const Args& a, size_t i) {
   return a.is_tensor(i) ? Operand{a.tensor(i), {}} : Operand{{}, a.scalar(i)};
 }
 
+Tensors results(std::nullptr_t) { return {}; }
 Tensors results(const Tensor& t) { return {t}; }
 Tensors results(const sinter::ValuesAndIndices& both) { return {both.values, both.indices}; }
 Tensors results(const sinter::UniqueElements& found) {
@@ -120,6 +138,12 @@ struct Signature {
       table, #name, [](Spelling spelling, const Tensor& x, const auto&... rest) { \
         return spelling == Spelling::Method ? x.name(rest...) : name(x, rest...); \
       })
+#define IN_PLACE(name, least, ...)                                                                 \
+  Signature<__VA_ARGS__>::template add<least>(table, #name,                                        \
+                                              [](Spelling, const Tensor& x, const auto&... rest) { \
+                                                x.name(rest...);                                   \
+                                                return nullptr;                                    \
+                                              })
 
 // Sends a call to `other` if `is_other` holds for its arguments.
 void overload(Table& table, const Table& other, bool (*is_other)(const Args&)) {
@@ -146,6 +170,24 @@ void add_order(Table& table) {
   METHOD(unique_consecutive, 1, Tensor, bool, bool, Dim);
   METHOD(isin, 2, Tensor, Operand, bool, bool);
   overload(table, isin_of_a_number(), [](const Args& a) { return !a.is_tensor(0); });
+}
+
+void add_scatters(Table& table) {
+#define BOTH(name, ...)      \
+  METHOD(name, __VA_ARGS__); \
+  IN_PLACE(name##_, __VA_ARGS__)
+  BOTH(scatter, 4, Tensor, int64_t, Tensor, Operand);
+  BOTH(scatter_add, 4, Tensor, int64_t, Tensor, Tensor);
+  BOTH(scatter_reduce, 5, Tensor, int64_t, Tensor, Tensor, sinter::Reduction, bool);
+  BOTH(index_add, 4, Tensor, int64_t, Tensor, Tensor, Scalar);
+  BOTH(index_copy, 4, Tensor, int64_t, Tensor, Tensor);
+  BOTH(index_fill, 4, Tensor, int64_t, Tensor, Operand);
+  BOTH(masked_fill, 3, Tensor, Tensor, Operand);
+  BOTH(masked_scatter, 3, Tensor, Tensor, Tensor);
+#undef BOTH
+  METHOD(index_put, 3, Tensor, Items, Tensor, bool);
+  METHOD(bincount, 1, Tensor, std::optional<Tensor>, int64_t);
+  METHOD(histc, 1, Tensor, int64_t, Scalar, Scalar);
 }
 
 void add_products(Table& table) {
@@ -208,7 +250,9 @@ void add_windows(Table& table) {
 }  // namespace
 
 void add_functions(Table& table) {
-  for (auto add : {add_order, add_products, add_convolutions, add_layers, add_windows}) add(table);
+  for (auto add :
+       {add_scatters, add_order, add_products, add_convolutions, add_layers, add_windows})
+    add(table);
 }
 
 }  // namespace conformance

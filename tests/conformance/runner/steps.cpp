@@ -287,12 +287,9 @@ void add_writes(Table& table) {
   WRITE("fill_", 2, t.fill_(a.scalar(1)));
   WRITE("zero_", 1, t.zero_());
   WRITE("clamp_", 3, t.clamp_(a.scalar(1), a.scalar(2)));
-  WRITE("masked_fill_", 3, t.masked_fill_(a.tensor(1), a.scalar(2)));
   WRITE("index_put_", 3,
         a.operand<Numbers::Real>(2, WITH((const auto& x), t.index_put_(index_items(a), x))));
   WRITE("index_put_", 4, t.index_put_(index_items(a), a.tensor(2), a.flag(3)));
-  WRITE("index_add_", 4, t.index_add_(a.integer(1), a.tensor(2), a.tensor(3)));
-  WRITE("index_add_", 5, t.index_add_(a.integer(1), a.tensor(2), a.tensor(3), a.scalar(4)));
   STEP("assign", 2, Tensors to = a.tensors(0), from = a.tensors(1);
        sinter::assign({{to.at(0), from.at(0)}, {to.at(1), from.at(1)}}); return {};);
 #undef COMPOUND

@@ -16,19 +16,21 @@ DTYPES = MAIN + [torch.float32] * 6
 WRITABLE = ["contiguous", "permuted", "channels_last", "sliced"]
 
 
-def _integers(rng: Random, shape: list[int], size: int, dtype: torch.dtype, wrap: bool) -> Tensor:
+def some_integers(
+    rng: Random, shape: list[int], size: int, dtype: torch.dtype, wrap: bool
+) -> Tensor:
     """Indices into a dimension of `size`; now and then, ones that are out of range."""
     wrong = rng.choice([size, -size - 1 if wrap else -1]) if rng.random() < 0.03 else None
     lowest = -size if wrap else 0
     return draw.tensor(rng, shape, dtype, lambda _: wrong or rng.randrange(lowest, max(size, 1)))
 
 
-def _mask(rng: Random, shape: list[int]) -> Tensor:
+def some_mask(rng: Random, shape: list[int]) -> Tensor:
     share = rng.choice([0.0, 0.3, 0.6, 0.6, 1.0])
     return draw.tensor(rng, shape, torch.bool, lambda _: rng.random() < share)
 
 
-def _items(case: Case, rng: Random, shape: list[int], only_tensors: bool = False) -> list[Any]:
+def some_items(case: Case, rng: Random, shape: list[int], only_tensors: bool = False) -> list[Any]:
     """What goes between the brackets, with at least one tensor in it."""
     common = draw.sizes(rng, rng.choice([0, 1, 1, 1, 2, 2]), limit=6)
     kinds = ["integers"] * 5 + ["mask"] * 2
@@ -40,11 +42,11 @@ def _items(case: Case, rng: Random, shape: list[int], only_tensors: bool = False
         if kind == "integers":
             dtype = rng.choice([torch.int64] * 4 + [torch.int32])
             own = draw.broadcastable(rng, common) or [1] * only_tensors
-            items.append(case.input(_integers(rng, own, size, dtype, wrap=True)))
+            items.append(case.input(some_integers(rng, own, size, dtype, wrap=True)))
         elif kind == "mask":
             taken = rng.choice([0] * (not only_tensors) + [1, 1, 1, 1, 2, 2, len(shape)])
             own = [n + (rng.random() < 0.02) for n in shape[dim : dim + taken]]
-            items.append(case.input(_mask(rng, own)))
+            items.append(case.input(some_mask(rng, own)))
         elif kind == "slice":
             items.append([rng.choice([0, 0, 1]), size, rng.choice([1, 1, 2])])
         elif kind == "number":
@@ -62,6 +64,17 @@ def _items(case: Case, rng: Random, shape: list[int], only_tensors: bool = False
     return items
 
 
+def written_places(x: Tensor, items: list[Any]) -> Tensor:
+    """The row-major places that the items name, if they are valid."""
+    try:
+        places = OPS["index"](torch.arange(x.numel()).view(x.shape), items)
+    except IndexError:
+        places = torch.zeros(())
+    if places.numel() == 0 and any(isinstance(i, Tensor) and i.numel() for i in items):
+        raise Unfit("PyTorch does not look at the indices when there is nothing to write")
+    return places
+
+
 def _target(case: Case, rng: Random, rank: int) -> Tensor:
     shape = draw.sizes(rng, rank, limit=48)
     return case.input(draw.tensor(rng, shape, rng.choice(DTYPES), kind=rng.choice(WRITABLE)))
@@ -76,18 +89,13 @@ def _values(case: Case, rng: Random, shape: list[int], dtype: torch.dtype) -> Te
 def index(case: Case, rng: Random) -> None:
     shape = draw.sizes(rng, rng.randint(1, 4), limit=48)
     x = case.input(draw.tensor(rng, shape, rng.choice(DTYPES)))
-    case.check(case.call("index_by_tensors", x, _items(case, rng, shape)))
+    case.check(case.call("index_by_tensors", x, some_items(case, rng, shape)))
 
 
 def index_put(case: Case, rng: Random, accumulate: bool) -> None:
     x = _target(case, rng, rng.randint(1, 4))
-    items = _items(case, rng, list(x.shape), only_tensors=accumulate)
-    try:
-        places = OPS["index"](torch.arange(x.numel()).view(x.shape), items)
-    except IndexError:
-        places = torch.zeros(())
-    if places.numel() == 0 and any(isinstance(i, Tensor) and i.numel() for i in items):
-        raise Unfit("PyTorch does not look at the indices when there is nothing to write")
+    items = some_items(case, rng, list(x.shape), only_tensors=accumulate)
+    places = written_places(x, items)
     repeats = places.unique().numel() < places.numel()
     if not accumulate and (repeats or rng.random() < 0.25):
         case.call("index_put_", x, items, Num(rng.choice([7, 2.5, True])))
@@ -105,7 +113,7 @@ def index_add(case: Case, rng: Random) -> None:
     shape[d] = rng.randint(0, 5)
     dtype = rng.choice([torch.int64] * 3 + [torch.int32])
     count = shape[d] + (rng.random() < 0.03)
-    places = case.input(_integers(rng, [count], x.shape[d], dtype, wrap=False))
+    places = case.input(some_integers(rng, [count], x.shape[d], dtype, wrap=False))
     alpha = rng.choice([[], [], [Num(2)], [Num(0.5)]])
     case.call("index_add_", x, d, places, _values(case, rng, shape, x.dtype), *alpha)
     case.check(x)
@@ -114,14 +122,14 @@ def index_add(case: Case, rng: Random) -> None:
 def take(case: Case, rng: Random) -> None:
     x = case.input(draw.tensor(rng, draw.sizes(rng, limit=24), rng.choice(DTYPES)))
     dtype = torch.int32 if rng.random() < 0.03 else torch.int64
-    places = case.input(_integers(rng, draw.sizes(rng, limit=12), x.numel(), dtype, wrap=True))
+    places = case.input(some_integers(rng, draw.sizes(rng, limit=12), x.numel(), dtype, wrap=True))
     case.check(case.call("take", x, places))
 
 
 def masked_select(case: Case, rng: Random) -> None:
     shape = draw.sizes(rng)
     x = case.input(draw.tensor(rng, draw.broadcastable(rng, shape), rng.choice(DTYPES)))
-    mask = case.input(_mask(rng, draw.broadcastable(rng, shape)))
+    mask = case.input(some_mask(rng, draw.broadcastable(rng, shape)))
     case.check(case.call("masked_select", x, mask))
 
 
