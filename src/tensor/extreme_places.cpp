@@ -70,10 +70,18 @@ int64_t squeezed_dim(const char* op, const Tensor& x, int64_t dim) {
                        [](int64_t size) { return size > 1; });
 }
 
+// Under windows and a lookup, the planner may store a pending tensor that it would otherwise
+// compute row by row, such as all the distances between two sets of points.
+bool is_worth_cutting(const detail::Reduction& over, const TensorLike& x) {
+  if (over.count() < kLongRow || x.numel() < kLargeSearch) return false;
+  return x.is_evaluated() || std::ranges::max(x.sizes()) == x.numel();
+}
+
 Extreme search(const char* op, const detail::Reduction& over, TensorArg given,
                std::optional<int64_t> dim, Combine how) {
+  const bool cuts = is_worth_cutting(over, *given);
   const Tensor x = detail::widened(std::move(given));
-  if (over.count() < kLongRow || x.numel() < kLargeSearch) return search_whole(over, x, how);
+  if (!cuts) return search_whole(over, x, how);
   // Without its dimensions of size 1, it has room for that of the blocks.
   const Tensor plain = !dim && x.is_contiguous() ? x.view(-1) : x.squeeze();
   const IntList dims =

@@ -17,8 +17,8 @@ TEST_P(LongRows, GiveTheFirstExtremeWhereverItIs) {
   const Tensor places = arange(kLength), steps = places >= places.unsqueeze(1);
   const Tensor x = steps.to(DType::Int8).eval();
   EXPECT_MATCH(argmax(x, 1), places);
-  EXPECT_MATCH(argmin(-x.t().unsqueeze(0), 1, true), places.view({1, 1, kLength}));
-  EXPECT_MATCH(max(steps, -1).indices, places);
+  EXPECT_MATCH(argmin((-x).eval().t().unsqueeze(0), 1, true), places.view({1, 1, kLength}));
+  EXPECT_MATCH(max(steps.eval(), -1).indices, places);
 }
 
 TEST_P(LongRows, LetTheFirstNaNWinAndTakeZerosAsEqual) {
@@ -43,8 +43,13 @@ TEST_P(LongRows, CountInRowMajorOrderWhateverTheStrides) {
 TEST_P(LongRows, TakeOneKernelAsShortOnesDo) {
   for (const int64_t length : {int64_t{100}, kLength}) {
     const Tensor x = rand({64, length}).eval();
-    EXPECT_EQ(cost_of([&] { argmax(x * x, 1).eval(); }), (Cost{1, 1}));
+    EXPECT_EQ(cost_of([&] { argmax(x, 1).eval(); }), (Cost{1, 1}));
   }
+}
+
+TEST_P(LongRows, OfAllPairsAreNeverStored) {
+  const Tensor a = rand({100, 1, 3}).eval(), b = rand({kLength, 3}).eval();
+  EXPECT_EQ(cost_of([&] { argmin(sum(square(a - b), -1), 1).eval(); }), (Cost{1, 1}));
 }
 
 }  // namespace
