@@ -107,6 +107,8 @@ class Emitter {
   Value shuffle(const Value& value, std::span<const int> indices);
   /// The bytes of each part as lanes of another size.
   Value reinterpret(const Value& value, Type type);
+  /// The I32 that the I64 `value` was converted from, if it was; else `value`.
+  Value before_widening(const Value& value);
   Value extract(const Value& value, int element);
   Value assemble(std::span<const Value> scalars);
   /// The low bits of a scalar as one vector of Bools.

@@ -186,6 +186,17 @@ Value Emitter::reinterpret(const Value& value, Type type) {
   });
 }
 
+Value Emitter::before_widening(const Value& value) {
+  if (!value.varying() || value.type != Type::I64) return value;
+  Value source{this, Type::I32, value.shape};
+  for (int k = 0; k < value.shape.parts; ++k) {
+    const auto* widening = llvm::dyn_cast<llvm::SExtInst>(value.parts[k]);
+    if (!widening || widening->getSrcTy()->getScalarSizeInBits() != 32) return value;
+    source.parts[k] = widening->getOperand(0);
+  }
+  return source;
+}
+
 Value Emitter::extract(const Value& value, int element) {
   if (!value.varying()) return value;
   const int lanes = value.shape.lanes;

@@ -90,12 +90,18 @@ class Body {
 
 }  // namespace
 
+bool holds_recurrence(const IndexedProgram& program, Id loop) {
+  for (Id id = loop + 1; id < program.end_of(loop); ++id)
+    if (program.code[id].prim == Prim::Assign && program.holder_of(id) != loop) return true;
+  return false;
+}
+
 Shape choose_chunk_shape(const IndexedProgram& program, Id loop, Target target) {
   const Body body(program, loop, target);
   const int few_lanes = few_lanes_of(program.code[loop]);
   const int lanes = few_lanes ? std::min(body.lanes(), few_lanes) : body.lanes();
   // Each step of a recurrence waits for the one before, which takes longer than any spill.
-  const int pressure = program.contains(loop, Prim::Assign) ? 0 : body.pressure(lanes);
+  const int pressure = holds_recurrence(program, loop) ? 0 : body.pressure(lanes);
   const int instructions = body.instructions(lanes);
   const int room = target.vector_registers() * tuning::kRegisterBudgetPercent / 100;
   int parts = tuning::kInterleavedVectors;

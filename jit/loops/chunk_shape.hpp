@@ -5,6 +5,9 @@
 
 namespace sinter::jit {
 
+/// Whether a Loop inside the VectorLoop assigns to a Variable.
+bool holds_recurrence(const IndexedProgram& program, Id loop);
+
 /// The chunk of the main loop. Its number of parts is a power of two.
 Shape choose_chunk_shape(const IndexedProgram& program, Id loop, Target target);
 

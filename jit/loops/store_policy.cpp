@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "jit/llvm/operators.hpp"
+#include "jit/loops/chunk_shape.hpp"
 #include "jit/vector/accumulator.hpp"
 #include "support/tuning.hpp"
 
@@ -40,7 +41,7 @@ bool StorePolicy::can_bypass(const Instruction& in) const {
 // would go through all of its steps once more, for the sake of a store after the last.
 Value StorePolicy::lanes_to_alignment(const Value& count) {
   const Value none = integer(emitter_, 0);
-  if (program_.contains(loop_, Prim::Assign) && program_.contains(loop_, Prim::Loop)) return none;
+  if (holds_recurrence(program_, loop_)) return none;
   for (const Id id : program_.held_by(loop_, Prim::Accumulate))
     if (is_ordered(program_.code[id])) return none;
   if (stores_.empty() || !std::has_single_bit(static_cast<unsigned>(stores_[0].lane_bytes)))

@@ -1,6 +1,7 @@
 #include "jit/memory/accesses.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "jit/llvm/control.hpp"
 #include "kernel/analysis/strides.hpp"
@@ -10,10 +11,17 @@ namespace sinter::jit {
 Accesses::Accesses(Emitter& emitter, const IndexedProgram& program, Operands& operands,
                    std::vector<Value>& values)
     : emitter_(emitter), program_(program), operands_(operands), values_(values) {
-  for (Id id = 0; id < program.size(); ++id)
-    if (const Instruction& in = at(id);
-        in.prim == Prim::Load && in.b == kNone && kernel::lane_stride_of(program, id) == 0)
+  // The lanes of a recurrence go their own ways, so what they look up seldom lies close together.
+  std::set<Id> from_state;
+  for (Id id = 0; id < program.size(); ++id) {
+    const Instruction& in = at(id);
+    const bool follows =
+        from_state.contains(in.a) || from_state.contains(in.b) || from_state.contains(in.c);
+    if (in.varying && (in.prim == Prim::Read || follows))
+      from_state.insert(id);
+    else if (in.prim == Prim::Load && in.b == kNone && kernel::lane_stride_of(program, id) == 0)
       neighbours_.try_emplace(varying_part(in.a, Prim::Add));
+  }
 }
 
 void Accesses::note(Id id) {

@@ -65,6 +65,16 @@ Value load_unrolled(Type type, Shape shape, const std::function<Value(int)>& add
   return join(parts);
 }
 
+// An I64. Moves out of a vector register are scarce, so I32s make them in pairs.
+Value offset_of_lane(const Value& offsets, int lane) {
+  Emitter& emitter = *offsets.emitter;
+  if (offsets.type == Type::I64) return emitter.extract(offsets, lane);
+  const int lanes = offsets.shape.lanes;
+  const Value pairs = emitter.reinterpret(offsets.part(lane / lanes), Type::I64);
+  const Value pair = emitter.extract(pairs, lane % lanes / 2);
+  return lane % 2 ? pair >> 32 : cast(cast(pair, Type::I32), Type::I64);
+}
+
 Value load_scattered(const Place& place, const Value& offsets, const Value& predicate) {
   Emitter& emitter = emitter_of(place);
   const Chunk chunk = emitter.chunk;
@@ -74,11 +84,11 @@ Value load_scattered(const Place& place, const Value& offsets, const Value& pred
     return emitter.gather(place.type, distances(place) + bytes + place.address, mask);
   if (!predicate && chunk.shape.elements() <= tuning::kMaxUnrolledLanes) {
     // Lanes that are not in use read the first one's element again.
-    const Value own =
-        mask && bytes.varying() ? select(mask, bytes, emitter.extract(bytes, 0)) : bytes;
+    Value own = offsets ? emitter.before_widening(offsets) : bytes;
+    if (mask && own.varying()) own = select(mask, own, emitter.extract(own, 0));
     return load_unrolled(place.type, chunk.shape, [&](int lane) {
       const Value step = place.byte_stride * lane;
-      return place.address + emitter.extract(own, lane) +
+      return place.address + offset_of_lane(own, lane) * size_of(place.type) +
              (mask && place.stride != 0 ? select(chunk.size > lane, step, 0) : step);
     });
   }

@@ -32,15 +32,19 @@ std::optional<Neighbours> find_neighbours(const Value& offsets) {
   const int lanes = chunk.shape.lanes;
   if (lanes < 8 || lanes > emitter.target.lanes_of(Type::U32)) return std::nullopt;
   Neighbours found;
+  const Value shortest = emitter.before_widening(offsets);
   for (int k = 0; k < chunk.shape.parts; ++k)
-    found.firsts.push_back(emitter.extract(offsets, k * lanes));
-  const Value distances = bits_of(offsets - first_lanes_of(found.firsts, lanes));
+    found.firsts.push_back(emitter.extract(shortest, k * lanes));
+  const Value starts = first_lanes_of(found.firsts, lanes), distances = bits_of(shortest - starts);
+  for (Value& first : found.firsts) first = cast(first, Type::I64);
   found.distances = cast(distances, Type::I32);
   const Value last_lane =
       chunk.size ? cast(chunk.size - 1, Type::I32) : integer(emitter, lanes - 1, Type::I32);
   const Value last =
       bitcast(permute(found.distances, emitter.broadcast(last_lane, chunk.shape)), Type::I32);
-  const Value is_far = (distances >= 2 * lanes) | (found.distances > last);
+  Value is_far = (distances >= 2 * lanes) | (found.distances > last);
+  // In 32 bits, the distance between the two ends of the range wraps around.
+  if (shortest.type == Type::I32) is_far = is_far | (shortest < starts);
   found.are_close = ~emitter.any(both(is_far, chunk.active));
   found.fit_one_vector = ~emitter.any(last >= lanes);
   const Value numbers =

@@ -85,11 +85,17 @@ Value Operands::first_lane(int slot) {
   return position;
 }
 
+// All local arrays have one offset and move along the lanes alone. Written this way, they share one
+// register for their index, and need none for their bases.
+Value Operands::local_element(int slot, const Value& offset) const {
+  return bases_[slot] + (loops_.back().index + offset) * byte_stride(slot, lane_axis());
+}
+
 Place Operands::place(int slot, int64_t elements, const Value& offset) {
   const Type type = program_.operands[slot].type;
   const kernel::Stride stride = lane_stride(slot);
-  Value address = first_lane(slot);
-  if (offset) address = address + offset * size_of(type);
+  Value address = offset && is_on_stack(slot) ? local_element(slot, offset) : first_lane(slot);
+  if (offset && !is_on_stack(slot)) address = address + offset * size_of(type);
   if (elements) address = address + integer(emitter_, elements * size_of(type));
   return {type, address, stride, stride ? byte_stride(slot, lane_axis()) : integer(emitter_, 0)};
 }

@@ -47,6 +47,7 @@ class Operands {
   };
 
   int lane_axis() const { return loops_.empty() ? kernel::kNoAxis : loops_.back().lane_axis; }
+  Value local_element(int slot, const Value& offset) const;
   Value read_byte_stride(int slot, int axis) const;
 
   Emitter& emitter_;

@@ -19,7 +19,7 @@ Value Replacements::emit(const Emitter& emitter, Id id) const {
 Replacements apply_rules(const Site& site) {
   Replacements found;
   for (const auto apply : {apply_reciprocal_division, apply_bfloat_rounding, apply_ordinary_bounds,
-                           apply_clamped_conversion, apply_short_positions})
+                           apply_clamped_conversion, apply_short_offsets, apply_short_positions})
     apply(site, found);
   return found;
 }

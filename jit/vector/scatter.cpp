@@ -24,12 +24,14 @@ void update_vectors(const Place& place, Combine how, const Value& value) {
 }
 
 void update_lanes(const Place& place, const Value& offsets, Combine how, const Value& value) {
-  for_each_lane(*value.emitter, {offsets, value}, [&](const Value& lane, std::span<const Value> x) {
-    Value address = place.address;
-    if (place.stride != 0) address = address + lane * place.byte_stride;
-    if (offsets) address = address + x[0] * size_of(place.type);
-    update_element(address, how, x[1]);
-  });
+  Emitter& emitter = *value.emitter;
+  for_each_lane(emitter, {emitter.before_widening(offsets), value},
+                [&](const Value& lane, std::span<const Value> x) {
+                  Value address = place.address;
+                  if (place.stride != 0) address = address + lane * place.byte_stride;
+                  if (offsets) address = address + cast(x[0], Type::I64) * size_of(place.type);
+                  update_element(address, how, x[1]);
+                });
 }
 
 }  // namespace

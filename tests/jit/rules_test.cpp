@@ -179,5 +179,78 @@ TEST_P(EveryIsa, PositionsCompareRightOnBothSidesOf32Bits) {
   }
 }
 
+// As the planner checks an index: wrapped if negative, and 0 with a Fault if it is out of range.
+Value checked(Sketch& s, Value index, Value size) {
+  const Value wrapped = select(index < 0, index + size, index);
+  const Value is_inside = bitcast(wrapped, Type::U64) < bitcast(size, Type::U64);
+  s.builder.fault(~is_inside, index, 0);
+  return select(is_inside, wrapped, 0);
+}
+
+Value long_scalar(Sketch& s, int index) { return s.builder.scalar(Type::I64, index); }
+
+Value look_up(Sketch& s, Value offset) {
+  return s.builder.load(s.operand(Sketch::Role::Input, Type::F32, 0), 0, offset);
+}
+
+// table[row, column], for a table of scalar #0 by scalar #1 elements.
+Value look_up_cell(Sketch& s, Value row, Value column) {
+  const Value start = checked(s, convert(row, Type::I64), long_scalar(s, 0)) * long_scalar(s, 1);
+  return look_up(s, start + checked(s, convert(column, Type::I64), long_scalar(s, 1)));
+}
+
+TEST(ShortOffsets, FireForIndicesFromFloatsAndBytes) {
+  const auto cell = [](Sketch& s) {
+    const Value row = floats(s);
+    return look_up_cell(s, row, s.input(Type::U8));
+  };
+  for (const Isa isa : kIsas) EXPECT_THAT(main_loop_of(cell, isa), Not(compares_longs()));
+}
+
+TEST(ShortOffsets, LeaveLongsThatAreLoadedOrLeadToNoOffset) {
+  const auto loaded = [](Sketch& s) {
+    return look_up(s, checked(s, s.input(Type::I64), long_scalar(s, 0)));
+  };
+  const auto stored = [](Sketch& s) {
+    return checked(s, convert(floats(s), Type::I64), long_scalar(s, 0));
+  };
+  EXPECT_THAT(main_loop_of(loaded), compares_longs());
+  EXPECT_THAT(main_loop_of(stored), compares_longs());
+}
+
+// Most chunks have only floats from 0 up to 4, and the others have one of any kind.
+Value mostly_small(Sketch& s) {
+  const Value x = floats(s), rare = s.input(Type::I32);
+  return select((rare == 8) & (s.input(Type::I32) < 1), x, min(abs(x), 3.5));
+}
+
+TEST_P(EveryIsa, ShortOffsetsKeepNegativeAndBadIndices) {
+  const Program program = elementwise([](Sketch& s) {
+    const Value row = mostly_small(s);
+    s.output(look_up_cell(s, row, mostly_small(s)));
+  });
+  const Native native(program, GetParam());
+  for (const uint64_t rows : {3, 4, 7}) {
+    Launch launch = launch_of(program, 3000);
+    launch.scalars = {rows, 5};
+    EXPECT_TRUE(native.agrees(Trial(launch)));
+  }
+}
+
+TEST_P(EveryIsa, ShortOffsetsGiveWayToLargeScalarsAndFloats) {
+  const Program program = elementwise([](Sketch& s) {
+    const Value scaled =
+        convert(mostly_small(s), Type::I64) * long_scalar(s, 0) + long_scalar(s, 1);
+    s.output(look_up(s, max(min(scaled, 40), -40)));
+  });
+  const Native native(program, GetParam());
+  for (const auto& [factor, term] :
+       {std::pair<int64_t, int64_t>{3, -2}, {1 << 27, 0}, {1L << 32, 1}, {-1, 1L << 31}}) {
+    Launch launch = launch_of(program, 3000);
+    launch.scalars = {static_cast<uint64_t>(factor), static_cast<uint64_t>(term)};
+    EXPECT_TRUE(native.agrees(Trial(launch)));
+  }
+}
+
 }  // namespace
 }  // namespace sinter::test

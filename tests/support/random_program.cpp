@@ -407,12 +407,28 @@ class Generator {
 
   Value load_shareable(Type type) { return builder_.load(shareable_operand(Role::Input, type)); }
 
+  // From a float or a byte, and then clamped, or wrapped and checked as the planner's indices are.
+  Value computed_offset() {
+    const Value size = scalar(Type::I64, random_.one_of({3, 5, 5, 7}));
+    Value source = pick(random_.one_of({Type::F32, Type::F32, Type::F64, Type::I8}));
+    if (random_.percent(70)) source = min(abs(source), 4);
+    Value value = convert(source, Type::I64);
+    if (random_.percent(30))
+      value =
+          value * scalar(Type::I64, random_.one_of({int64_t{-1}, int64_t{1}, int64_t{1} << 31})) +
+          1;
+    if (random_.percent(30)) return max(min(value, size), -size);
+    const Value wrapped = select(value < 0, value + size, value);
+    return select(bitcast(wrapped, Type::U64) < bitcast(size, Type::U64), wrapped, 0);
+  }
+
   Value load_anyhow(Type type) {
     Value offset, predicate;
     if (random_.percent(40)) predicate = convert(recent(), Type::Bool);
     if (random_.percent(20))
       predicate = convert(random_.one_of(values_), Type::I64) < random_.below(40);
     if (random_.percent(40)) offset = (convert(recent(), Type::I64) & 31) - 8;
+    if (!offset && random_.percent(25)) offset = computed_offset();
     if (offset && predicate) offset = select(predicate, offset, 0x1p40);
     const int channel = random_.one_of({0, 0, 1, 3});
     return builder_.load(add_operand(Role::Input, type, any_strides()), channel, offset, predicate);
@@ -445,10 +461,11 @@ class Generator {
         how == Combine::Replace || (is_float(value.type()) && how < Combine::Min);
     Strides strides = any_strides();
     Value offset = random_.percent(60) ? convert(pick(Type::U8), Type::I64) & 7 : fixed_offset();
+    if (random_.percent(20)) offset = computed_offset();
     if (order_matters && vector_axis_ >= 0 && scopes_.back().axis != vector_axis_) {
       // Lanes must not meet.
       strides = Strides(kAxes);
-      strides[vector_axis_] = offset ? 8 : 1;
+      strides[vector_axis_] = offset ? 16 : 1;
     }
     builder_.scatter(add_operand(Role::Output, value.type(), strides), how, value, offset);
   }
