@@ -1,7 +1,5 @@
 #include "kernel/analysis/loops.hpp"
 
-#include <algorithm>
-
 namespace sinter::kernel {
 
 IndexedProgram::IndexedProgram(const Program& program)
@@ -28,11 +26,6 @@ std::vector<Id> IndexedProgram::held_by(Id loop, Prim prim) const {
   std::vector<Id> held = held_by(loop);
   std::erase_if(held, [&](Id id) { return code[id].prim != prim; });
   return held;
-}
-
-bool IndexedProgram::contains(Id loop, Prim prim) const {
-  const auto body = code.subspan(loop + 1, end_of(loop) - loop - 1);
-  return std::ranges::find(body, prim, &Instruction::prim) != body.end();
 }
 
 }  // namespace sinter::kernel

@@ -26,9 +26,6 @@ class IndexedProgram {
   /// Those of them that are a `prim`.
   std::vector<Id> held_by(Id loop, Prim prim) const;
 
-  /// Whether `loop` holds a `prim` at any depth.
-  bool contains(Id loop, Prim prim) const;
-
   const std::span<const Instruction> code;
   const std::span<const Operand> operands;
   const int axis_count;
