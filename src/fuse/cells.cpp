@@ -55,7 +55,21 @@ class CellFinder {
            recipe_of(node).dim == recipe_of(cell_.recurrence).dim;
   }
 
-  // The whole body is the cell's, but only what its results need is computed.
+  // For each node of the body, whether it can fault or is computed from one that can.
+  List<uint8_t> risks() const {
+    List<uint8_t> is_risky(cell_.recurrence);
+    for (int node = 0; node < cell_.recurrence; ++node) {
+      if (!is_member(node)) continue;
+      is_risky[node] = fault_sites(problem_, node) > 0;
+      problem_.for_each_read(node, [&](const Shaped::Read& read) {
+        if (read.node >= 0) is_risky[node] |= is_risky[read.node];
+      });
+    }
+    return is_risky;
+  }
+
+  // The whole body is the cell's. Only what its results need is computed, and what can fault: a
+  // fault goes with all results, whichever are asked for.
   void add_results_and_body() {
     List<int> needed;
     List<uint8_t> is_needed(problem_.size());
@@ -74,6 +88,9 @@ class CellFinder {
         if (is_open(read)) problem_.notes[read.node].cell = number_;
       });
     }
+    problem_.for_each_read(cell_.recurrence, [&, is_risky = risks()](const Shaped::Read& read) {
+      if (read.node >= 0 && is_risky[read.node]) need(read);
+    });
     while (!needed.empty()) {
       const int node = needed.back();
       needed.pop_back();
@@ -110,8 +127,8 @@ class CellFinder {
   // Counts the member's terms and faults, and returns whether a kernel has room for them.
   bool fits(const Cell::Member& member) {
     const Shaped::Node& node = problem_.nodes[member.node];
-    if (node.recipe.kind == Kind::Recurrence) return true;
     if (reads_both_parts(member.node)) return false;
+    if (node.recipe.kind == Kind::Recurrence) return true;
     double copies = 1, terms = node.step_count;
     for (const int64_t d : node.layout->innermost_first)
       if (member.axes[d] < 0) copies *= node.layout->sizes[d].roughly();
@@ -120,8 +137,7 @@ class CellFinder {
           (terms + 1) * terms_of(problem_, member.node).roughly() /
           (problem_.notes[member.node].steps_dim < 0 ? 1 : cell_.domain->sizes.back().roughly());
     terms_ += copies * terms;
-    for (const problem::BareStep& step : problem_.steps_of(member.node))
-      faults_ += step.code.can_fault || node.recipe.kind == Kind::Lookup;
+    faults_ += fault_sites(problem_, member.node);
     return faults_ <= kernel::kMaxFaults &&
            terms_ <=
                (steps_axis() > 0 ? tuning::kMostTermsOfAStep : tuning::kMostTermsOfAScalarStep);

@@ -111,7 +111,6 @@ class Estimator {
     for (const auto& [code, source] : problem_.steps_of(node)) {
       if (code.op == Op::leaf || code.op == Op::number) continue;
       own.element.add(arithmetic(loops::instructions_of(code), code.takes[0]), 1);
-      own.fault_sites += code.can_fault;
     }
     if (recipe.kind == Kind::Contract) add_products(node);
     own.own_time = own.element.in_vectors * elements_of(node);
@@ -123,7 +122,7 @@ class Estimator {
                      [&](const Shaped::Read& read, int step) { add_operand(node, read, step); });
     if (recipe.kind == Kind::Reduce) add_reduction(node);
     if (recipe.kind == Kind::Concatenate) own.overhead += (own.terms - 1) * tuning::kSweepTime;
-    if (recipe.kind == Kind::Lookup) own.fault_sites = own.terms - 1;
+    own.fault_sites = fault_sites(problem_, node);
     if (!stands_apart(node)) return;
     own.inputs = bit_of(problem_.argument_of(node));
     own.loops = {};

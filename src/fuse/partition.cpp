@@ -68,11 +68,7 @@ class Partitioner {
  private:
   // The nodes that nothing reads. The largest come first, so that the others can join their loops.
   List<int> sinks() const {
-    List<uint8_t> is_read(problem_.size());
-    for (int node = 0; node < problem_.size(); ++node)
-      problem_.for_each_read(node, [&](const Shaped::Read& read) {
-        if (read.node >= 0) is_read[read.node] = 1;
-      });
+    const List<uint8_t> is_read = nodes_read(problem_);
     List<int> found;
     for (int node = 0; node < problem_.size(); ++node)
       if (!is_read[node] && problem_.nodes[node].role != Role::Inner) found.push_back(node);

@@ -54,6 +54,10 @@ class StepMaker {
     for (size_t i = 0; i < states_.size(); ++i)
       add_copy(states_[i], whole_.nodes[states_[i]].layout,
                read_for(next_of(whole_, cell_.recurrence, states_[i])), Role::Result);
+    // What is left unread is there for its faults.
+    const List<uint8_t> is_read = nodes_read(own_);
+    for (int node = 0; node < own_.size(); ++node)
+      if (!is_read[node]) own_.nodes[node].role = Role::Result;
     return std::move(step_);
   }
 

@@ -137,7 +137,7 @@ class Slicer {
     const Kind kind = own.recipe.kind;
     if (visit.is_lost || std::ssize(slicing_.members) == tuning::kMostPipelineNodes ||
         kind == Kind::Lookup || kind == Kind::Scatter || problem_.notes[node].cell >= 0 ||
-        can_fault(node))
+        fault_sites(problem_, node) > 0)
       return false;
     if (kind == Kind::Concatenate && is_met_unevenly(node, visit)) {
       meets_seams = true;
@@ -151,11 +151,6 @@ class Slicer {
     if (is_product && cut_.dim < 0 && products_ > 0) return false;
     return elements_computed(visit) <=
            (is_product ? 1 : tuning::kMostRepeatsInBands) * own.layout->numel.roughly();
-  }
-
-  bool can_fault(int node) const {
-    return std::ranges::any_of(problem_.steps_of(node),
-                               [](const problem::BareStep& step) { return step.code.can_fault; });
   }
 
   // Computing it again would not compute a costly node again.

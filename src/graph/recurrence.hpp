@@ -32,7 +32,8 @@ class Recurrence {
   void close(std::span<const Tensor> next, std::span<const Tensor> outputs, int64_t steps,
              bool reverse);
 
-  Tensor last(size_t state, LayoutRef layout);
+  /// It has the layout of its placeholder.
+  Tensor last(size_t state);
   Tensor stacked(size_t output, size_t dim, LayoutRef layout);
 
  private:

@@ -12,6 +12,7 @@
 #include "kernel/program.hpp"
 #include "problem/product_order.hpp"
 #include "rules/layout.hpp"
+#include "runtime/allocator.hpp"
 
 namespace sinter::problem {
 
@@ -127,6 +128,28 @@ Integer terms_of(const BasicProblem<Extents, Integer>& problem, int node) {
   for (uint64_t dims = problem.nodes[node].recipe.dims; dims; dims &= dims - 1)
     terms *= problem.read_of(node, 0).layout->sizes[std::countr_zero(dims)];
   return terms;
+}
+
+/// How many of the node's steps can raise a fault: its indices, and its integer divisions.
+template <class Extents, class Integer>
+int fault_sites(const BasicProblem<Extents, Integer>& problem, int node) {
+  const auto& own = problem.nodes[node];
+  if (own.recipe.kind == Kind::Lookup) return own.step_count - 1;
+  if (own.recipe.kind == Kind::Scatter) return static_cast<int>(own.layout->rank());
+  int count = 0;
+  for (const BareStep& step : problem.steps_of(node)) count += step.code.can_fault;
+  return count;
+}
+
+/// For each node, whether another reads it.
+template <class Extents, class Integer>
+runtime::PooledVector<uint8_t> nodes_read(const BasicProblem<Extents, Integer>& problem) {
+  runtime::PooledVector<uint8_t> is_read(problem.size());
+  for (int node = 0; node < problem.size(); ++node)
+    problem.for_each_read(node, [&](const auto& read) {
+      if (read.node >= 0) is_read[read.node] = 1;
+    });
+  return is_read;
 }
 
 /// The planner works on another form of it, which problem/shaped.hpp has.

@@ -80,11 +80,13 @@ bool recurring_sizes_follow(const Problem& problem, int node) {
   IntList sizes = problem.nodes[node].layout->sizes;
   if (recipe.kind == Kind::Item) sizes.insert(0, operand.layout->sizes[0]);
   if (is_placeholder(recipe.kind)) return sizes == operand.layout->sizes;
-  if (recipe.kind == Kind::Stacked) {
-    if (sizes[recipe.dim] != problem.nodes[operand.node].layout->numel) return false;
-    sizes.erase(recipe.dim);
-  }
-  return sizes == collected_by(problem, node).layout->sizes;
+  const Read& collected = collected_by(problem, node);
+  if (recipe.kind == Kind::Last)
+    return sizes == collected.layout->sizes &&
+           problem.nodes[node].layout->strides == problem.nodes[collected.node].layout->strides;
+  if (sizes[recipe.dim] != problem.nodes[operand.node].layout->numel) return false;
+  sizes.erase(recipe.dim);
+  return sizes == collected.layout->sizes;
 }
 
 bool are_bodies_sound(const Problem& problem) {

@@ -22,7 +22,6 @@ class Running {
         x_(sizes_.empty() ? Tensor(x->unsqueeze(0)) : Tensor(std::move(x))) {}
 
   const Tensor& input() const { return x_; }
-  int64_t dim() const { return dim_; }
 
   Tensor filled(Scalar value, DType dtype) const {
     IntList sizes = x_.sizes();
@@ -80,15 +79,13 @@ ValuesAndIndices extremes(const char* op, TensorArg x, int64_t dim, Beats beats)
   const Tensor& input = over.input();
   SINTER_CHECK(!is_complex(input.dtype()), TypeError,
                "{}: {} values have no order; take abs() or real() first", op, input.dtype());
-  const Tensor first =
-      input.numel() > 0 ? Tensor(input.select(over.dim(), 0)) : over.filled(0, input.dtype());
-  const List both = over.outputs({first, over.filled(0, DType::Int64)}, {input, over.places()},
-                                 [&](const List& best, const List& items) -> Scanned {
-                                   const Tensor wins = beats(items[0], best[0]) | isnan(items[0]);
-                                   const List next = {where(wins, items[0], best[0]),
-                                                      where(wins, items[1], best[1])};
-                                   return {next, next};
-                                 });
+  const List none = {over.filled(0, input.dtype()), over.filled(0, DType::Int64)};
+  const List both = over.outputs(
+      none, {input, over.places()}, [&](const List& best, const List& items) -> Scanned {
+        const Tensor wins = beats(items[0], best[0]) | (isnan(items[0]) | (items[1] == 0));
+        const List next = {where(wins, items[0], best[0]), where(wins, items[1], best[1])};
+        return {next, next};
+      });
   composite.finish(both);
   return {both[0], both[1]};
 }

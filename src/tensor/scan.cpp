@@ -165,6 +165,12 @@ class Scanner {
     return step;
   }
 
+  Tensor with_strides_of(const Tensor& model, Tensor t) const {
+    const LayoutRef layout = dense_like(op_, layout_of(model));
+    if (layout->strides == layout_of(t).strides) return t;
+    return graph::copy(std::move(t), layout, model.dtype());
+  }
+
   // Puts the results in the place of the step's tensors.
   void close(graph::Recurrence& recurrence, Scanned& step) const {
     Tensors next, outputs;
@@ -172,7 +178,7 @@ class Scanner {
     std::ranges::copy_if(step.outputs, std::back_inserter(outputs), has_elements);
     recurrence.close(next, outputs, steps_, options_.reverse);
     for (size_t count = 0; Tensor & t : step.state)
-      t = has_elements(t) ? recurrence.last(count++, dense_like(op_, layout_of(t))) : t.clone();
+      t = has_elements(t) ? with_strides_of(t, recurrence.last(count++)) : t.clone();
     for (size_t count = 0; Tensor & t : step.outputs)
       t = has_elements(t) ? recurrence.stacked(count++, dim_of(t), layout_for(t))
                           : graph::allocate(op_, layout_for(t), t.dtype());

@@ -133,6 +133,22 @@ TEST_P(ScanBodies, WhatMixesManyElementsIsReplayed) {
   }
 }
 
+TEST_P(ScanBodies, AReplayedStateMayStartInAnyLayout) {
+  const Tensor rows = tensor({1, 1, 0});
+  const Body body = [&](const Tensors& s, const Tensors& x) -> Scanned {
+    return {{index_add(s[0], 0, rows, x[0])}, {}};
+  };
+  EXPECT_TRUE(agrees(Runs::Replayed, {noise({4, 2}).t()}, {noise({5, 3, 4})}, body));
+}
+
+TEST_P(ScanBodies, AComplexProductReadsBothParts) {
+  const Body body = [](const Tensors& s, const Tensors& x) -> Scanned {
+    return {{matmul(s[0], x[0])}, {}};
+  };
+  EXPECT_TRUE(agrees(Runs::AnyWay, {noise({2, 2}, DType::Complex64)},
+                     {noise({3, 2, 2}, DType::Complex64)}, body));
+}
+
 TEST_P(ScanBodies, AScanMayHoldAnother) {
   const Body outer = [](const Tensors& s, const Tensors& x) -> Scanned {
     const Body inner = [&](const Tensors& t, const Tensors& y) -> Scanned {

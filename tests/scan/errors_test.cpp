@@ -86,5 +86,16 @@ TEST_P(ScanErrors, AFaultInAStepIsKeptWithTheResults) {
   }
 }
 
+TEST_P(ScanErrors, AFaultGoesWithEveryResultWhicheverIsAskedFor) {
+  for (const bool is_replayed : {false, true}) {
+    const Body body = [&](const Tensors& s, const Tensors&) -> Scanned {
+      const Tensor share = floor_divide(6, s[0]);
+      return {{s[0] - 1}, {is_replayed ? cumsum(share, 0) : share}};
+    };
+    const Tensor last = scan({full({9}, 2)}, {}, body, {.steps = 3}).state[0];
+    EXPECT_ERROR(last.eval(), ValueError, "division by zero");
+  }
+}
+
 }  // namespace
 }  // namespace sinter::test

@@ -46,7 +46,7 @@ TEST_P(ScanFusion, TakesInMapsAndReductionsOverTheSteps) {
   for (const IntList& sizes : {IntList{700, 50}, IntList{5000}, IntList{5000, 2}, IntList{6, 50}})
     EXPECT_EQ(cost_of_following(noise(sizes), energy), (Cost{1, 1})) << sizes;
   const auto both = [](const Tensor& y) { return sum(y, {0, 2}); };
-  EXPECT_EQ(cost_of_following(noise({40, 30, 3}), both), (Cost{1, 1}));
+  EXPECT_EQ(cost_of_following(noise({40, 30, 4}).narrow(2, 0, 3), both), (Cost{1, 1}));
 }
 
 TEST_P(ScanFusion, StoresOutputsForReadersThatCannotFollowItsSteps) {

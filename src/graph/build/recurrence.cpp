@@ -67,8 +67,8 @@ Tensor Recurrence::result(Kind kind, size_t leaf, size_t dim, LayoutRef layout) 
   return made;
 }
 
-Tensor Recurrence::last(size_t state, LayoutRef layout) {
-  return result(Kind::Last, 2 * state, 0, std::move(layout));
+Tensor Recurrence::last(size_t state) {
+  return result(Kind::Last, 2 * state, 0, LayoutRef(Access::layout(states_[state])));
 }
 
 Tensor Recurrence::stacked(size_t output, size_t dim, LayoutRef layout) {

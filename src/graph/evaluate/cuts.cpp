@@ -160,14 +160,13 @@ Pieces further_pieces(Walk& walk) {
 }
 
 Pieces single_nodes(Walk& walk) {
-  List<uint8_t> is_read(walk.size());
-  for (const problem::Read& read : walk.problem().reads)
-    if (read.node >= 0) is_read[read.node] = 1;
+  const List<uint8_t> is_read = nodes_read(walk.problem());
+  // A scan's results bring each other into the walk, so one alone would be no smaller a piece.
+  const int ends = walk.has(problem::Kind::Recurrence) ? 0 : walk.size() - 1;
   Pieces pieces;
   for (int node = 0; node < walk.size(); ++node)
     if (const Visit& visit = walk.visit(node);
-        (is_read[node] || (node + 1 < walk.size() && !walk.has(problem::Kind::Recurrence))) &&
-        is_storable(visit) && !is_trivial(*visit.node))
+        (is_read[node] || node < ends) && is_storable(visit) && !is_trivial(*visit.node))
       pieces.emplace_back().emplace_back(visit.storage);
   return pieces;
 }
