@@ -21,6 +21,10 @@ bool is_writable(const Tensor& t);
 /// False for an expression.
 bool is_mapped(const TensorLike& t);
 
+/// Whether `t` is evaluated, or is computed element for element from evaluated tensors that have
+/// its sizes and strides. Any view of it can then be computed in a kernel.
+bool is_plain_map(const Tensor& t);
+
 /// New, uninitialized memory. Every tensor's storage is made here, at once or when it is computed.
 Tensor allocate(const char* op, LayoutRef layout, DType dtype);
 

@@ -233,6 +233,7 @@ void SweepWriter::finish(runtime::Sweep& sweep, bool faults_only) const {
   put_all(extents_of(nest_.flow, schedule_.outer), sweep.outer_extents);
   put_all(outer_strides_, sweep.outer_strides);
   sweep.splits_columns = schedule_.columns >= 0;
+  sweep.has_tall_columns = nest_.is_ordered() && sweep.splits_columns;
   sweep.stops_early = nest_.can_stop_early();
   sweep.staged.assign(staged_.begin(), staged_.end());
   for (runtime::StagedOperand& staged : sweep.staged)

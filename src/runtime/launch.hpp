@@ -43,6 +43,9 @@ struct Sweep {
   /// `[operand * outer_extents.size() + loop]`.
   std::vector<int64_t> outer_extents, outer_strides;
   bool splits_columns = false;  ///< whether axis 1 can be cut, as the rows can
+  /// Each column goes through all steps of a recurrence or all values of a scatter. Threads then
+  /// take one tile each, which is as wide as it can be.
+  bool has_tall_columns = false;
   /// Its only Fault is no error: it says that the result is settled, and no more tiles need run.
   bool stops_early = false;
 

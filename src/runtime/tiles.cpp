@@ -28,7 +28,7 @@ struct Tiling {
   int64_t count;
 };
 
-Tiling choose_tiling(const Sweep& sweep, int64_t wanted) {
+Tiling choose_tiling(const Sweep& sweep, int64_t wanted, int64_t grain) {
   const int64_t all_rows = sweep.extents[0],
                 all_columns = sweep.splits_columns ? sweep.extents[1] : 1;
   int64_t outer = 1;
@@ -37,9 +37,8 @@ Tiling choose_tiling(const Sweep& sweep, int64_t wanted) {
   const int64_t rows = std::min(
       sweep.most_rows, round_up(ceil_div(all_rows, pieces),
                                 sweep.most_rows < INT64_MAX ? tuning::kStagedRowGrain : 1));
-  const int64_t columns =
-      std::min(sweep.most_columns,
-               round_up(ceil_div(all_columns, ceil_div(pieces, all_rows)), tuning::kColumnGrain));
+  const int64_t columns = std::min(
+      sweep.most_columns, round_up(ceil_div(all_columns, ceil_div(pieces, all_rows)), grain));
   const int64_t down = ceil_div(all_rows, rows), across = ceil_div(all_columns, columns);
   return {rows, columns, down, across, outer * down * across};
 }
@@ -160,12 +159,14 @@ bool run_in_tiles(const Sweep& sweep, kernel::Entry native, const uint64_t* argu
                   uint64_t hints, Faults& faults) {
   const double nanoseconds = sweep.nanoseconds * (native ? 1 : tuning::kInterpreterSlowdown);
   const int threads = threads_for(nanoseconds);
-  int64_t wanted = threads == 1 ? 1 : threads * tuning::kTilesPerThread;
+  const bool is_tall = native && sweep.has_tall_columns;
+  int64_t wanted = threads == 1 || is_tall ? threads : threads * tuning::kTilesPerThread;
   if (sweep.stops_early) wanted = std::max(wanted, tuning::kTilesOfASearch);
   if (!native)
     wanted = std::max(wanted,
                       static_cast<int64_t>(std::min(nanoseconds / tuning::kChangeOverTime, 1e9)));
-  const Tiling tiling = choose_tiling(sweep, wanted);
+  const Tiling tiling =
+      choose_tiling(sweep, wanted, is_tall ? tuning::kTallColumnGrain : tuning::kColumnGrain);
   const int workers = static_cast<int>(std::min<int64_t>(threads, tiling.count));
 
   const Buffer memory(workers * (sizeof(Share) + Worker::bytes_needed(sweep)));

@@ -271,7 +271,7 @@ inline constexpr int64_t kTilesPerThread = 8;
 /// `any` and `all` look this often whether they can stop.
 inline constexpr int64_t kTilesOfASearch = 256;
 /// Tiles are cut at whole cache lines and whole vectors of any type.
-inline constexpr int64_t kColumnGrain = 256, kStagedRowGrain = 64;
+inline constexpr int64_t kColumnGrain = 256, kTallColumnGrain = 64, kStagedRowGrain = 64;
 /// The interpreter's time against that of native code, and how often it looks for the latter.
 inline constexpr double kInterpreterSlowdown = 2.5, kChangeOverTime = 500'000;
 /// The last-level cache of a host that does not tell.

@@ -92,7 +92,7 @@ TEST_P(ScanErrors, AFaultGoesWithEveryResultWhicheverIsAskedFor) {
       const Tensor share = floor_divide(6, s[0]);
       return {{s[0] - 1}, {is_replayed ? cumsum(share, 0) : share}};
     };
-    const Tensor last = scan({full({9}, 2)}, {}, body, {.steps = 3}).state[0];
+    const Tensor last = scan({full({9}, 2, DType::Int64)}, {}, body, {.steps = 3}).state[0];
     EXPECT_ERROR(last.eval(), ValueError, "division by zero");
   }
 }

@@ -81,6 +81,23 @@ int64_t storage_size(const Tensor& t) {
 bool is_writable(const Tensor& t) { return Access::body(t).storage->writable; }
 bool is_mapped(const TensorLike& t) { return !Access::is_expression(t) && Access::is_mapped(t); }
 
+bool is_plain_map(const Tensor& t) {
+  Storage& storage = *Access::body(t).storage;
+  Walk walk;
+  walk.until_unblocked([&] { return walk.add(storage); });
+  const problem::Problem& problem = walk.problem();
+  const auto is_alike = [&](const Layout& layout) {
+    const Layout& own = *problem.nodes.back().layout;
+    return layout.numel == 1 || (layout.sizes == own.sizes && layout.strides == own.strides);
+  };
+  const auto is_map = [&](const problem::Node& node) {
+    return node.recipe.kind == Kind::Map && is_alike(*node.layout);
+  };
+  return std::ranges::all_of(problem.nodes, is_map) &&
+         std::ranges::all_of(problem.reads,
+                             [&](const auto& read) { return is_alike(*read.layout); });
+}
+
 Tensor allocate(const char* op, LayoutRef layout, DType dtype) {
   make_room(bytes_of(*layout, dtype));
   Ref<Storage> storage;
