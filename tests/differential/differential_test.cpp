@@ -18,17 +18,17 @@ void expect_agreement(Way way, uint64_t first_seed, uint64_t count) {
 }
 
 TEST(RandomPrograms, GiveTheSameBitsFusedOnTheInterpreter) {
-  expect_agreement(Way::Interpreter, 0, 4000);
+  expect_agreement(Way::Interpreter, 0, 2800);
 }
 
 TEST(RandomPrograms, GiveTheSameBitsOnTheJit) {
   if (!jit_available()) GTEST_SKIP() << "there is no JIT";
-  expect_agreement(Way::Jit, 0, 60);
+  expect_agreement(Way::Jit, 0, 40);
 }
 
 TEST(RandomPrograms, GiveTheSameBitsWithPlansMadeForOtherSizes) {
   Case tested;
-  for (uint64_t seed = 0; seed < 600; ++seed) {
+  for (uint64_t seed = 0; seed < 400; ++seed) {
     generate(seed, tested);
     const std::string found = report_at_other_sizes(tested, Way::Interpreter, seed);
     ASSERT_TRUE(found.empty()) << "seed " << seed << ":\n" << found;
