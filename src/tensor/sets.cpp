@@ -95,7 +95,9 @@ UniqueElements distinct(const Request& request, TensorArg x, std::optional<int64
 
   input = dim ? move_dim(input, along, 0) : input.flatten();
   UniqueElements result = distinct_slices(request, std::move(input));
-  if (dim)
+  if (dim && sizes[along] == 0)
+    result.values = detail::reshape_result(request.op, result.values, sizes, result.values.dtype());
+  else if (dim)
     result.values = move_dim(result.values, 0, along);
   else if (request.wants_inverse)
     result.inverse = detail::reshape_result(request.op, result.inverse, sizes, DType::Int64);

@@ -101,6 +101,10 @@ TEST(Unique, SlicesComeInLexicographicOrder) {
   EXPECT_FALSE(counts.defined());
 }
 
+TEST(Unique, NoSlicesGiveARowMajorResult) {
+  EXPECT_THAT(unique(zeros({4, 0}), true, false, false, 1).values.strides(), ElementsAre(1, 1));
+}
+
 TEST(Unique, ConsecutiveKeepsTheOrder) {
   const auto [values, inverse, counts] = unique_consecutive(tensor({3, 3, 1, 3, 3, 3}), true, true);
   EXPECT_THAT(ints(values), ElementsAre(3, 1, 3));
