@@ -40,7 +40,7 @@ GROUPS = {
         log_softmax cumsum""",
     "structure": "cat stack index_select gather roll pad matmul flip",
     "extra": """max min cumprod count_nonzero norm dot outer diff tril triu repeat roll_many
-        pad_by_mode meshgrid""",
+        pad_by_mode meshgrid cummax cummin logcumsumexp""",
     "lookup": "index_by_tensors take masked_select nonzero sort argsort topk searchsorted",
     "scatter": """scatter scatter_add scatter_reduce index_add index_copy index_fill index_put
         masked_fill masked_scatter bincount histc""",

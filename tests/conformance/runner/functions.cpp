@@ -172,6 +172,12 @@ void add_order(Table& table) {
   overload(table, isin_of_a_number(), [](const Args& a) { return !a.is_tensor(0); });
 }
 
+void add_running(Table& table) {
+  METHOD(cummax, 2, Tensor, int64_t);
+  METHOD(cummin, 2, Tensor, int64_t);
+  METHOD(logcumsumexp, 2, Tensor, int64_t);
+}
+
 void add_scatters(Table& table) {
 #define BOTH(name, ...)      \
   METHOD(name, __VA_ARGS__); \
@@ -250,8 +256,8 @@ void add_windows(Table& table) {
 }  // namespace
 
 void add_functions(Table& table) {
-  for (auto add :
-       {add_scatters, add_order, add_products, add_convolutions, add_layers, add_windows})
+  for (auto add : {add_running, add_scatters, add_order, add_products, add_convolutions, add_layers,
+                   add_windows})
     add(table);
 }
 

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+import composite
 import draw
 from case import Case, Num, Unfit
 from ops import COMPLEX, FLOATS, MAIN, REAL
@@ -48,6 +49,27 @@ def cumprod(case: Case, rng: Random) -> None:
     x = case.input(draw.tensor(rng, draw.sizes(rng), dtype, lambda _: rng.choice(factors)))
     out = case.call("cumprod", x, draw.dim(rng, x.dim(), wrong=0.03))
     case.check(out, Expected(out, 0) if dtype.is_complex else None)  # any sign of zero
+
+
+def running_extreme(case: Case, rng: Random, op: str) -> None:
+    dtype = rng.choice(REAL + [torch.float32] * 4)
+    odd = [math.nan, math.inf, -math.inf, -0.0] * (dtype in FLOATS and rng.random() < 0.4)
+    choices = list(range(-3 * dtype.is_signed, 4)) * 2 + odd  # many ties
+    shape = rng.choice([draw.sizes(rng)] * 9 + [[3, 37]])
+    x = case.input(draw.tensor(rng, shape, dtype, lambda _: rng.choice(choices)))
+    for out in case.call(op, x, draw.dim(rng, x.dim(), wrong=0.03)):
+        case.check(out)
+
+
+def logcumsumexp(case: Case, rng: Random) -> None:
+    dtype = rng.choice(FLOATS + FLOATS[2:])
+    fill, shift = draw.small(rng, dtype), rng.choice([0, 0, 0, 1000, -1000])
+    odd = [rng.choice([math.nan, math.inf, -math.inf])] * 2 * (rng.random() < 0.3)
+    shape = rng.choice([draw.sizes(rng)] * 9 + [[3, 37]])
+    x = case.input(
+        draw.tensor(rng, shape, dtype, lambda i: rng.choice([shift + fill(i)] * 6 + odd))
+    )
+    composite.call(case, "logcumsumexp", x, draw.dim(rng, x.dim(), wrong=0.03), roundings=8)
 
 
 def count_nonzero(case: Case, rng: Random) -> None:
@@ -136,3 +158,4 @@ def plan(rng: Random) -> Plan:
     yield from [(pad, "Reflect"), (pad, "Replicate"), (pad, "Circular"), (roll,), (cumprod,)] * 60
     yield from [(triangle, "tril"), (triangle, "triu"), (product, "dot"), (product, "outer")] * 40
     yield from [(count_nonzero,), (meshgrid,)] * 30
+    yield from [(running_extreme, "cummax"), (running_extreme, "cummin"), (logcumsumexp,)] * 90
