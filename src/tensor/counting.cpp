@@ -56,6 +56,11 @@ Interval extremes_of(const char* op, const Tensor& x) {
   return {low.item<double>(), high.item<double>()};
 }
 
+// Threads can share a scatter from a vector.
+Tensor as_vector_if_free(const Tensor& x) {
+  return x.is_contiguous() && graph::is_plain_map(x) ? Tensor(x.view(-1)) : x;
+}
+
 // The nearest value of a floating dtype.
 double rounded(double number, DType dtype) {
   uint64_t bits[2];
@@ -116,7 +121,7 @@ Tensor histc(TensorArg x, int64_t bins, Scalar min, Scalar max) {
                op, x->dtype());
   SINTER_CHECK(bins > 0, ValueError, "{}: {} bins; ask for 1 or more", op, bins);
   return detail::compose([&] {
-    const Tensor values = detail::at_least_1d(std::move(x));
+    const Tensor values = as_vector_if_free(detail::at_least_1d(std::move(x)));
     const Interval range = range_for(op, values, min, max);
     const Tensor inside = (values >= range.low) & (values <= range.high);
     // What is outside adds 0 to some bin.

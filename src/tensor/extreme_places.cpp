@@ -70,18 +70,16 @@ int64_t squeezed_dim(const char* op, const Tensor& x, int64_t dim) {
                        [](int64_t size) { return size > 1; });
 }
 
-// Under windows and a lookup, the planner may store a pending tensor that it would otherwise
-// compute row by row, such as all the distances between two sets of points.
-bool is_worth_cutting(const detail::Reduction& over, const TensorLike& x) {
-  if (over.count() < kLongRow || x.numel() < kLargeSearch) return false;
-  return x.is_evaluated() || std::ranges::max(x.sizes()) == x.numel();
+// Under windows and a lookup, the planner may store what is no plain map, where it would otherwise
+// compute it row by row. All the distances between two sets of points must not be stored.
+bool is_worth_cutting(const detail::Reduction& over, const Tensor& x) {
+  return over.count() >= kLongRow && x.numel() >= kLargeSearch && graph::is_plain_map(x);
 }
 
 Extreme search(const char* op, const detail::Reduction& over, TensorArg given,
                std::optional<int64_t> dim, Combine how) {
-  const bool cuts = is_worth_cutting(over, *given);
-  const Tensor x = detail::widened(std::move(given));
-  if (!cuts) return search_whole(over, x, how);
+  const Tensor operand(std::move(given)), x = detail::widened(operand);
+  if (!is_worth_cutting(over, operand)) return search_whole(over, x, how);
   // Without its dimensions of size 1, it has room for that of the blocks.
   const Tensor plain = !dim && x.is_contiguous() ? x.view(-1) : x.squeeze();
   const IntList dims =

@@ -57,7 +57,6 @@ bool has_long_slices(const Tensor& source, const Tensor& mask) {
 
 Tensor read_under_mask(const Tensor& source, const detail::PlacedIndex& mask) {
   const detail::LibraryCall call("index", {source, mask.index});
-  if (!source.is_evaluated()) eval(source, mask.index);
   const detail::MaskedView masked("index", source, mask);
   const IntList& sizes = masked.sizes();
   if (sizes.size() == 1) return masked.read(make_layout("index", sizes));

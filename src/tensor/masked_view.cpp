@@ -172,6 +172,12 @@ IntList merged(IntList list, size_t first, size_t end, int64_t one) {
   return list;
 }
 
+// The two may share a kernel.
+const Tensor& evaluated_with(const Tensor& view, const Tensor& mask) {
+  eval(view, mask);
+  return mask;
+}
+
 }  // namespace
 
 MaskedView::MaskedView(const char* op, Tensor view, const PlacedIndex& mask)
@@ -179,7 +185,7 @@ MaskedView::MaskedView(const char* op, Tensor view, const PlacedIndex& mask)
       view_(std::move(view)),
       first_(mask.dim),
       end_(first_ + mask.index.dim()),
-      mask_(op, mask.index),
+      mask_(op, evaluated_with(view_, mask.index)),
       sizes_(merged(graph::layout_of(op, view_).sizes, first_, end_, mask_.count())) {}
 
 IntList MaskedView::other_strides() const {
@@ -189,7 +195,7 @@ IntList MaskedView::other_strides() const {
 Tensor MaskedView::read(LayoutRef layout) const {
   const DType dtype = view_.dtype();
   Tensor selection = graph::allocate(op_, layout, dtype);
-  if (layout->numel == 0) return graph::with_fault_of(std::move(selection), {view_});
+  if (layout->numel == 0) return selection;
   const Loops loops(graph::layout_of(op_, view_), first_, end_, *layout);
   const void* from = view_.data<void>();
   selection.write<void>([&](void* to) { transfer<Way::Read>(loops, mask_, dtype, from, to); });

@@ -10,7 +10,7 @@ namespace sinter::detail {
 /// A tensor, and a mask over some adjacent dimensions of it. Make it within a LibraryCall.
 class MaskedView {
  public:
-  /// Evaluates the mask.
+  /// Evaluates both, and throws their faults even if nothing is selected.
   MaskedView(const char* op, Tensor view, const PlacedIndex& mask);
 
   /// Those of the selection: the view's, with the count of true elements for the masked ones.

@@ -60,7 +60,6 @@ Tensor masked_select(TensorArg x, TensorArg mask) {
   const IntList sizes = masked_sizes(op, *x, *mask);
   const Tensor values(std::move(x)), flags(std::move(mask));
   const detail::LibraryCall call(op, {values, flags});
-  eval(values, flags);
   const MaskedView masked = under_mask(op, values.expand(sizes), flags);
   return masked.read(make_layout(op, masked.sizes()));
 }

@@ -11,6 +11,7 @@
 #include "support/check.hpp"
 #include "tensor/compose.hpp"
 #include "tensor/library_call.hpp"
+#include "tensor/shared_scatter.hpp"
 
 namespace sinter::detail {
 namespace {
@@ -56,9 +57,9 @@ Tensor targets_in(const Tensor& base, const Updates& updates) {
 
 Tensor node(const Tensor& base, const Updates& updates, Tensor values, Combine combine,
             LayoutRef layout) {
-  return graph::scatter(updates.op, base,
-                        {std::move(values), updates.coordinates, combine, updates.wrap},
-                        std::move(layout));
+  const graph::Updates plain{std::move(values), updates.coordinates, combine, updates.wrap};
+  if (is_worth_sharing(base, plain)) return scatter_in_parts(updates.op, base, plain);
+  return graph::scatter(updates.op, base, plain, std::move(layout));
 }
 
 Tensor for_each_value(const Updates& updates, int64_t number, DType dtype) {

@@ -17,7 +17,7 @@ TEST_P(LongRows, GiveTheFirstExtremeWhereverItIs) {
   const Tensor places = arange(kLength), steps = places >= places.unsqueeze(1);
   const Tensor x = steps.to(DType::Int8).eval();
   EXPECT_MATCH(argmax(x, 1), places);
-  EXPECT_MATCH(argmin((-x).eval().t().unsqueeze(0), 1, true), places.view({1, 1, kLength}));
+  EXPECT_MATCH(argmin(-x.t().unsqueeze(0), 1, true), places.view({1, 1, kLength}));
   EXPECT_MATCH(max(steps.eval(), -1).indices, places);
 }
 
@@ -43,8 +43,16 @@ TEST_P(LongRows, CountInRowMajorOrderWhateverTheStrides) {
 TEST_P(LongRows, TakeOneKernelAsShortOnesDo) {
   for (const int64_t length : {int64_t{100}, kLength}) {
     const Tensor x = rand({64, length}).eval();
-    EXPECT_EQ(cost_of([&] { argmax(x, 1).eval(); }), (Cost{1, 1}));
+    EXPECT_EQ(cost_of([&] { argmax(x * x, 1).eval(); }), (Cost{1, 1}));
   }
+}
+
+TEST_P(LongRows, CanBeSearchedInTheBodyOfAScan) {
+  const Tensor x = rand({3, 140'000}).eval(), outside = x[0] * 2;
+  const Scanned found = scan({}, {x}, [&](const auto&, const auto& items) -> Scanned {
+    return {{}, {argmax(items[0]) + argmin(outside)}};
+  });
+  EXPECT_MATCH(found.outputs[0], argmax(x, 1) + argmin(x[0]));
 }
 
 TEST_P(LongRows, OfAllPairsAreNeverStored) {

@@ -200,6 +200,20 @@ TEST_P(Scatters, GiveTheSameBitsOnAnyNumberOfThreads) {
   }
 }
 
+TEST_P(Scatters, GiveInPartsWhatTheyGiveInOrder) {
+  const Tensor index = randint(9, {500'003}).eval(), base = randint(-5, 5, {10}).eval();
+  const Tensor source = randint(-1'000'000, 1'000'000, {500'003}).eval();
+  for (const Reduction reduce : {Sum, Amax, Amin})
+    EXPECT_MATCH(scatter_reduce(base, 0, index, source, reduce),
+                 base.clone().scatter_reduce_(0, index, source, reduce));
+  EXPECT_MATCH(bincount(index), zeros({9}, Int64).index_put_({index}, 1, true));
+  for (const int64_t place : {0, 500'002}) {
+    const Tensor bad = index_fill(index, 0, longs({place}), 10).eval();
+    EXPECT_ERROR(scatter_add(base, 0, bad, source).eval(), IndexError,
+                 "scatter_add: index 10 is out of range for dimension 0 of size 10");
+  }
+}
+
 TEST_P(Scatters, UpdateFewElementsOfALargeTensorAsTheyWouldAll) {
   const Tensor source = randn({6, 4}).to(BFloat16), rows = tensor({70'000, 5, 70'000, 0, 5, 5});
   const Tensor each = rows.view({6, 1}) + tensor({0, 0, 1, 2});

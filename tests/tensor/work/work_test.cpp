@@ -20,7 +20,7 @@ double work_for(const Tensor& result) {
 TEST(Work, OfFindingAnExtremeInALongRowIsAboutThatOfTakingIt) {
   const Tensor x = rand({4, 200'003}).eval();
   EXPECT_LT(work_for(argmax(x, 1)), 1.3 * work_for(amax(x, 1)));
-  EXPECT_LT(work_for(argmin(abs(x[0]))), 1.3 * work_for(amin(abs(x[0]))));
+  EXPECT_LT(work_for(argmin(abs(x))), 1.3 * work_for(amin(abs(x))));
 }
 
 TEST(Work, OfAScatterInPlaceDoesNotGrowWithTheDestination) {
