@@ -47,15 +47,14 @@ ValuesAndIndices select_along(const char* op, TensorArg x, int64_t dim, bool kee
           detail::reshape_result(op, indices, sizes, indices.dtype())};
 }
 
-// The values at `places` along `dim`, which becomes the last, or among all the elements.
+// The values at `places` along `dim`, or among all the elements. They run along the last dimension.
 Tensor values_at(const char* op, Tensor x, std::optional<int64_t> dim,
                  const sorting::Places& places) {
-  const bool is_whole = !dim || x.dim() == 0;
-  if (is_whole) x = std::exchange(x, {}).flatten();
-  const Tensor values = detail::rank_along(op, std::move(x), is_whole ? 0 : *dim, Order::UnlessNan,
-                                           places, Wanted::Values)
-                            .values;
-  return is_whole ? values : values.unsqueeze(-1).transpose(*dim < 0 ? *dim - 1 : *dim, -1);
+  if (!dim || x.dim() == 0) return values_at(op, std::exchange(x, {}).flatten(), 0, places);
+  const int64_t from_end = *dim < 0 ? *dim : *dim - x.dim();
+  const Tensor values =
+      detail::rank_along(op, std::move(x), *dim, Order::UnlessNan, places, Wanted::Values).values;
+  return from_end == -1 ? values : values.unsqueeze(-1).transpose(from_end - 1, -1);
 }
 
 void check_quantile_operands(const TensorLike& x, const TensorOrScalar& q) {
