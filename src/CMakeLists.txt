@@ -19,10 +19,21 @@ function(sinter_optimize_for_size folder)
                $<$<CONFIG:Release>:-Os>)
 endfunction()
 
-# These handle text, or only call other code. Optimizing them for size keeps the library small.
+# These handle text or files, expand rare ops, or only call other code. Optimizing them for size
+# keeps the library small.
 sinter_optimize_for_size(profile table.cpp trace.cpp)
-sinter_optimize_for_size(tensor quantiles.cpp sampling.cpp sets.cpp)
-sinter_optimize_for_size(io npy_dict.cpp npz.cpp safetensors.cpp safetensors_json.cpp zip.cpp)
+sinter_optimize_for_size(native bundles.cpp compiler.cpp disk.cpp formats.cpp)
+sinter_optimize_for_size(ops complex.cpp complex_exponential.cpp complex_logarithm.cpp)
+sinter_optimize_for_size(problem text.cpp)
+sinter_optimize_for_size(product text.cpp)
+sinter_optimize_for_size(loops text.cpp)
+sinter_optimize_for_size(fuse describe.cpp recording.cpp size_classes.cpp)
+sinter_optimize_for_size(tensor distances.cpp einsum.cpp norms.cpp quantiles.cpp sampling.cpp
+                         sets.cpp)
+sinter_optimize_for_size(nn attention.cpp grid_sample.cpp normalization.cpp pooling.cpp
+                         transposed_convolution.cpp)
+sinter_optimize_for_size(io npy_dict.cpp npz.cpp print.cpp safetensors.cpp safetensors_json.cpp
+                         zip.cpp)
 
 get_property(components GLOBAL PROPERTY SINTER_COMPONENTS)
 
