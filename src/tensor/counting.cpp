@@ -58,7 +58,7 @@ Interval extremes_of(const char* op, const Tensor& x) {
 
 // Threads can share a scatter from a vector.
 Tensor as_vector_if_free(const Tensor& x) {
-  return x.is_contiguous() && graph::is_plain_map(x) ? Tensor(x.view(-1)) : x;
+  return x.dim() == 0 || (x.is_contiguous() && graph::is_plain_map(x)) ? Tensor(x.view(-1)) : x;
 }
 
 // The nearest value of a floating dtype.
@@ -121,8 +121,9 @@ Tensor histc(TensorArg x, int64_t bins, Scalar min, Scalar max) {
                op, x->dtype());
   SINTER_CHECK(bins > 0, ValueError, "{}: {} bins; ask for 1 or more", op, bins);
   return detail::compose([&] {
-    const Tensor values = as_vector_if_free(detail::at_least_1d(std::move(x)));
-    const Interval range = range_for(op, values, min, max);
+    const Tensor given(std::move(x));
+    const Interval range = range_for(op, given, min, max);
+    const Tensor values = as_vector_if_free(given);
     const Tensor inside = (values >= range.low) & (values <= range.high);
     // What is outside adds 0 to some bin.
     const DType narrow = bins <= INT32_MAX ? DType::Int32 : DType::Int64;

@@ -92,7 +92,7 @@ Tensor in_turn(const Tensor& base, const TensorLike& mask, const TensorLike& sou
 
 // A mask over the leading dimensions of `base`, made to broadcast.
 Tensor leading(const TensorLike& mask, const Tensor& base) {
-  Tensor spread(mask);
+  Tensor spread = mask.to(DType::Bool);
   while (spread.dim() < base.dim()) spread = spread.unsqueeze(-1);
   return spread;
 }
@@ -215,19 +215,22 @@ void add_masked_write(Draft& d, Operand out) {
   const int64_t left_out = d.random.percent(60) ? 0 : d.random.below(std::ssize(sizes));
   if (d.random.percent(20)) {
     sizes.erase(sizes.begin(), sizes.begin() + left_out);
-    d.add(SINTER_SCATTER_INTO(where(y, z, base),
-                              out(Ellipsis, Tensor(y)) = z->index({Ellipsis, Tensor(y)})),
+    d.add(SINTER_SCATTER_INTO(
+              where(y->to(DType::Bool), z, base),
+              out(Ellipsis, y->to(DType::Bool)) = z->index({Ellipsis, y->to(DType::Bool)})),
           {.out = out, .y = draw_mask(d, sizes), .z = other});
     return;
   }
   sizes.resize(sizes.size() - left_out);
   const Statement s{.out = out, .y = draw_mask(d, sizes), .z = other};
   d.add(d.random.one_of(
-            {SINTER_SCATTER_INTO(where(leading(*y, base), true, base), out[Tensor(y)] = true),
-             SINTER_SCATTER_INTO(where(leading(*y, base), base * base, base),
-                                 out[Tensor(y)] = out[Tensor(y)] * out[Tensor(y)]),
+            {SINTER_SCATTER_INTO(where(leading(*y, base), true, base),
+                                 out[y->to(DType::Bool)] = true),
+             SINTER_SCATTER_INTO(
+                 where(leading(*y, base), base * base, base),
+                 out[y->to(DType::Bool)] = out[y->to(DType::Bool)] * out[y->to(DType::Bool)]),
              SINTER_SCATTER_INTO(where(leading(*y, base), base + z, base),
-                                 out[Tensor(y)] += z->index({Tensor(y)}))}),
+                                 out[y->to(DType::Bool)] += z->index({y->to(DType::Bool)}))}),
         s);
 }
 

@@ -8,6 +8,7 @@ namespace {
 template <class Action>
 double work_by(Action action) {
   set_backend(Backend::Interpreter);
+  const ThreadLimit one(1);  // a meter counts on one thread
   const WorkMeter meter(1e9);
   action();
   return meter.work();
