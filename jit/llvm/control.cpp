@@ -1,5 +1,7 @@
 #include "jit/llvm/control.hpp"
 
+#include <algorithm>
+
 #include "jit/llvm/operators.hpp"
 
 namespace sinter::jit {
@@ -92,14 +94,15 @@ Value lane_by_lane(Emitter& emitter, std::initializer_list<Value> inputs, Type r
   return emitter.load(result_type, shape, results);
 }
 
-void for_each_lane(Emitter& emitter, std::initializer_list<Value> inputs, const LaneAction& body) {
+void for_each_lane(Emitter& emitter, std::initializer_list<Value> inputs, const LaneAction& body,
+                   int copies) {
   const Chunk chunk = emitter.chunk;
-  std::vector<Value> scalars(inputs);
   const auto area = [&](size_t i) { return emitter.spill_area(static_cast<int>(i) + 1); };
-  for (size_t i = 0; i < scalars.size(); ++i)
-    if (scalars[i].varying()) emitter.store(to_stored(scalars[i]), area(i));
-  const Value count = chunk.size ? chunk.size : integer(emitter, chunk.shape.elements());
-  count_up(integer(emitter, 0), count, integer(emitter, 1), [&](const Value& lane) {
+  const std::span<const Value> all(inputs);
+  for (size_t i = 0; i < all.size(); ++i)
+    if (all[i].varying()) emitter.store(to_stored(all[i]), area(i));
+  const auto run_lane = [&](const Value& lane) {
+    std::vector<Value> scalars(inputs);
     for (size_t i = 0; i < scalars.size(); ++i) {
       if (!scalars[i].varying()) continue;
       const Type type = scalars[i].type;
@@ -107,6 +110,11 @@ void for_each_lane(Emitter& emitter, std::initializer_list<Value> inputs, const 
       scalars[i] = from_stored(emitter.load(stored_type(type), {}, address), type);
     }
     body(lane, scalars);
+  };
+  const Value count = chunk.size ? chunk.size : integer(emitter, chunk.shape.elements());
+  const int step = chunk.size ? 1 : std::min(copies, chunk.shape.elements());
+  count_up(integer(emitter, 0), count, integer(emitter, step), [&](const Value& first) {
+    for (int k = 0; k < step; ++k) run_lane(first + k);
   });
 }
 

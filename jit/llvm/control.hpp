@@ -36,8 +36,10 @@ void count_up(const Value& begin, const Value& end, const Value& increment,
 using LaneAction = std::function<void(const Value&, std::span<const Value>)>;
 using LaneBody = std::function<Value(const Value&, std::span<const Value>)>;
 
-/// A loop over the chunk's lanes in use, for what the target cannot do with vectors.
-void for_each_lane(Emitter& emitter, std::initializer_list<Value> inputs, const LaneAction& body);
+/// A loop over the chunk's lanes in use, for what the target cannot do with vectors. In a whole
+/// chunk it is unrolled `copies` times, a power of two.
+void for_each_lane(Emitter& emitter, std::initializer_list<Value> inputs, const LaneAction& body,
+                   int copies = 1);
 /// The same with results, which are not Bool. The other lanes are 0.
 Value lane_by_lane(Emitter& emitter, std::initializer_list<Value> inputs, Type result_type,
                    const LaneBody& body);

@@ -19,7 +19,8 @@ Value Replacements::emit(const Emitter& emitter, Id id) const {
 Replacements apply_rules(const Site& site) {
   Replacements found;
   for (const auto apply : {apply_reciprocal_division, apply_bfloat_rounding, apply_ordinary_bounds,
-                           apply_clamped_conversion, apply_short_offsets, apply_short_positions})
+                           apply_clamped_conversion, apply_short_offsets, apply_short_positions,
+                           apply_settled_choices})
     apply(site, found);
   return found;
 }

@@ -39,6 +39,7 @@ void apply_bfloat_rounding(const Site& site, Replacements& found);
 void apply_clamped_conversion(const Site& site, Replacements& found);
 void apply_ordinary_bounds(const Site& site, Replacements& found);
 void apply_reciprocal_division(const Site& site, Replacements& found);
+void apply_settled_choices(const Site& site, Replacements& found);
 void apply_short_offsets(const Site& site, Replacements& found);
 void apply_short_positions(const Site& site, Replacements& found);
 

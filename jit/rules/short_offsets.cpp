@@ -1,16 +1,16 @@
-// The offsets of lookups and scatters in 32-bit lanes, where they come from floats or short
-// integers.
+// The offsets of lookups and scatters in 32-bit lanes, if they come from floats or short integers.
 //
 // Indices are I64s, which take twice the registers, and which many CPUs can neither multiply nor
 // convert in vectors. They nearly always fit 32 bits, and then so may all arithmetic on them.
 // Before the loop, the scalars tell how large the floats may be for that.
 //
 // An index that is tested against 0 and against a bound nearly always lies between them. One guard
-// then settles both tests, and the choices that hang on them. A chunk that fails a guard is
-// retried.
+// then settles both tests and the choices that follow. A chunk that fails a guard is retried.
 #include <algorithm>
+#include <array>
 #include <memory>
 #include <optional>
+#include <ranges>
 #include <set>
 
 #include "jit/llvm/operators.hpp"
@@ -61,10 +61,10 @@ std::set<Id> find_shortened(const IndexedProgram& program, Id loop) {
   const auto want = [&](Id id) {
     if (possible.contains(id)) wanted.insert(id);
   };
-  for (auto id = body.rbegin(); id != body.rend(); ++id) {
-    const Instruction& in = program.code[*id];
+  for (const Id id : std::views::reverse(body)) {
+    const Instruction& in = program.code[id];
     if (in.prim == Prim::Load || in.prim == Prim::Scatter) want(in.a);
-    if (wanted.contains(*id) && in.prim != Prim::Convert)
+    if (wanted.contains(id) && in.prim != Prim::Convert)
       std::ranges::for_each(std::array{in.a, in.b, in.c}, want);
   }
   return wanted;

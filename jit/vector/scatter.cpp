@@ -8,6 +8,9 @@
 namespace sinter::jit {
 namespace {
 
+// An update is four instructions, and the loop around it three.
+constexpr int kUpdatesPerTrip = 8;
+
 void update_element(const Value& address, Combine how, Value value) {
   Emitter& emitter = *address.emitter;
   if (how != Combine::Replace) {
@@ -25,13 +28,13 @@ void update_vectors(const Place& place, Combine how, const Value& value) {
 
 void update_lanes(const Place& place, const Value& offsets, Combine how, const Value& value) {
   Emitter& emitter = *value.emitter;
-  for_each_lane(emitter, {emitter.before_widening(offsets), value},
-                [&](const Value& lane, std::span<const Value> x) {
-                  Value address = place.address;
-                  if (place.stride != 0) address = address + lane * place.byte_stride;
-                  if (offsets) address = address + cast(x[0], Type::I64) * size_of(place.type);
-                  update_element(address, how, x[1]);
-                });
+  const auto update = [&](const Value& lane, std::span<const Value> x) {
+    Value address = place.address;
+    if (place.stride != 0) address = address + lane * place.byte_stride;
+    if (offsets) address = address + cast(x[0], Type::I64) * size_of(place.type);
+    update_element(address, how, x[1]);
+  };
+  for_each_lane(emitter, {emitter.before_widening(offsets), value}, update, kUpdatesPerTrip);
 }
 
 }  // namespace

@@ -20,8 +20,8 @@ class Matcher {
   bool fits(Id id) const {
     const Instruction& in = code_[id];
     switch (in.prim) {
-      case Prim::Load: return in.a < loop_ && in.b == kNone && is_plain(id) && can_hold(in.type);
-      case Prim::Store: return in.a < loop_ && is_plain(id) && is_at_hand(in.b);
+      case Prim::Load: return has_fixed_offset(in) && in.b == kNone && can_hold(in.type);
+      case Prim::Store: return has_fixed_offset(in) && is_at_hand(in.b);
       case Prim::Convert: return can_hold(in.type) && is_at_hand(in.a) && is_exact(in.a);
       case Prim::Read:
       case Prim::Assign: return in.type == assign_.type;
@@ -32,8 +32,8 @@ class Matcher {
   }
 
  private:
-  bool is_plain(Id access) const {
-    return code_[access].a == kNone || !code_[code_[access].a].varying;
+  bool has_fixed_offset(const Instruction& access) const {
+    return access.a == kNone || (access.a < loop_ && !code_[access.a].varying);
   }
 
   // A loop on F64s holds an F32 as an F64 too, and rounds it only when it stores it.
@@ -80,7 +80,7 @@ class Writer {
         break;
       case Prim::Store:
         return write_access(is_single ? Action::StoreSingle : Action::Store, id, in.b);
-      case Prim::Convert: return write_copy(id, in.a);
+      case Prim::Convert:
       case Prim::Read: return write_copy(id, in.a);
       case Prim::Assign: state_.insert(in.a); return write_copy(in.a, in.b);
       case Prim::Accumulate:

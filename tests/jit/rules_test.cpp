@@ -218,6 +218,21 @@ TEST(ShortOffsets, LeaveLongsThatAreLoadedOrLeadToNoOffset) {
   EXPECT_THAT(main_loop_of(stored), compares_longs());
 }
 
+TEST(SettledChoices, FireOnlyAfterTheFault) {
+  const auto replaced = [](bool faults_first) {
+    return main_loop_of([&](Sketch& s) {
+      const Value index = s.input(Type::I64), is_good = index < 5;
+      if (faults_first) s.builder.fault(~is_good, index, 0);
+      const Value element = look_up(s, select(is_good, index, 0));
+      s.builder.fault(~is_good, index, 0);
+      return element;
+    });
+  };
+  const auto selects_longs = ContainsRegex("select <8 x i1> %[0-9]+, <8 x i64>");
+  EXPECT_THAT(replaced(true), Not(selects_longs));
+  EXPECT_THAT(replaced(false), selects_longs);
+}
+
 // Most chunks have only floats from 0 up to 4, and the others have one of any kind.
 Value mostly_small(Sketch& s) {
   const Value x = floats(s), rare = s.input(Type::I32);

@@ -175,7 +175,9 @@ class Generator {
   void fault() {
     const Value culprit = pick(Type::I64);
     const Value condition = random_.percent(50) ? pick(Type::Bool) : culprit == 7;
-    builder_.fault(condition, culprit, random_.one_of({0, 1, 31, 32, 63}));
+    const bool negated = random_.percent(30);
+    builder_.fault(negated ? ~condition : condition, culprit, random_.one_of({0, 1, 31, 32, 63}));
+    if (random_.percent(50)) values_.push_back(select(condition, culprit, 3));
   }
 
   // Variables.

@@ -5,8 +5,7 @@
 namespace sinter::interpreter::SINTER_LEVEL {
 namespace {
 
-// Each vector goes through all steps by itself. With more of them, ordinary commands take less
-// time.
+// Each vector goes through all steps by itself, so with more, ordinary commands are quicker.
 constexpr int kMaxTightLoopVectors = 2;
 
 // The lanes of a block that one vector holds.
@@ -19,8 +18,7 @@ class Window {
   Window(int64_t first, int64_t end)
       : first_(first), count_(end - first < kLanes ? end - first : kLanes) {}
 
-  // The lanes that are not in use get zeros or copies, so that they hold no subnormals of their
-  // own.
+  // Unused lanes get zeros or copies, since what was left there could be subnormal, and slow.
   template <class Element>
   Vector load(const Element* from, int64_t stride) const {
     if (stride == 0) return Vector(static_cast<T>(*from));
