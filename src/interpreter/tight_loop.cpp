@@ -54,6 +54,7 @@ class Writer {
       : code_(program.code), places_(places), loop_(loop), type_(type) {}
 
   std::optional<TightLoop> run(std::span<const Id> body) && {
+    for (const Id id : body) waiting_.insert(product_for(id));
     for (const Id id : body) write(id);
     if (slots_.size() > kMaxSlots) return std::nullopt;
     TightLoop result{type_, {}};
@@ -93,12 +94,10 @@ class Writer {
   // Whether `id` is a Convert whose operand's slot cannot change before it is used.
   bool shares_slot(Id id) const {
     if (id < loop_ || code_[id].prim != Prim::Convert) return false;
-    return code_[code_[id].a].prim == Prim::Load
-               ? places_[id].variable == kNone
-               : is_only_for_next(id) && code_[id + 1].prim == Prim::Store;
+    if (code_[code_[id].a].prim == Prim::Load) return places_[id].variable == kNone;
+    const Instruction& next = code_[id + 1];
+    return places_[id].users == 1 && next.prim == Prim::Store && next.b == id;
   }
-
-  bool is_only_for_next(Id id) const { return places_[id].users == 1 && uses(code_[id + 1], id); }
 
   // The value or Variable whose slot holds `id`.
   Id owner_of(Id id) const {
@@ -132,17 +131,31 @@ class Writer {
     if (owner_of(to) != owner_of(from)) write_arithmetic(Action::Copy, to, from, from);
   }
 
-  // Whether `id` is a product that the instruction after it adds or subtracts, in one action.
-  bool is_fused(Id id) const {
-    const Instruction& next = code_[id + 1];
-    return code_[id].prim == Prim::Mul && is_only_for_next(id) &&
-           (next.prim == Prim::Add || next.prim == Prim::Sub) && next.a != next.b;
+  // Whether the slot of `value` is written to strictly between the two instructions.
+  bool changes_between(Id value, Id from, Id to) const {
+    for (Id id = from + 1; id < to; ++id) {
+      const Id written = code_[id].prim == Prim::Assign ? code_[id].a : owner_of(id);
+      if (code_[id].prim != Prim::Read && written == owner_of(value)) return true;
+    }
+    return false;
+  }
+
+  // The product that can wait for the sum or difference `id`, to share its action; or kNone.
+  Id product_for(Id id) const {
+    const Instruction& in = code_[id];
+    if ((in.prim != Prim::Add && in.prim != Prim::Sub) || in.a == in.b) return kNone;
+    for (const Id term : {std::max(in.a, in.b), std::min(in.a, in.b)})
+      if (term > loop_ && code_[term].prim == Prim::Mul && places_[term].users == 1 &&
+          !changes_between(code_[term].a, term, id) && !changes_between(code_[term].b, term, id))
+        return term;
+    return kNone;
   }
 
   void write_link(Id id) {
     const Instruction& in = code_[id];
-    if (is_fused(id)) return;
-    if (is_fused(id - 1)) return write_with_product(id, id - 1);
+    if (waiting_.contains(id)) return;
+    if (const Id product = product_for(id); product != kNone)
+      return write_with_product(id, product);
     const Id t = in.b != kNone && is_latest(in.b) ? in.b : in.a;
     write_arithmetic(*link_of(in, t), id, t, t == in.a && in.b != kNone ? in.b : in.a);
   }
@@ -160,7 +173,8 @@ class Writer {
   Id loop_;
   Type type_;
   std::map<Id, Cell> slots_;
-  std::set<Id> state_;  // the Variables and Accumulates that the loop changes
+  std::set<Id> state_;    // the Variables and Accumulates that the loop changes
+  std::set<Id> waiting_;  // the products that have no action of their own
   std::vector<TightLoop::Entry> body_;
   Id latest_ = kNone;  // the value that t holds
 };

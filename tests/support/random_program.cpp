@@ -238,7 +238,7 @@ class Generator {
       case 3: return known.push_back(builder_.read(random_.one_of(state)));
       case 4: return known.push_back(a * b - c);
       case 5: return known.push_back(a - b * c);
-      case 6: return known.push_back(a * b + c);
+      case 6: return known.push_back(random_.percent(50) ? a * b : known.back() + c);
       case 7: return known.push_back(-a);
       default:
         const Prim prim =
