@@ -82,7 +82,7 @@ class Generator {
       case Prim::Variable: variables_[id] = emitter_.variable(shaped(in, value(in.a))); return {};
       case Prim::Read: return emitter_.read(variables_.at(in.a));
       case Prim::Assign: emitter_.write(variables_.at(in.a), shaped(in, value(in.b))); return {};
-      case Prim::Scatter: emit_scatter(in); return {};
+      case Prim::Scatter: scatter(accesses_, in, value(in.b)); return {};
       case Prim::Call:
         return shaped(in, call_function(static_cast<kernel::Function>(in.immediate), value(in.a),
                                         value(in.b)));
@@ -118,11 +118,6 @@ class Generator {
                       when(x[0], Odds::Even, [&] { emitter_.store(x[1], entry); });
                     });
     });
-  }
-
-  void emit_scatter(const Instruction& in) {
-    const auto [place, offsets] = accesses_.locate(in.slot, 0, in.a);
-    scatter(place, offsets, combine_of(in), value(in.b));
   }
 
   // What a VectorLoop accumulates waits for the chunk's end, like its stores.

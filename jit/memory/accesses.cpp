@@ -93,6 +93,14 @@ void Accesses::load(Id id) {
         [&] { return load_neighbours(place, *found->second); }, anywhere);
   else
     values_[id] = anywhere();
+  if (place.stride == 1 && offsets == kNone && in.b == kNone && in.type != Type::Bool)
+    sources_.push_back({values_[id], place.address});
+}
+
+Value Accesses::source_of(const Value& value) const {
+  const auto found = std::ranges::find(sources_, value.parts,
+                                       [](const Source& source) { return source.value.parts; });
+  return found == sources_.end() ? Value{} : found->address;
 }
 
 void Accesses::load_group(Id first) {
@@ -126,6 +134,7 @@ void Accesses::flush() {
 }
 
 void Accesses::write_waiting(const std::function<bool(const Instruction&)>& can_bypass) {
+  sources_.clear();
   for (const auto& [first, channels] : waiting_) {
     const bool has_no_gaps = std::ranges::all_of(channels, &Value::operator bool);
     store_channels(group_place(at(first)), channels, has_no_gaps && can_bypass(at(first)));

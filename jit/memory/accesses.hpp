@@ -26,6 +26,8 @@ class Accesses {
 
   /// Also loads the group's other channels that come before the next Store or loop boundary.
   void load(Id id);
+  /// The address at which memory still has the lanes of `value` in a row, if it was loaded so.
+  Value source_of(const Value& value) const;
   /// A Store waits for the rest of its group, and so that the chunk can still be retried.
   void store(Id id);
 
@@ -39,6 +41,10 @@ class Accesses {
   struct Group {
     Id first;
     std::vector<Value> channels;
+  };
+
+  struct Source {
+    Value value, address;
   };
 
   const Instruction& at(Id id) const { return program_.code[id]; }
@@ -60,6 +66,7 @@ class Accesses {
   Operands& operands_;
   std::vector<Value>& values_;
   std::vector<Group> waiting_;
+  std::vector<Source> sources_;  // of the plain Loads since the last Store or loop boundary
   std::map<Id, std::optional<Neighbours>> neighbours_;  // of the offsets of each lookup
 };
 

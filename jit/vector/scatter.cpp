@@ -26,30 +26,41 @@ void update_vectors(const Place& place, Combine how, const Value& value) {
   store_channels(place, channels, false);
 }
 
-void update_lanes(const Place& place, const Value& offsets, Combine how, const Value& value) {
+// What was only loaded is read again from its operand. By way of the stack, each update's address
+// would wait for a store.
+void update_lanes(const Accesses& accesses, const Place& place, const Value& offsets, Combine how,
+                  const Value& value) {
   Emitter& emitter = *value.emitter;
-  const auto update = [&](const Value& lane, std::span<const Value> x) {
+  const Value inputs[] = {emitter.before_widening(offsets), value};
+  const Value sources[] = {accesses.source_of(inputs[0]), accesses.source_of(inputs[1])};
+  const auto update = [&](const Value& lane, std::span<const Value> spilled) {
+    const auto scalar = [&](int k) {
+      const Type type = inputs[k].type;
+      return sources[k] ? emitter.load(type, {}, sources[k] + lane * size_of(type)) : spilled[k];
+    };
     Value address = place.address;
     if (place.stride != 0) address = address + lane * place.byte_stride;
-    if (offsets) address = address + cast(x[0], Type::I64) * size_of(place.type);
-    update_element(address, how, x[1]);
+    if (offsets) address = address + cast(scalar(0), Type::I64) * size_of(place.type);
+    update_element(address, how, scalar(1));
   };
-  for_each_lane(emitter, {emitter.before_widening(offsets), value}, update, kUpdatesPerTrip);
+  const auto to_spill = [&](int k) { return sources[k] ? Value{} : inputs[k]; };
+  for_each_lane(emitter, {to_spill(0), to_spill(1)}, update, kUpdatesPerTrip);
 }
 
 }  // namespace
 
 // Lanes whose stride is not known would be moved one by one anyway.
-void scatter(const Place& place, const Value& offsets, Combine how, const Value& value) {
-  Chunk& chunk = value.emitter->chunk;
+void scatter(Accesses& accesses, const Instruction& in, const Value& value) {
+  const auto [place, offsets] = accesses.locate(in.slot, 0, in.a);
+  const Combine how = combine_of(in);
   // A retry would repeat the updates.
-  chunk.retry = nullptr;
-  if (chunk.shape.lanes == 0)
+  value.emitter->chunk.retry = nullptr;
+  if (!in.varying)
     update_element(place.address, how, value);
   else if (!offsets && place.stride != 0 && place.stride != kernel::kAnyStride)
     update_vectors(place, how, value);
   else
-    update_lanes(place, offsets, how, value);
+    update_lanes(accesses, place, offsets, how, value);
 }
 
 }  // namespace sinter::jit

@@ -64,10 +64,34 @@ TEST_P(EveryIsa, ScattersEachLaneOnceAndInOrder) {
   });
 }
 
+// The Store overwrites the values in memory, and the Load after it makes it happen at once.
+TEST_P(EveryIsa, ScattersTheValuesThatWereLoaded) {
+  const Program program = elementwise([](Sketch& s) {
+    const Value value = s.input(Type::F32);
+    s.output(value + 1);
+    const Value bin = s.input(Type::I64), is_good = bitcast(bin, Type::U64) < 8;
+    s.builder.scatter(s.operand(Sketch::Role::Output, Type::F32, 0), Combine::Sum, value,
+                      select(is_good, bin, 0));
+  });
+  Launch launch = tame_launch_of(program, 700);
+  launch.aliases = {{1, 0}};
+  launch.hints = kInPlace;
+  EXPECT_TRUE(Native(program, GetParam()).agrees(Trial(launch)));
+}
+
 TEST_P(EveryIsa, ScattersRowsAsVectors) {
   for (const Stride stride : {0, 1, 2})
     for (const Combine how : {Combine::Sum, Combine::Max, Combine::Replace})
       expect_agreement(row_scatter(how, Type::F32, stride), GetParam(), {5, 150}, 9);
+}
+
+TEST(Scatters, ReadLoadedIndicesAndValuesFromTheirOperands) {
+  const Program program = elementwise([](Sketch& s) {
+    const Value bin = s.input(Type::I64), value = s.input(Type::F32);
+    s.builder.scatter(s.operand(Sketch::Role::Output, Type::F32, 0), Combine::Sum, value, bin);
+  });
+  const std::string ir = native::compile_to_text(serialize(program), Isa::X86V3, Artifact::LlvmIr);
+  EXPECT_EQ(occurrences(ir, "store <"), 0);
 }
 
 TEST(Scatters, AddConsecutiveLanesInVectors) {
