@@ -84,7 +84,7 @@ class Cutter {
         gain += product_time(problem_, node, problem_.nodes[node].layout->sizes);
     }
     for (size_t i = 0; gain > 0 && i < slicing->series.size(); ++i) {
-      const Band band = band_of(*slicing, i);
+      const BandCost band = cost_of_band(*slicing, i);
       gain -= bands_in(slicing->series[i]) * band.time;
       held = std::max(held, band.bytes);
     }
@@ -96,12 +96,12 @@ class Cutter {
     return held;
   }
 
-  struct Band {
+  struct BandCost {
     double bytes = 0, time = tuning::kKernelTime;
   };
 
-  Band band_of(const Slicing& slicing, size_t series) const {
-    Band band;
+  BandCost cost_of_band(const Slicing& slicing, size_t series) const {
+    BandCost band;
     double all_bytes = 0;
     for (const auto& [node, boxes] : slicing.members) {
       const std::optional<Box>& box = boxes[series];

@@ -13,9 +13,8 @@ namespace {
 using problem::kTermsOfAChain;
 using tuning::kGroupRows;
 
-// Rows of an odd number of cache lines do not fall into the same few sets.
 int64_t pitch_for(int64_t elements, int64_t bytes) {
-  return (round_up(elements * bytes, 64) | 64) / bytes;
+  return in_odd_lines(elements * bytes) / bytes;
 }
 
 // The left factor is packed as it lies, since the tiles take any strides.

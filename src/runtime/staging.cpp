@@ -72,8 +72,7 @@ void lay_out_tiles(Sweep& sweep) {
     const int64_t size = element_size(sweep, staged);
     const int64_t lanes =
         std::min(sweep.extents[staged.lanes], staged.whole ? INT64_MAX : sweep.most_columns);
-    // An odd number of lines keeps a column from falling into a few sets of the cache.
-    const int64_t row_bytes = round_up(lanes * size, 64) | 64;
+    const int64_t row_bytes = in_odd_lines(lanes * size);
     staged.offset = sweep.scratch_bytes;
     staged.pitch = row_bytes / size;
     sweep.scratch_bytes += rows_of(sweep, staged) * row_bytes;

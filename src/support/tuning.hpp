@@ -127,7 +127,7 @@ inline constexpr int64_t kLongestTurnedScan = 2048;
 inline constexpr int64_t kMostLanesInRegisters = 96;
 /// A step is one kernel up to this many terms. Without vectors, replaying is quicker from the
 /// second number on.
-inline constexpr double kMostTermsOfAStep = 3072, kMostTermsOfAScalarStep = 1024;
+inline constexpr double kMostTermsOfAStep = 1536, kMostTermsOfAScalarStep = 1024;
 
 // ---- Rows in scratch ----
 
