@@ -23,5 +23,7 @@ struct ViewSpec {
 
 enum class Rounding { Trunc, Floor };
 enum class PadMode { Constant, Reflect, Replicate, Circular };
+/// What a quantile is if it falls between two elements.
+enum class QuantileInterpolation { Linear, Lower, Higher, Nearest, Midpoint };
 
 }  // namespace sinter

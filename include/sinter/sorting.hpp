@@ -17,12 +17,6 @@ struct UniqueElements {
 #include "sorting.def"
 #undef SINTER_FUNCTION
 
-/// What a quantile is if it falls between two elements.
-enum class QuantileInterpolation { Linear, Lower, Higher, Nearest, Midpoint };
-
-SINTER_API Tensor quantile(TensorArg x, TensorOrScalar q, std::optional<int64_t> dim, bool keepdim,
-                           QuantileInterpolation interpolation);
-
 SINTER_API Tensor isin(Scalar element, TensorArg test_elements, bool assume_unique = false,
                        bool invert = false);
 

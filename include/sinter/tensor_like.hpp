@@ -15,10 +15,12 @@
 
 namespace sinter {
 
+class Generator;
 class Tensor;
 class TensorLike;
 class View;
 class TensorIndex;
+struct UniqueElements;
 struct ValuesAndIndices;
 enum class MatmulMode;
 enum class Reduction;

@@ -4,12 +4,11 @@
 #include "jit/llvm/operators.hpp"
 #include "jit/vector/accumulator.hpp"
 #include "kernel/analysis/strides.hpp"
+#include "support/tuning.hpp"
 
 namespace sinter::jit {
 namespace {
 
-// An update is four instructions, and the loop around it three.
-constexpr int kUpdatesPerTrip = 8;
 
 void update_element(const Value& address, Combine how, Value value) {
   Emitter& emitter = *address.emitter;
@@ -44,7 +43,7 @@ void update_lanes(const Accesses& accesses, const Place& place, const Value& off
     update_element(address, how, scalar(1));
   };
   const auto to_spill = [&](int k) { return sources[k] ? Value{} : inputs[k]; };
-  for_each_lane(emitter, {to_spill(0), to_spill(1)}, update, kUpdatesPerTrip);
+  for_each_lane(emitter, {to_spill(0), to_spill(1)}, update, tuning::kUpdatesPerTrip);
 }
 
 }  // namespace

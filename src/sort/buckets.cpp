@@ -3,31 +3,22 @@
 #include <utility>
 
 #include "sort/network.hpp"
+#include "support/tuning.hpp"
 
 namespace sinter::sorting {
 namespace {
 
-/// Larger buckets than this tie more often in the network.
-constexpr size_t kBucketSize = 256;
-/// Smaller ones cost more to keep track of than to sort.
-constexpr size_t kSmallestBucket = 32;
-/// Writing to more buckets at once misses the cache at every item.
-constexpr size_t kMostBuckets = 1024;
-/// Finer bins make more even buckets, but each must be cleared and looked at.
-constexpr size_t kItemsPerBin = 2;
-/// A larger histogram falls out of the cache.
-constexpr int kMostDigitBits = 16;
 
 // A short segment should still give two buckets to each lane of the network.
 size_t bucket_size_for(size_t count) {
-  return std::clamp(count / (2 * kLanes), kSmallestBucket,
-                    std::max(kBucketSize, count / kMostBuckets));
+  return std::clamp(count / (2 * kLanes), tuning::kSmallestBucket,
+                    std::max(tuning::kBucketSize, count / tuning::kMostBuckets));
 }
 
 }  // namespace
 
 Digit Buckets::start(const Segment& whole) {
-  const Digit digit(whole.bounds, std::min(width_of(whole.count / kItemsPerBin), kMostDigitBits));
+  const Digit digit(whole.bounds, std::min(width_of(whole.count / tuning::kItemsPerBin), tuning::kMostDigitBits));
   bins_.assign(digit(whole.bounds.highest) + 1, 0);
   cursors_.assign(1, 0);
   return digit;

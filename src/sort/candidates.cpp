@@ -10,14 +10,11 @@
 #include "sort/keys.hpp"
 #include "sort/vectors.hpp"
 #include "support/integers.hpp"
+#include "support/tuning.hpp"
 
 namespace sinter::sorting {
 namespace {
 
-/// A whole vector, also of bytes.
-constexpr size_t kColumnStep = 32;
-/// With more than one element in this many wanted, too many columns are read again.
-constexpr size_t kLeastThinning = 80;
 
 template <class Bits>
 void find_minima(std::span<const Bits> row, Keys<Bits> keys, std::span<Bits> minima) {
@@ -89,12 +86,12 @@ Bounds thin_out(const Bits* elements, size_t start, size_t end, Keys<Bits> keys,
 
 }  // namespace
 
-bool thinning_pays(size_t length, size_t wanted) { return length / kLeastThinning >= wanted; }
+bool thinning_pays(size_t length, size_t wanted) { return length / tuning::kLeastThinning >= wanted; }
 
 Candidates find_candidates(const Rows& rows, bool descending, size_t wanted) {
   // This many balance the work on each column against that on the elements of the chosen ones.
   const double balance = std::sqrt(static_cast<double>(rows.length) * static_cast<double>(wanted));
-  const Columns columns(round_up(static_cast<size_t>(balance), kColumnStep));
+  const Columns columns(round_up(static_cast<size_t>(balance), tuning::kThinningStep));
   Candidates found;
   for (size_t start = 0; start < rows.count * rows.length; start += rows.length) {
     Segment row{found.items.size(), 0, {}};

@@ -3,12 +3,11 @@
 #include <algorithm>
 
 #include "sort/vectors.hpp"
+#include "support/tuning.hpp"
 
 namespace sinter::sorting {
 namespace {
 
-/// Up to so many items are quicker to sort by insertion than to send through the network again.
-constexpr size_t kFewTies = 12;
 
 template <class Item>
 Bounds bounds_of(std::span<Item> items) {
@@ -98,7 +97,7 @@ void ItemsOf<Item>::break_ties(const Segment& segment, Digit digit, Segments& un
     while (first > 0 && digit(items[first - 1].key) == tie) --first;
     while (end < items.size() && digit(items[end].key) == tie) ++end;
     const std::span run = items.subspan(first, end - first);
-    if (run.size() <= kFewTies)
+    if (run.size() <= tuning::kFewTies)
       insertion_sort(run);
     else
       unsorted.push_back(

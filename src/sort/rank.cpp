@@ -11,16 +11,11 @@
 #include "sort/sorter.hpp"
 #include "sort/vectors.hpp"
 #include "support/integers.hpp"
+#include "support/tuning.hpp"
 
 namespace sinter::sorting {
 namespace {
 
-/// Short rows are taken about this many elements at a time, which stay in the cache.
-constexpr size_t kBlockSize = 2048;
-/// Up to this length, a block has a row for each lane.
-constexpr size_t kLongestInBlock = 4096;
-/// Nanoseconds for each element of a row that is thinned out, and of one that is not.
-constexpr double kThinningTime = 0.3, kSortingTime = 5;
 
 // Some rows, and where their results go.
 struct Block : Rows {
@@ -199,11 +194,11 @@ void rank_candidates(const Block& block) {
 void rank(const Rows& rows, Order order, const Places& places, void* values, int64_t* indices) {
   Block all{rows, order, places, values, indices};
   const bool is_thinned = all.is_thinned();
-  const int threads = runtime::threads_for((is_thinned ? kThinningTime : kSortingTime) *
+  const int threads = runtime::threads_for((is_thinned ? tuning::kThinningTime : tuning::kSortingTime) *
                                            static_cast<double>(all.size()));
   if (rows.count == 1) all.threads = threads;
   const size_t step =
-      rows.length > kLongestInBlock ? 1 : round_up(ceil_div(kBlockSize, rows.length), kLanes);
+      rows.length > tuning::kLongestInBlock ? 1 : round_up(ceil_div(tuning::kSortedAtATime, rows.length), kLanes);
   runtime::share_out(static_cast<int64_t>(rows.count), threads, [&](size_t r, size_t end) {
     for (; r < end; r += step)
       (is_thinned ? rank_candidates : rank_all)(all.part(r, std::min(step, end - r)));

@@ -7,14 +7,11 @@
 #include "ops/ops.hpp"
 #include "runtime/sharing.hpp"
 #include "sort/keys.hpp"
+#include "support/tuning.hpp"
 
 namespace sinter::sorting {
 namespace {
 
-/// So many searches go step by step together, so that their loads overlap.
-constexpr int64_t kTogether = 8;
-/// Nanoseconds to look at one element, to convert one on its own, and to copy one in a kernel.
-constexpr double kProbeTime = 2, kConversionTime = 15, kCopyTime = 0.5;
 
 double probes_for(const Layout& layout, int64_t count) {
   return static_cast<double>(count) * std::log2(static_cast<double>(layout.sizes.back()) + 1);
@@ -84,7 +81,7 @@ void find_share(const Search& search, int64_t first, int64_t end, int64_t* place
         return keys(static_cast<const Bits*>(elements)[offset]);
       };
     };
-    find_some<kTogether>(search, first, end, reading(search.sorted), reading(search.values),
+    find_some<tuning::kSearchesTogether>(search, first, end, reading(search.sorted), reading(search.values),
                          places);
   });
 }
@@ -93,12 +90,12 @@ void find_share(const Search& search, int64_t first, int64_t end, int64_t* place
 
 bool copy_pays(const Layout& layout, DType sorted_dtype, int64_t count, DType dtype) {
   if (sorted_dtype == dtype && layout.strides.back() <= 1) return false;
-  const double extra = sorted_dtype == dtype ? kProbeTime : kConversionTime;
-  return extra * probes_for(layout, count) > kCopyTime * static_cast<double>(layout.numel);
+  const double extra = sorted_dtype == dtype ? tuning::kProbeTime : tuning::kConversionTime;
+  return extra * probes_for(layout, count) > tuning::kSequenceCopyTime * static_cast<double>(layout.numel);
 }
 
 void find_places(const Search& search, int64_t* places) {
-  const int threads = runtime::threads_for(kProbeTime * probes_for(search.layout, search.count));
+  const int threads = runtime::threads_for(tuning::kProbeTime * probes_for(search.layout, search.count));
   runtime::share_out(search.count, threads,
                      [&](int64_t first, int64_t end) { find_share(search, first, end, places); });
 }

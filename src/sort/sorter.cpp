@@ -9,7 +9,7 @@ namespace sinter::sorting {
 Sorter::~Sorter() = default;
 
 void Sorter::add(const Segment& row, size_t rows) {
-  take(row, rows < kLanes / 2 ? kLongestAlone : kLongestInLanes);
+  take(row, rows < kLanes / 2 ? tuning::kLongestAlone : tuning::kLongestInLanes);
 }
 
 void Sorter::finish(int threads) {
@@ -25,7 +25,7 @@ void Sorter::finish(int threads) {
     while (!waiting_.empty()) {
       const Segment segment = waiting_.back();
       waiting_.pop_back();
-      take(segment, kLongestInLanes);
+      take(segment, tuning::kLongestInLanes);
     }
     for (Batch& batch : batches_)
       if (!batch.empty()) run(batch);

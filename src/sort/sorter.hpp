@@ -13,6 +13,7 @@
 #include <bit>
 
 #include "sort/items.hpp"
+#include "support/tuning.hpp"
 
 namespace sinter::sorting {
 
@@ -28,11 +29,6 @@ class Sorter {
   void finish(int threads = 1);
 
  private:
-  /// The network's words for this many items fill a level 1 cache. Longer segments are split.
-  static constexpr size_t kLongestInLanes = 1024;
-  /// So are rows above this length, if they are too few to fill half the lanes.
-  static constexpr size_t kLongestAlone = 256;
-
   // Segments for a network of one size.
   using Batch = Segments;
 
@@ -45,7 +41,7 @@ class Sorter {
   Buckets buckets_;
   Segments waiting_;
   // For networks of kGroup vectors, twice as many, and so on.
-  std::array<Batch, std::bit_width(kLongestInLanes / kGroup)> batches_;
+  std::array<Batch, std::bit_width(tuning::kLongestInLanes / kGroup)> batches_;
 };
 
 }  // namespace sinter::sorting

@@ -124,7 +124,7 @@ inline constexpr int64_t kLongestTurnedScan = 2048;
 
 /// The states of more sequences than this go to the first-level cache, so that each step reads its
 /// memory in order.
-inline constexpr int64_t kMostLanesInRegisters = 96;
+inline constexpr int64_t kMostLanesInRegisters = 128;
 /// A step is one kernel up to this many terms. Without vectors, replaying is quicker from the
 /// second number on.
 inline constexpr double kMostTermsOfAStep = 1536, kMostTermsOfAScalarStep = 1024;
@@ -208,6 +208,8 @@ inline constexpr int kUnorderedAccumulatorChains = 4;
 inline constexpr double kWorkHiddenByDivider = 1.5;
 /// Up to this many lanes, a scalar access for each is better than a loop over them.
 inline constexpr int kMaxUnrolledLanes = 64;
+/// A scatter's update is four instructions, and the loop around it three.
+inline constexpr int kUpdatesPerTrip = 8;
 
 // ---- Stores in native code ----
 
@@ -255,6 +257,8 @@ inline constexpr int64_t kInterpreterPrefetchLanes = 512;
 inline constexpr size_t kMaxChainOperands = 6;
 /// A thread's first workspace holds a full block and its cells, so that it seldom grows.
 inline constexpr size_t kInterpreterWorkspaceBytes = 64 << 10;
+/// In a tight loop each vector goes through all steps by itself, so with more, ordinary commands are quicker.
+inline constexpr int kMaxTightLoopVectors = 2;
 /// A transpose that reads more rows at once runs out of registers and of cache ways.
 inline constexpr int kMaxTransposeTileRows = 16;
 
@@ -368,12 +372,40 @@ inline constexpr int kBusyTurns = 200;
 
 /// Each factor of a complex product.
 inline constexpr double kComplexProductTime = 2;
-/// Finding the place of one element, in a sort or a search.
-inline constexpr double kRankingTime = 20;
-/// A radix sort beats comparisons from this many elements for each byte of a key.
-inline constexpr size_t kRadixPaysPerByte = 12;
-/// Room for this many more candidates keeps a small top-k from pruning them too often.
-inline constexpr size_t kTopKSlack = 64;
+
+// ---- Sorting and searching ----
+
+/// The network's words for this many items fill a level 1 cache. Longer segments are split. So are
+/// rows above the second length, if they are too few to fill half the lanes.
+inline constexpr size_t kLongestInLanes = 1024, kLongestAlone = 256;
+/// Larger buckets than this tie more often in the network.
+inline constexpr size_t kBucketSize = 256;
+/// Smaller ones cost more to keep track of than to sort.
+inline constexpr size_t kSmallestBucket = 32;
+/// Writing to more buckets at once misses the cache at every item.
+inline constexpr size_t kMostBuckets = 1024;
+/// Finer bins make more even buckets, but each must be cleared and looked at.
+inline constexpr size_t kItemsPerBin = 2;
+/// A larger histogram falls out of the cache.
+inline constexpr int kMostDigitBits = 16;
+/// A whole vector, also of bytes.
+inline constexpr size_t kThinningStep = 32;
+/// With more than one element in this many wanted, too many columns are read again.
+inline constexpr size_t kLeastThinning = 80;
+/// Up to so many items are quicker to sort by insertion than to send through the network again.
+inline constexpr size_t kFewTies = 12;
+/// Short rows are taken about this many elements at a time, which stay in the cache.
+inline constexpr size_t kSortedAtATime = 2048;
+/// Up to this length, a block has a row for each lane.
+inline constexpr size_t kLongestInBlock = 4096;
+/// Nanoseconds for each element of a row that is thinned out, and of one that is not.
+inline constexpr double kThinningTime = 0.3, kSortingTime = 5;
+/// So many searches go step by step together, so that their loads overlap.
+inline constexpr int64_t kSearchesTogether = 8;
+/// Nanoseconds to look at one element, to convert one on its own, and to copy one in a kernel.
+inline constexpr double kProbeTime = 2, kConversionTime = 15, kSequenceCopyTime = 0.5;
+/// If either side of `isin` has no more elements, comparing all pairs beats sorting and searching.
+inline constexpr int64_t kFewToCompare = 128;
 
 // ---- When to compile (native/tiers.cpp), in nanoseconds ----
 

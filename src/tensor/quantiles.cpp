@@ -152,10 +152,6 @@ Tensor median(TensorArg x) {
   return values_at(op, std::move(input), {}, sorting::Places((count - 1) / 2, 1)).view({});
 }
 
-Tensor quantile(TensorArg x, TensorOrScalar q, std::optional<int64_t> dim, bool keepdim) {
-  return quantile(std::move(x), std::move(q), dim, keepdim, QuantileInterpolation::Linear);
-}
-
 Tensor quantile(TensorArg x, TensorOrScalar q, std::optional<int64_t> dim, bool keepdim,
                 QuantileInterpolation interpolation) {
   const char* op = "quantile";

@@ -10,14 +10,13 @@
 #include "tensor/compose.hpp"
 #include "tensor/library_call.hpp"
 #include "tensor/ranking.hpp"
+#include "support/tuning.hpp"
 
 namespace sinter {
 namespace {
 
 using detail::Wanted;
 
-/// If either side of `isin` has no more elements, comparing all pairs beats sorting and searching.
-constexpr int64_t kFewElements = 128;
 
 // One call of `unique` or `unique_consecutive`.
 struct Request {
@@ -125,7 +124,7 @@ Tensor is_among_sorted(const Tensor& x, const Tensor& test_elements) {
 Tensor is_among(TensorOrScalar x, TensorOrScalar test_elements) {
   if (test_elements.is_number() || test_elements->dim() == 0) return x == test_elements;
   if (x.is_number() || x->dim() == 0) return any(x == test_elements);
-  if (std::min(x->numel(), test_elements->numel()) <= kFewElements)
+  if (std::min(x->numel(), test_elements->numel()) <= tuning::kFewToCompare)
     return any(x->unsqueeze(-1) == test_elements->flatten(), -1);
   return is_among_sorted(Tensor(std::move(x)), Tensor(std::move(test_elements)));
 }

@@ -1,12 +1,11 @@
 // The handler that carries out the actions of actions.hpp.
 #include "interpreter/actions.hpp"
 #include "interpreter/loops/links.hpp"
+#include "support/tuning.hpp"
 
 namespace sinter::interpreter::SINTER_LEVEL {
 namespace {
 
-// Each vector goes through all steps by itself, so with more, ordinary commands are quicker.
-constexpr int kMaxTightLoopVectors = 2;
 
 // The lanes of a block that one vector holds.
 template <class T>
@@ -113,7 +112,7 @@ template <class T>
 const Command* tight_loop(const Command* command, Frame& frame) {
   constexpr int kLanes = Window<T>::kLanes;
   const int64_t count = command->in[3] ? frame.count : 1;
-  if (count > kMaxTightLoopVectors * kLanes) return command + 1 + command->detail;
+  if (count > tuning::kMaxTightLoopVectors * kLanes) return command + 1 + command->detail;
   for (int64_t first = 0; first < count; first += kLanes)
     run_actions(command, frame, Window<T>(first, count));
   return command + command->out;
