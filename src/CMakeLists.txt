@@ -24,12 +24,12 @@ endfunction()
 sinter_optimize_for_size(profile table.cpp trace.cpp)
 sinter_optimize_for_size(native bundles.cpp compiler.cpp disk.cpp formats.cpp)
 sinter_optimize_for_size(ops complex.cpp complex_exponential.cpp complex_logarithm.cpp)
-sinter_optimize_for_size(problem text.cpp)
+sinter_optimize_for_size(problem resize.cpp text.cpp verify.cpp verify_recurrences.cpp)
 sinter_optimize_for_size(product text.cpp)
 sinter_optimize_for_size(loops text.cpp)
 sinter_optimize_for_size(fuse describe.cpp recording.cpp size_classes.cpp)
-sinter_optimize_for_size(tensor distances.cpp einsum.cpp norms.cpp quantiles.cpp sampling.cpp
-                         sets.cpp)
+sinter_optimize_for_size(tensor counting.cpp distances.cpp einsum.cpp index_put.cpp norms.cpp
+                         quantiles.cpp sampling.cpp scatter.cpp sets.cpp shared_scatter.cpp updates.cpp)
 sinter_optimize_for_size(nn attention.cpp grid_sample.cpp normalization.cpp pooling.cpp
                          transposed_convolution.cpp)
 sinter_optimize_for_size(io npy_dict.cpp npz.cpp print.cpp safetensors.cpp safetensors_json.cpp

@@ -129,6 +129,9 @@ Tensor with_fault_of(Tensor result, std::initializer_list<TensorArg> unread);
 /// The same for a write.
 void throw_fault_of(const TensorOrScalar& unread);
 
+/// Throws unless each element of `destination` can be written on its own.
+void check_destination(const char* op, const Tensor& destination);
+
 /// Writes `source`, converted to the destination's dtype. Throws if it does not broadcast to the
 /// destination, or if that is read-only or overlaps itself. On any error nothing is written.
 void write(const char* op, const Tensor& destination, TensorOrScalar&& source);

@@ -123,8 +123,11 @@ class Scheduler {
   // What an element costs if `axis` is the vector loop, in units of a contiguous load.
   double vector_cost(int axis) const {
     auto cost = static_cast<double>(terms_.size());
-    for (const Access& access : accesses_) cost += access.share * lane_cost(access, axis);
-    return cost * (1 + tuning::kLanes / flow_.extents[axis].roughly());
+    double updates = 0;  // a scatter makes none for idle lanes
+    for (const Access& access : accesses_)
+      (access.writes && nest_.scatters() ? updates : cost) +=
+          access.share * lane_cost(access, axis);
+    return updates + cost * (1 + tuning::kLanes / flow_.extents[axis].roughly());
   }
 
   // Lanes that each run along a row of their own scatter every store, which costs more than taking

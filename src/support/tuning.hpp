@@ -257,7 +257,8 @@ inline constexpr int64_t kInterpreterPrefetchLanes = 512;
 inline constexpr size_t kMaxChainOperands = 6;
 /// A thread's first workspace holds a full block and its cells, so that it seldom grows.
 inline constexpr size_t kInterpreterWorkspaceBytes = 64 << 10;
-/// In a tight loop each vector goes through all steps by itself, so with more, ordinary commands are quicker.
+/// In a tight loop each vector goes through all steps by itself, so with more, ordinary commands
+/// are quicker.
 inline constexpr int kMaxTightLoopVectors = 2;
 /// A transpose that reads more rows at once runs out of registers and of cache ways.
 inline constexpr int kMaxTransposeTileRows = 16;
@@ -406,6 +407,26 @@ inline constexpr int64_t kSearchesTogether = 8;
 inline constexpr double kProbeTime = 2, kConversionTime = 15, kSequenceCopyTime = 0.5;
 /// If either side of `isin` has no more elements, comparing all pairs beats sorting and searching.
 inline constexpr int64_t kFewToCompare = 128;
+
+// ---- Masks, scatters and the places of extremes ----
+
+/// `argmax` gains by blocks if each is long enough to hide the folding of its lanes, the whole is
+/// large enough to hide a few more nodes, and one block is a small part of a row.
+inline constexpr int64_t kLongSearchedRow = 4096, kLargeSearch = 131'072, kFewestBlocks = 16;
+/// Under a mask, a large tensor's long slices are looked up through a list. That is small beside
+/// them, and lazy: they fuse with their use, and `x[mask] = v` does not copy them first.
+inline constexpr int64_t kLongSliceBytes = 256, kLargeMaskedBytes = 256 << 10;
+/// Fewer true elements in a row are quicker to move one by one.
+inline constexpr int kShortestMaskedRun = 16;
+/// What a scatter's working on the touched elements alone costs, in elements of a pass over the
+/// destination: more kernels, more passes over the values, and a sort of the indices.
+inline constexpr double kCompactCall = 50'000, kCompactValue = 2, kCompactIndex = 100;
+/// A scatter that threads share has a fixed number of parts, so that the kernels are the same at
+/// any thread count. The values must hide a few more kernels, and the work on each part's vector.
+inline constexpr int64_t kScatterParts = 16, kFewestSharedValues = 500'000,
+                         kValuesToAnElement = 128;
+/// Threads that write this close to each other would fight over cache lines.
+inline constexpr int64_t kGapBytes = 128;
 
 // ---- When to compile (native/tiers.cpp), in nanoseconds ----
 

@@ -5,6 +5,7 @@
 
 #include "rules/dims.hpp"
 #include "rules/formats.hpp"
+#include "support/tuning.hpp"
 #include "tensor/index_tensors.hpp"
 #include "tensor/reduction.hpp"
 
@@ -12,10 +13,6 @@ namespace sinter {
 namespace {
 
 using kernel::Combine;
-
-// Blocks pay if each is long enough to hide the folding of its lanes, the whole is large enough to
-// hide a few more nodes, and one block is a small part of a row.
-constexpr int64_t kLongRow = 4096, kLargeSearch = 131'072, kFewestBlocks = 16;
 
 // An element of each for each row, in row-major order.
 struct Extreme {
@@ -73,7 +70,8 @@ int64_t squeezed_dim(const char* op, const Tensor& x, int64_t dim) {
 // Under windows and a lookup, the planner may store what is no plain map, where it would otherwise
 // compute it row by row. All the distances between two sets of points must not be stored.
 bool is_worth_cutting(const detail::Reduction& over, const Tensor& x) {
-  return over.count() >= kLongRow && x.numel() >= kLargeSearch && graph::is_plain_map(x);
+  return over.count() >= tuning::kLongSearchedRow && x.numel() >= tuning::kLargeSearch &&
+         graph::is_plain_map(x);
 }
 
 Extreme search(const char* op, const detail::Reduction& over, TensorArg given,
@@ -86,8 +84,9 @@ Extreme search(const char* op, const detail::Reduction& over, TensorArg given,
       dim ? IntList(squeezed_dim(op, x, *dim)) : rules::row_major_order(plain.dim());
   // Columns run side by side in lanes, each of which would fetch a block of its own.
   const bool is_row = !dim || dims[0] == plain.dim_order().back();
-  return is_row && plain.size(dims[0]) >= kFewestBlocks ? search_blocks(op, plain, dims, how)
-                                                        : search_whole(over, x, how);
+  return is_row && plain.size(dims[0]) >= tuning::kFewestBlocks
+             ? search_blocks(op, plain, dims, how)
+             : search_whole(over, x, how);
 }
 
 Tensor place_of_extreme(const char* op, TensorArg x, std::optional<int64_t> dim, bool keepdim,

@@ -4,6 +4,7 @@
 #include "rules/broadcast.hpp"
 #include "rules/dims.hpp"
 #include "runtime/allocator.hpp"
+#include "support/tuning.hpp"
 #include "tensor/compose.hpp"
 #include "tensor/index_tensors.hpp"
 #include "tensor/library_call.hpp"
@@ -14,10 +15,6 @@ namespace {
 
 using detail::at_least_1d;
 using detail::compose;
-
-// Under a mask, a large tensor's long slices are looked up through a list. That is small beside
-// them, and lazy: they fuse with their use, and `x[mask] = v` does not copy them first.
-constexpr int64_t kLongSliceBytes = 256, kLargeTensorBytes = 256 << 10;
 
 // `index` picks along `dim`, and the result's other dimensions are the source's.
 Tensor lookup_along(const char* op, const Tensor& source, size_t dim, Tensor index, bool wrap,
@@ -52,7 +49,7 @@ Tensor look_up(const detail::BasicIndexing& indexing) {
 
 bool has_long_slices(const Tensor& source, const Tensor& mask) {
   const int64_t bytes = source.numel() * source.element_size();
-  return bytes >= kLargeTensorBytes && bytes / mask.numel() >= kLongSliceBytes;
+  return bytes >= tuning::kLargeMaskedBytes && bytes / mask.numel() >= tuning::kLongSliceBytes;
 }
 
 Tensor read_under_mask(const Tensor& source, const detail::PlacedIndex& mask) {

@@ -6,14 +6,12 @@
 
 #include "graph/graph.hpp"
 #include "rules/overlap.hpp"
+#include "support/tuning.hpp"
 #include "tensor/elements.hpp"
 #include "tensor/updates.hpp"
 
 namespace sinter::detail {
 namespace {
-
-// Fewer true elements in a row are quicker to move one by one.
-constexpr int kShortestRun = 16;
 
 // A dimension, with its strides in the view and in the selection.
 struct Axis {
@@ -113,7 +111,7 @@ int64_t move_row(const Loops& loops, const Mask& mask, void* view, void* selecti
         next += step;
       });
     } else if (const int size = std::countr_one(bits);
-               size >= kShortestRun && (bits & (bits + 1)) == 0) {
+               size >= tuning::kShortestMaskedRun && (bits & (bits + 1)) == 0) {
       move_run<Element, way>({size, stride, step}, word, packed + next);
       next += size * step;
     } else {
@@ -203,7 +201,7 @@ Tensor MaskedView::read(LayoutRef layout) const {
 }
 
 void MaskedView::write(const Tensor& values) const {
-  check_destination(op_, view_);
+  graph::check_destination(op_, view_);
   if (std::ranges::count(sizes_, 0) > 0) return graph::throw_fault_of(values);
   const bool overlaps = rules::may_overlap(region_of(op_, values), region_of(op_, view_));
   const Tensor selection = (overlaps ? values.clone() : values).expand(sizes_);

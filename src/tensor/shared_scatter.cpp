@@ -4,17 +4,12 @@
 
 #include "rules/promotion.hpp"
 #include "support/integers.hpp"
+#include "support/tuning.hpp"
 
 namespace sinter::detail {
 namespace {
 
 using kernel::Combine;
-
-// The number of parts is fixed, so that the kernels are the same at any thread count. The values
-// must hide a few more kernels, and the work on each part's vector.
-constexpr int64_t kParts = 16, kFewestValues = 500'000, kValuesToAnElement = 128;
-// Threads that write this close to each other would fight over cache lines.
-constexpr int64_t kGapBytes = 128;
 
 bool is_free_of_order(const graph::Updates& updates) {
   return updates.combine == Combine::Min || updates.combine == Combine::Max ||
@@ -28,8 +23,8 @@ bool can_be_cut(const Tensor& t) { return t.dim() == 1 && graph::is_plain_map(t)
 
 bool is_worth_sharing(const Tensor& base, const graph::Updates& updates) {
   const int64_t count = updates.values.numel();
-  if (count < kFewestValues || base.dim() != 1 || !is_free_of_order(updates) ||
-      base.numel() > count / (kParts * kValuesToAnElement))
+  if (count < tuning::kFewestSharedValues || base.dim() != 1 || !is_free_of_order(updates) ||
+      base.numel() > count / (tuning::kScatterParts * tuning::kValuesToAnElement))
     return false;
   const Tensor& index = updates.coordinates[0].index;
   return index.defined() && index.numel() == count && can_be_cut(index) &&
@@ -39,16 +34,18 @@ bool is_worth_sharing(const Tensor& base, const graph::Updates& updates) {
 Tensor scatter_in_parts(const char* op, const Tensor& base, const graph::Updates& updates) {
   const auto& [values, coordinates, combine, wrap] = updates;
   const auto& [named_dim, index] = coordinates[0];
-  const int64_t length = base.numel(), rest = values.numel() % kParts;
-  const auto in_parts = [&](const Tensor& t) { return t.slice(0, rest).view({kParts, 1, -1}); };
+  const int64_t length = base.numel(), rest = values.numel() % tuning::kScatterParts;
+  const auto in_parts = [&](const Tensor& t) {
+    return t.slice(0, rest).view({tuning::kScatterParts, 1, -1});
+  };
 
   // Each part has more rows than the one that it writes. They keep it apart from the next.
-  const int64_t rows = 1 + ceil_div(kGapBytes, length * base.element_size());
+  const int64_t rows = 1 + ceil_div(tuning::kGapBytes, length * base.element_size());
   const bool sums = combine == Combine::Sum;
   const graph::Coordinate of_parts[] = {{0, {}}, {1, {}}, {named_dim, in_parts(index)}};
   const Tensor parts = graph::scatter(op, sums ? zeros({length}, base.dtype()) : base,
                                       {in_parts(values), of_parts, combine, wrap},
-                                      make_layout(op, {kParts, rows, length}));
+                                      make_layout(op, {tuning::kScatterParts, rows, length}));
   Tensor total = graph::reduce(parts, combine, 0b11).view(length);
   if (sums) total = total + base;
   if (rest == 0) return total;

@@ -5,10 +5,10 @@
 #include <sinter/sorting.hpp>
 
 #include "rules/formats.hpp"
-#include "rules/overlap.hpp"
 #include "rules/promotion.hpp"
 #include "runtime/float_mode.hpp"
 #include "support/check.hpp"
+#include "support/tuning.hpp"
 #include "tensor/compose.hpp"
 #include "tensor/library_call.hpp"
 #include "tensor/shared_scatter.hpp"
@@ -17,10 +17,6 @@ namespace sinter::detail {
 namespace {
 
 using kernel::Combine;
-
-// What working on the touched elements alone costs, in elements of a pass over the destination:
-// more kernels, more passes over the values, and a sort of the indices.
-constexpr double kCompactCall = 50'000, kCompactValue = 2, kCompactIndex = 100;
 
 Combine combine_for(std::optional<Reduction> reduce, DType dtype) {
   if (!reduce) return Combine::Replace;
@@ -192,8 +188,9 @@ void update_through_copy(const Tensor& destination, const Updates& updates) {
   const char* op = updates.op;
   const Layout& layout = graph::layout_of(op, destination);
   const Slices slices(destination, updates);
-  const double cost = kCompactCall + kCompactValue * static_cast<double>(updates.values.numel()) +
-                      kCompactIndex * static_cast<double>(slices.count());
+  const double cost = tuning::kCompactCall +
+                      tuning::kCompactValue * static_cast<double>(updates.values.numel()) +
+                      tuning::kCompactIndex * static_cast<double>(slices.count());
   if (static_cast<double>(layout.numel) <= cost)
     return graph::write(op, destination,
                         updated(destination, updates, rules::layout_like(op, layout)));
@@ -222,7 +219,7 @@ Tensor updated(const Tensor& base, const Updates& updates, LayoutRef layout) {
 void update(const Tensor& destination, const Updates& updates) {
   const char* op = updates.op;
   if (destination.dim() == 0) return update(destination.unsqueeze(0), updates);
-  check_destination(op, destination);
+  graph::check_destination(op, destination);
   if (!has_values(destination, updates)) {
     graph::throw_fault_of(updates.values);
     for (const graph::Coordinate& coordinate : updates.coordinates)
@@ -241,16 +238,6 @@ void check_same_dtype(const char* op, const TensorLike& values, DType dtype) {
   SINTER_CHECK(values.dtype() == dtype, TypeError,
                "{}: the values are {} but the destination is {}; convert them with to()", op,
                values.dtype(), dtype);
-}
-
-void check_destination(const char* op, const Tensor& destination) {
-  const Layout& layout = graph::layout_of(op, destination);
-  SINTER_CHECK(graph::is_writable(destination), ValueError,
-               "{}: the tensor borrows const memory; write to a clone() of it", op);
-  SINTER_CHECK(layout.dense || !rules::overlaps_itself(layout), ValueError,
-               "{}: elements of the destination (sizes {}, strides {}) share memory; write to a "
-               "clone() of it",
-               op, layout.sizes, layout.strides);
 }
 
 }  // namespace sinter::detail

@@ -28,7 +28,5 @@ void update(const Tensor& destination, const Updates& updates);
 
 /// Throws unless `values` has the destination's dtype.
 void check_same_dtype(const char* op, const TensorLike& values, DType dtype);
-/// Throws unless each element of `destination` can be written on its own.
-void check_destination(const char* op, const Tensor& destination);
 
 }  // namespace sinter::detail

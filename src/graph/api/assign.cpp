@@ -107,9 +107,13 @@ void write(const char* op, const Tensor& destination, TensorOrScalar&& source) {
     write_otherwise(op, destination, std::move(source));
 }
 
+void check_destination(const char* op, const Tensor& destination) {
+  check_write(op, defined_body(op, destination), 0);
+}
+
 void scatter_into(const char* op, const Tensor& destination, const Updates& updates) {
-  Body& body = defined_body(op, destination);
-  check_write(op, body, 0);
+  check_destination(op, destination);
+  Body& body = Access::body(destination);
   Write only{&body, scatter_node(op, nullptr, updates, source_layout(body))};
   write_together({&only, 1});
 }
