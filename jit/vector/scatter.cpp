@@ -9,7 +9,6 @@
 namespace sinter::jit {
 namespace {
 
-
 void update_element(const Value& address, Combine how, Value value) {
   Emitter& emitter = *address.emitter;
   if (how != Combine::Replace) {

@@ -52,6 +52,9 @@ class Recurrence {
 /// its body for each step.
 struct NeedsEachStep {};
 
+/// Whether `t` follows from the arguments of a body that is being traced, and so has no values.
+bool is_open(const Tensor& t);
+
 /// Call before reading an operand's values for work that is no kernel.
 void need_values_of(const Tensor& operand);
 

@@ -8,7 +8,6 @@
 namespace sinter::sorting {
 namespace {
 
-
 // A short segment should still give two buckets to each lane of the network.
 size_t bucket_size_for(size_t count) {
   return std::clamp(count / (2 * kLanes), tuning::kSmallestBucket,
@@ -18,7 +17,8 @@ size_t bucket_size_for(size_t count) {
 }  // namespace
 
 Digit Buckets::start(const Segment& whole) {
-  const Digit digit(whole.bounds, std::min(width_of(whole.count / tuning::kItemsPerBin), tuning::kMostDigitBits));
+  const Digit digit(whole.bounds,
+                    std::min(width_of(whole.count / tuning::kItemsPerBin), tuning::kMostDigitBits));
   bins_.assign(digit(whole.bounds.highest) + 1, 0);
   cursors_.assign(1, 0);
   return digit;

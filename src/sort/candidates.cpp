@@ -15,7 +15,6 @@
 namespace sinter::sorting {
 namespace {
 
-
 template <class Bits>
 void find_minima(std::span<const Bits> row, Keys<Bits> keys, std::span<Bits> minima) {
   in_vectors([=] {
@@ -86,7 +85,9 @@ Bounds thin_out(const Bits* elements, size_t start, size_t end, Keys<Bits> keys,
 
 }  // namespace
 
-bool thinning_pays(size_t length, size_t wanted) { return length / tuning::kLeastThinning >= wanted; }
+bool thinning_pays(size_t length, size_t wanted) {
+  return length / tuning::kLeastThinning >= wanted;
+}
 
 Candidates find_candidates(const Rows& rows, bool descending, size_t wanted) {
   // This many balance the work on each column against that on the elements of the chosen ones.

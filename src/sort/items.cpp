@@ -8,7 +8,6 @@
 namespace sinter::sorting {
 namespace {
 
-
 template <class Item>
 Bounds bounds_of(std::span<Item> items) {
   return in_vectors([items] {

@@ -16,7 +16,6 @@
 namespace sinter::sorting {
 namespace {
 
-
 // Some rows, and where their results go.
 struct Block : Rows {
   Order order;
@@ -194,11 +193,13 @@ void rank_candidates(const Block& block) {
 void rank(const Rows& rows, Order order, const Places& places, void* values, int64_t* indices) {
   Block all{rows, order, places, values, indices};
   const bool is_thinned = all.is_thinned();
-  const int threads = runtime::threads_for((is_thinned ? tuning::kThinningTime : tuning::kSortingTime) *
-                                           static_cast<double>(all.size()));
+  const int threads =
+      runtime::threads_for((is_thinned ? tuning::kThinningTime : tuning::kSortingTime) *
+                           static_cast<double>(all.size()));
   if (rows.count == 1) all.threads = threads;
-  const size_t step =
-      rows.length > tuning::kLongestInBlock ? 1 : round_up(ceil_div(tuning::kSortedAtATime, rows.length), kLanes);
+  const size_t step = rows.length > tuning::kLongestInBlock
+                          ? 1
+                          : round_up(ceil_div(tuning::kSortedAtATime, rows.length), kLanes);
   runtime::share_out(static_cast<int64_t>(rows.count), threads, [&](size_t r, size_t end) {
     for (; r < end; r += step)
       (is_thinned ? rank_candidates : rank_all)(all.part(r, std::min(step, end - r)));

@@ -12,7 +12,6 @@
 namespace sinter::sorting {
 namespace {
 
-
 double probes_for(const Layout& layout, int64_t count) {
   return static_cast<double>(count) * std::log2(static_cast<double>(layout.sizes.back()) + 1);
 }
@@ -81,8 +80,8 @@ void find_share(const Search& search, int64_t first, int64_t end, int64_t* place
         return keys(static_cast<const Bits*>(elements)[offset]);
       };
     };
-    find_some<tuning::kSearchesTogether>(search, first, end, reading(search.sorted), reading(search.values),
-                         places);
+    find_some<tuning::kSearchesTogether>(search, first, end, reading(search.sorted),
+                                         reading(search.values), places);
   });
 }
 
@@ -91,11 +90,13 @@ void find_share(const Search& search, int64_t first, int64_t end, int64_t* place
 bool copy_pays(const Layout& layout, DType sorted_dtype, int64_t count, DType dtype) {
   if (sorted_dtype == dtype && layout.strides.back() <= 1) return false;
   const double extra = sorted_dtype == dtype ? tuning::kProbeTime : tuning::kConversionTime;
-  return extra * probes_for(layout, count) > tuning::kSequenceCopyTime * static_cast<double>(layout.numel);
+  return extra * probes_for(layout, count) >
+         tuning::kSequenceCopyTime * static_cast<double>(layout.numel);
 }
 
 void find_places(const Search& search, int64_t* places) {
-  const int threads = runtime::threads_for(tuning::kProbeTime * probes_for(search.layout, search.count));
+  const int threads =
+      runtime::threads_for(tuning::kProbeTime * probes_for(search.layout, search.count));
   runtime::share_out(search.count, threads,
                      [&](int64_t first, int64_t end) { find_share(search, first, end, places); });
 }

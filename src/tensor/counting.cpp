@@ -25,6 +25,7 @@ Tensor totals(const char* op, int64_t count, Tensor bins, const Tensor& terms) {
 // pass finds those too.
 int64_t bins_needed(const char* op, const Tensor& x) {
   if (x.numel() == 0) return 0;
+  graph::need_values_of(x);
   const auto largest = static_cast<int64_t>(amax(x.eval().to(DType::UInt64)).item<uint64_t>());
   SINTER_CHECK(largest >= 0 || rules::is_unsigned(x.dtype()), ValueError,
                "{}: {} is negative; subtract the smallest element first", op, largest);

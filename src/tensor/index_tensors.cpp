@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <sinter/structure.hpp>
 
+#include "graph/recurrence.hpp"
 #include "rules/broadcast.hpp"
 #include "rules/promotion.hpp"
 #include "support/check.hpp"
@@ -17,6 +18,26 @@ bool is_mask(const Tensor& index) {
 bool is_number(const TensorIndex& item) {
   if (item.kind != TensorIndex::Kind::Tensor || !item.tensor.defined()) return false;
   return item.tensor.dim() == 0 && rules::is_integral(item.tensor.dtype()) && !is_mask(item.tensor);
+}
+
+// A tensor of zero dimensions acts as the number that it holds. In the body of a scan it may have
+// no value yet. A lookup then gives the same elements, unless it moves the dimensions of other
+// tensors.
+std::vector<TensorIndex> with_plain_numbers(std::span<const TensorIndex> items) {
+  const bool can_look_up = std::ranges::all_of(items, [](const TensorIndex& item) {
+    return item.kind != TensorIndex::Kind::Tensor || is_number(item);
+  });
+  std::vector<TensorIndex> plain(items.begin(), items.end());
+  for (TensorIndex& item : plain) {
+    if (!is_number(item)) continue;
+    if (can_look_up && graph::is_open(item.tensor)) {
+      item = item.tensor.to(DType::Int64);
+    } else {
+      graph::need_values_of(item.tensor);
+      item = item.tensor.item<int64_t>();
+    }
+  }
+  return plain;
 }
 
 void check(const char* op, const TensorLike& source, const BasicIndexing& indexing,
@@ -84,13 +105,9 @@ bool has_lone_mask(const BasicIndexing& indexing) {
 
 BasicIndexing apply_indices(const char* op, const TensorLike& source,
                             std::span<const TensorIndex> items) {
-  if (std::ranges::any_of(items, is_number)) {
-    std::vector<TensorIndex> plain(items.begin(), items.end());
-    for (TensorIndex& item : plain)
-      if (is_number(item)) item = item.tensor.item<int64_t>();
-    return apply_indices(op, source, plain);
-  }
-  BasicIndexing indexing = apply_basic_indices(op, source, items);
+  BasicIndexing indexing = std::ranges::any_of(items, is_number)
+                               ? apply_basic_indices(op, source, with_plain_numbers(items))
+                               : apply_basic_indices(op, source, items);
   for (const PlacedIndex& placed : indexing.tensors) check(op, source, indexing, placed);
   return indexing;
 }

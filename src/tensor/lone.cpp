@@ -1,6 +1,7 @@
 #include "tensor/lone.hpp"
 
 #include "graph/graph.hpp"
+#include "graph/recurrence.hpp"
 #include "rules/promotion.hpp"
 
 namespace sinter::detail {
@@ -14,6 +15,7 @@ Lone::Lone(TensorOrScalar&& x, DType dtype) : given_(std::move(x)), dtype_(dtype
     value_ = given_.number();
   } else if (!rules::always_fits(given_->dtype(), dtype)) {
     read_ = Tensor(*given_);
+    graph::need_values_of(read_);
     value_ = ops::number_at(read_.data<void>(), read_.dtype());
   }
 }

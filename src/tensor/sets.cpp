@@ -7,16 +7,15 @@
 #include <sinter/structure.hpp>
 
 #include "rules/dims.hpp"
+#include "support/tuning.hpp"
 #include "tensor/compose.hpp"
 #include "tensor/library_call.hpp"
 #include "tensor/ranking.hpp"
-#include "support/tuning.hpp"
 
 namespace sinter {
 namespace {
 
 using detail::Wanted;
-
 
 // One call of `unique` or `unique_consecutive`.
 struct Request {

@@ -55,7 +55,7 @@ TEST_F(EarlierFiles, OfTheFirstReleaseCanBeAppendedTo) {
 
 TEST_F(EarlierFiles, WithProblemsArePlannedAgain) {
   const Outcome listed = sinter("list --problems v2_survey.kernels");
-  for (const char* text : {"in1: Float32 [64, 10] strides [10, 1]", "= running_sum(", "positions()",
+  for (const char* text : {"in1: Float32 [64, 10] strides [10, 1]", "= recurrence(", "positions()",
                            "BFloat16 [64, 10]", "floor_divide(", "\n8 problems"})
     EXPECT_THAT(listed, Ends(0, text));
   EXPECT_THAT(sinter("bundle v2_survey.kernels --recorded-sizes -o app.bundle"),

@@ -168,7 +168,51 @@ TEST_P(ScanBodies, OpsThatNeedValuesWorkToo) {
     return {{s[0] + x[0]}, {cat(Tensors(20, s[0]))}};
   };
   EXPECT_TRUE(agrees(Runs::AnyWay, {noise({6})}, {noise({5, 6})}, sorts));
-  EXPECT_TRUE(agrees(Runs::InOneKernel, {noise({6})}, {noise({5, 6})}, joins));
+  EXPECT_TRUE(agrees(Runs::Replayed, {noise({6})}, {noise({5, 6})}, joins));
+}
+
+TEST_P(ScanBodies, OneElementMayBeAnIndex) {
+  const Tensor table = arange(21).view({7, 3}) * 5 % 7, weights = noise({4, 7});
+  const Body automaton = [&](const Tensors& s, const Tensors& x) -> Scanned {
+    return {{table[s[0]][x[0]]}, {weights.index({Slice(), s[0].to(DType::Int16) - 7})}};
+  };
+  const Body beside_others = [&](const Tensors& s, const Tensors& x) -> Scanned {
+    return {{table.index({s[0], x[0]})}, {table.index({s[0], tensor({2, 0})})}};
+  };
+  const Tensor first = zeros({}, DType::Int64), symbols = arange(40) * 11 % 3;
+  EXPECT_TRUE(
+      agrees(Runs::InOneKernel, {first}, {symbols}, [&](const Tensors& s, const Tensors& x) {
+        return Scanned{{table.index({s[0], x[0]})}, {s[0]}};
+      }));
+  EXPECT_TRUE(agrees(Runs::AnyWay, {first}, {symbols}, automaton));
+  EXPECT_TRUE(agrees(Runs::AnyWay, {first}, {symbols}, beside_others));
+}
+
+TEST_P(ScanBodies, EveryOpThatReadsAnOperandWorks) {
+  const Tensor table = noise({6}), sorted = arange(6.0);
+  const std::function<Tensor(const Tensor&)> ops[] = {
+      [&](const Tensor& i) { return table.masked_fill(table > 0, i[0].to(DType::Float64)); },
+      [&](const Tensor& i) { return searchsorted(sorted, i[1]); },
+      [&](const Tensor& i) { return bincount(i, {}, 6); },
+      [&](const Tensor& i) { return histc(i * 0.5, 4); },
+      [&](const Tensor& i) { return Tensor(table[i < 6]); },
+      [&](const Tensor& i) { return nonzero(i + 1); },
+      [&](const Tensor& i) { return isin(sorted, i); },
+      [&](const Tensor& i) { return unique_consecutive(i + arange(6) * 6); },
+      [&](const Tensor& i) { return median(i); },
+      [&](const Tensor& i) { return quantile(table, i[2] * 0.125); },
+      [&](const Tensor& i) { return topk(table * i, 2).indices; },
+      [&](const Tensor& i) { return prod(complex(table, table * i)); },
+      [&](const Tensor& i) { return table.scatter_reduce(0, i, table, Reduction::Mean); },
+      [&](const Tensor& i) { return table.index_fill(0, i[0], i[1]); },
+  };
+  const Tensor indices = arange(24).view({4, 6}) * 7 % 5;
+  for (const auto& op : ops) {
+    const Body body = [&](const Tensors& s, const Tensors& x) -> Scanned {
+      return {s, {op(x[0])}};
+    };
+    EXPECT_TRUE(agrees(Runs::AnyWay, {table}, {indices}, body)) << &op - ops;
+  }
 }
 
 TEST_P(ScanBodies, AStateThatChangesItsStridesKeepsTheLoopsSums) {

@@ -75,9 +75,12 @@ Tensor Recurrence::stacked(size_t output, size_t dim, LayoutRef layout) {
   return result(Kind::Stacked, 2 * states_.size() + output, dim, std::move(layout));
 }
 
+bool is_open(const Tensor& t) {
+  return Trace::innermost && t.defined() && Access::body(t).storage->is_open;
+}
+
 void need_values_of(const Tensor& operand) {
-  if (Trace::innermost && operand.defined() && Access::body(operand).storage->is_open)
-    throw NeedsEachStep{};
+  if (is_open(operand)) throw NeedsEachStep{};
 }
 
 void check_can_draw() {

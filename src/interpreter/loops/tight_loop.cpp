@@ -6,7 +6,6 @@
 namespace sinter::interpreter::SINTER_LEVEL {
 namespace {
 
-
 // The lanes of a block that one vector holds.
 template <class T>
 class Window {
