@@ -8,6 +8,7 @@
 #include <set>
 
 #include "fuse/plan_kernels.hpp"
+#include "native/bundles.hpp"
 #include "native/file.hpp"
 #include "native/formats.hpp"
 #include "native/key.hpp"
@@ -81,6 +82,11 @@ bool add(std::set<Need> needs) {
 }  // namespace
 
 bool is_recording() { return !the<Destination>().path.empty() && !the<Destination>().failed; }
+
+bool works_with_bundles() {
+  native::load_environment_bundle();
+  return native::bundle_count() > 0 || is_recording();
+}
 
 // One write to a file opened for appending is not interleaved with other processes' writes.
 void record(const problem::Problem& problem, const Plan& plan) {

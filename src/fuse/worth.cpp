@@ -2,7 +2,6 @@
 
 #include "fuse/recording.hpp"
 #include "loops/cost.hpp"
-#include "native/bundles.hpp"
 #include "native/policy.hpp"
 
 namespace sinter::fuse {
@@ -11,9 +10,7 @@ namespace {
 // Single nodes need kernels of their own, which the user would wait for or find missing.
 bool kernels_are_cheap() {
   const Backend backend = native::settled_policy().backend;
-  native::load_environment_bundle();
-  return (backend == Backend::Auto || backend == Backend::Interpreter) &&
-         native::bundle_count() == 0 && !is_recording();
+  return !works_with_bundles() && (backend == Backend::Auto || backend == Backend::Interpreter);
 }
 
 }  // namespace

@@ -98,9 +98,9 @@ class Verifier {
   }
 
   Type use(Id Instruction::* field) {
-    const Type type = refer_to(field);
-    require(has_value(in_.*field), "uses an instruction that has no value");
-    return type;
+    const Id id = in_.*field;
+    require(!is_earlier(id) || has_value(id), "uses an instruction that has no value");
+    return refer_to(field);
   }
 
   void use_variable() {

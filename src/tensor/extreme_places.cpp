@@ -3,6 +3,7 @@
 #include <cmath>
 #include <sinter/reductions.hpp>
 
+#include "fuse/recording.hpp"
 #include "rules/dims.hpp"
 #include "rules/formats.hpp"
 #include "support/tuning.hpp"
@@ -71,7 +72,7 @@ int64_t squeezed_dim(const char* op, const Tensor& x, int64_t dim) {
 // compute it row by row. All the distances between two sets of points must not be stored.
 bool is_worth_cutting(const detail::Reduction& over, const Tensor& x) {
   return over.count() >= tuning::kLongSearchedRow && x.numel() >= tuning::kLargeSearch &&
-         graph::is_plain_map(x);
+         graph::is_plain_map(x) && !fuse::works_with_bundles();
 }
 
 Extreme search(const char* op, const detail::Reduction& over, TensorArg given,

@@ -1,6 +1,7 @@
 // Reading through index tensors. Kernels check the indices as they use them.
 #include <sinter/structure.hpp>
 
+#include "fuse/recording.hpp"
 #include "rules/broadcast.hpp"
 #include "rules/dims.hpp"
 #include "runtime/allocator.hpp"
@@ -49,7 +50,8 @@ Tensor look_up(const detail::BasicIndexing& indexing) {
 
 bool has_long_slices(const Tensor& source, const Tensor& mask) {
   const int64_t bytes = source.numel() * source.element_size();
-  return bytes >= tuning::kLargeMaskedBytes && bytes / mask.numel() >= tuning::kLongSliceBytes;
+  return bytes >= tuning::kLargeMaskedBytes && bytes / mask.numel() >= tuning::kLongSliceBytes &&
+         !fuse::works_with_bundles();
 }
 
 Tensor read_under_mask(const Tensor& source, const detail::PlacedIndex& mask) {

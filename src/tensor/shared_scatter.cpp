@@ -2,6 +2,7 @@
 
 #include <sinter/factories.hpp>
 
+#include "fuse/recording.hpp"
 #include "rules/promotion.hpp"
 #include "support/integers.hpp"
 #include "support/tuning.hpp"
@@ -28,7 +29,7 @@ bool is_worth_sharing(const Tensor& base, const graph::Updates& updates) {
     return false;
   const Tensor& index = updates.coordinates[0].index;
   return index.defined() && index.numel() == count && can_be_cut(index) &&
-         can_be_cut(updates.values);
+         can_be_cut(updates.values) && !fuse::works_with_bundles();
 }
 
 Tensor scatter_in_parts(const char* op, const Tensor& base, const graph::Updates& updates) {

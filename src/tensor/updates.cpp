@@ -4,6 +4,7 @@
 #include <sinter/factories.hpp>
 #include <sinter/sorting.hpp>
 
+#include "fuse/recording.hpp"
 #include "rules/formats.hpp"
 #include "rules/promotion.hpp"
 #include "runtime/float_mode.hpp"
@@ -191,7 +192,7 @@ void update_through_copy(const Tensor& destination, const Updates& updates) {
   const double cost = tuning::kCompactCall +
                       tuning::kCompactValue * static_cast<double>(updates.values.numel()) +
                       tuning::kCompactIndex * static_cast<double>(slices.count());
-  if (static_cast<double>(layout.numel) <= cost)
+  if (static_cast<double>(layout.numel) <= (fuse::works_with_bundles() ? 0 : cost))
     return graph::write(op, destination,
                         updated(destination, updates, rules::layout_like(op, layout)));
   graph::scatter_into(op, destination,

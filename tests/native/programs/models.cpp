@@ -71,9 +71,18 @@ void statistics(int64_t rows, int64_t columns) {
   amax(abs(x)).eval();
   var(x, 0, 0).eval();
   mean(square(x - input({rows, columns}))).eval();
-  cumsum(x, 1).eval();
+  if (columns > 1) cumsum(x, 1).eval();  // A single step is no scan, and has other kernels.
   Tensor weights = input({rows, columns});
   weights -= 0.01 * x;
+}
+
+// Without a bundle, each of these has another form for large sizes.
+void searches(int64_t rows, int64_t columns) {
+  const Tensor x = input({rows, columns});
+  argmax(x, 1).eval();
+  bincount(input<int64_t>({rows * columns})).eval();
+  Tensor(x[input<bool>({rows})]).eval();
+  x.scatter_reduce_(0, input<int64_t>({2, 2}), input({2, 2}), Reduction::Mean).eval();
 }
 
 void convolutional(int64_t height, int64_t width) {
@@ -107,7 +116,8 @@ const struct Model {
   void (*run)(int64_t, int64_t);
 } kModels[] = {
     {"image", image},           {"classifier", classifier},       {"attention", attention},
-    {"statistics", statistics}, {"convolutional", convolutional}, {"products", products}};
+    {"statistics", statistics}, {"convolutional", convolutional}, {"products", products},
+    {"searches", searches}};
 
 std::vector<int64_t> numbers_in(const char* list) {
   std::vector<int64_t> numbers;
