@@ -51,9 +51,12 @@ class StepMaker {
         default: add_node(node);
       }
     }
-    for (size_t i = 0; i < states_.size(); ++i)
-      add_copy(states_[i], whole_.nodes[states_[i]].layout,
-               read_for(next_of(whole_, cell_.recurrence, states_[i])), Role::Result);
+    // A next value may read another state, which then joins the list.
+    for (size_t done = 0; done < states_.size();) {
+      const int state = states_[done++];
+      add_copy(state, whole_.nodes[state].layout,
+               read_for(next_of(whole_, cell_.recurrence, state)), Role::Result);
+    }
     // What is left unread is there for its faults.
     const List<uint8_t> is_read = nodes_read(own_);
     for (int node = 0; node < own_.size(); ++node)
