@@ -16,6 +16,17 @@ uint64_t mask_of(const char* op, const IntList& dims, size_t rank) {
   return rank == 0 ? 0 : mask;
 }
 
+Tensor at_least_1d(TensorArg x) { return x->dim() == 0 ? x->unsqueeze(0) : Tensor(std::move(x)); }
+
+Tensor move_dim(const Tensor& x, size_t from, size_t to) {
+  IntList order;
+  for (size_t place = 0, next = 0; place < static_cast<size_t>(x.dim()); ++place) {
+    if (place != to && next == from) ++next;
+    order.push_back(static_cast<int64_t>(place == to ? from : next++));
+  }
+  return x.permute(order);
+}
+
 Tensor row_major(const char* op, TensorArg x, DType dtype) {
   const Layout& layout = graph::layout_of(op, *x);
   if (layout.contiguous && x->dtype() == dtype) return Tensor(std::move(x));
@@ -35,6 +46,11 @@ DType common_dtype(const char* op, std::span<const TensorOrScalar> operands) {
       promotion.add(x->dtype(), graph::layout_of(op, *x).rank());
   }
   return promotion.result();
+}
+
+void check_ordered(const char* op, DType dtype) {
+  SINTER_CHECK(!is_complex(dtype), TypeError,
+               "{}: {} values have no order; take abs() or real() first", op, dtype);
 }
 
 void check_index_dtype(const char* op, const TensorLike& index) {

@@ -24,6 +24,11 @@ inline LayoutRef keep_layout(const char* op, const TensorLike& x) {
 /// A bit for each of `dims`. Throws if one is out of range or comes twice.
 uint64_t mask_of(const char* op, const IntList& dims, size_t rank);
 
+Tensor at_least_1d(TensorArg x);
+
+/// Moves one dimension to another place, and keeps the order of the others.
+Tensor move_dim(const Tensor& x, size_t from, size_t to);
+
 /// `x` as a row-major tensor of `dtype`: itself if it is one, else a lazy copy.
 Tensor row_major(const char* op, TensorArg x, DType dtype);
 
@@ -36,6 +41,9 @@ LayoutRef stacked_layout(const Tensor& part, int64_t count, size_t dim);
 
 /// The dtype that an elementwise op converts these operands to.
 DType common_dtype(const char* op, std::span<const TensorOrScalar> operands);
+
+/// Throws if `dtype` is complex.
+void check_ordered(const char* op, DType dtype);
 
 /// Throws unless `index` is Int64 or Int32.
 void check_index_dtype(const char* op, const TensorLike& index);

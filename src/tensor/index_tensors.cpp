@@ -79,8 +79,6 @@ Coordinates coordinates_along(size_t rank, size_t dim, Tensor index) {
   return coordinates;
 }
 
-Tensor at_least_1d(TensorArg x) { return x->dim() == 0 ? x->unsqueeze(0) : Tensor(std::move(x)); }
-
 bool fits_within(const IntList& sizes, const IntList& room, std::optional<size_t> except) {
   if (sizes.size() != room.size()) return false;
   for (size_t dim = 0; dim < sizes.size(); ++dim)

@@ -16,8 +16,6 @@ using Coordinates = runtime::PooledVector<graph::Coordinate>;
 /// `index` picks along `dim`, and the other dimensions stay as they are.
 Coordinates coordinates_along(size_t rank, size_t dim, Tensor index);
 
-Tensor at_least_1d(TensorArg x);
-
 /// Whether `sizes` has as many dimensions as `room`, and is larger in none but `except`.
 bool fits_within(const IntList& sizes, const IntList& room, std::optional<size_t> except = {});
 

@@ -60,11 +60,6 @@ ValuesAndIndices rank_rows(const char* op, const Tensor& rows, sorting::Order or
 
 }  // namespace
 
-void check_ordered(const char* op, DType dtype) {
-  SINTER_CHECK(!is_complex(dtype), TypeError,
-               "{}: {} values have no order; take abs() or real() first", op, dtype);
-}
-
 int64_t length_along(const char* op, const TensorLike& x, int64_t dim) {
   const IntList& sizes = graph::layout_of(op, x).sizes;
   const size_t along = rules::wrap_dim(op, dim, sizes.size());

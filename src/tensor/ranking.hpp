@@ -7,8 +7,6 @@
 
 namespace sinter::detail {
 
-void check_ordered(const char* op, DType dtype);
-
 /// The size of `dim`, which may be negative. A tensor of zero dimensions counts as one of size 1.
 int64_t length_along(const char* op, const TensorLike& x, int64_t dim);
 

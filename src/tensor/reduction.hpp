@@ -56,10 +56,7 @@ class Reduction {
                  "{}: needs a floating or complex dtype, not {}; convert with to(DType::Float32)",
                  op_, dtype_);
   }
-  void need_real() const {
-    SINTER_CHECK(!is_complex(dtype_), TypeError,
-                 "{}: {} values have no order; take abs() or real() first", op_, dtype_);
-  }
+  void need_real() const { check_ordered(op_, dtype_); }
   void need_elements() const {
     SINTER_CHECK(count_ > 0, ShapeError,
                  "{}: has no value over no elements, and a reduced dimension of {} is empty", op_,

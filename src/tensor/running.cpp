@@ -19,7 +19,7 @@ class Running {
       : op_(op),
         sizes_(graph::layout_of(op, *x).sizes),
         dim_(static_cast<int64_t>(rules::wrap_dim(op, dim, sizes_.size()))),
-        x_(sizes_.empty() ? Tensor(x->unsqueeze(0)) : Tensor(std::move(x))) {}
+        x_(detail::at_least_1d(std::move(x))) {}
 
   const Tensor& input() const { return x_; }
 
@@ -77,8 +77,7 @@ ValuesAndIndices extremes(const char* op, TensorArg x, int64_t dim, Beats beats)
   const graph::Composite composite;
   const Running over(op, std::move(x), dim);
   const Tensor& input = over.input();
-  SINTER_CHECK(!is_complex(input.dtype()), TypeError,
-               "{}: {} values have no order; take abs() or real() first", op, input.dtype());
+  detail::check_ordered(op, input.dtype());
   const List none = {over.filled(0, input.dtype()), over.filled(0, DType::Int64)};
   const List both = over.outputs(
       none, {input, over.places()}, [&](const List& best, const List& items) -> Scanned {

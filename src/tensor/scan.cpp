@@ -71,11 +71,8 @@ class Scanner {
     SINTER_CHECK(rank > 0, ShapeError,
                  "{}: input {} has no dimensions; the body can use it from outside", op_,
                  sequences_.size());
-    const auto dim = static_cast<int64_t>(rules::wrap_dim(op_, options_.dim, rank));
-    IntList order = {dim};
-    for (int64_t d = 0; d < input.dim(); ++d)
-      if (d != dim) order.push_back(d);
-    return dim == 0 ? input : Tensor(input.permute(order));
+    const size_t dim = rules::wrap_dim(op_, options_.dim, rank);
+    return dim == 0 ? input : move_dim(input, dim, 0);
   }
 
   void count_steps() {

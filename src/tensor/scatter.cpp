@@ -79,9 +79,8 @@ void check_reduction(const Along& to, Reduction reduce) {
                static_cast<int>(reduce));
   SINTER_CHECK(reduce != Reduction::Mean || to.dtype != DType::Bool, TypeError,
                "{}: Bool values have no mean; convert with to(DType::Float32)", to.op);
-  SINTER_CHECK(!is_complex(to.dtype) || (reduce != Reduction::Amax && reduce != Reduction::Amin),
-               TypeError, "{}: {} values have no order; take abs() or real() first", to.op,
-               to.dtype);
+  if (reduce == Reduction::Amax || reduce == Reduction::Amin)
+    detail::check_ordered(to.op, to.dtype);
 }
 
 Updates reducing(const Along& to, TensorArg index, TensorArg source, Reduction reduce,

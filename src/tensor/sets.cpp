@@ -64,16 +64,6 @@ UniqueElements distinct_slices(const Request& request, Tensor slices) {
   return result;
 }
 
-// Moves one dimension to another place, and keeps the order of the others.
-Tensor move_dim(const Tensor& x, size_t from, size_t to) {
-  IntList order;
-  for (size_t place = 0, next = 0; place < static_cast<size_t>(x.dim()); ++place) {
-    if (place != to && next == from) ++next;
-    order.push_back(static_cast<int64_t>(place == to ? from : next++));
-  }
-  return x.permute(order);
-}
-
 size_t slicing_dim(const char* op, const IntList& sizes, int64_t dim) {
   SINTER_CHECK(!sizes.empty(), IndexError,
                "{}: a tensor of zero dimensions has no dimension {}; leave dim out", op, dim);
@@ -91,12 +81,12 @@ UniqueElements distinct(const Request& request, TensorArg x, std::optional<int64
   Tensor input(std::move(x));
   const detail::LibraryCall call(request.op, {input});
 
-  input = dim ? move_dim(input, along, 0) : input.flatten();
+  input = dim ? detail::move_dim(input, along, 0) : input.flatten();
   UniqueElements result = distinct_slices(request, std::move(input));
   if (dim && sizes[along] == 0)
     result.values = detail::reshape_result(request.op, result.values, sizes, result.values.dtype());
   else if (dim)
-    result.values = move_dim(result.values, 0, along);
+    result.values = detail::move_dim(result.values, 0, along);
   else if (request.wants_inverse)
     result.inverse = detail::reshape_result(request.op, result.inverse, sizes, DType::Int64);
   return result;
