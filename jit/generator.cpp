@@ -38,7 +38,7 @@ class Generator {
   void run() {
     emit_range(0, program_.size());
     if (needs_fence_)
-      when(call_hints(emitter_, kernel::kStreaming) != 0, Odds::Rare,
+      when(call_hints(emitter_, kernel::kBypassCache) != 0, Odds::Rare,
            [&] { emitter_.fence_streams(); });
     emitter_.finish(emitter_.read(faults_));
   }

@@ -22,7 +22,7 @@ endfunction()
 # These handle text or files, expand rare ops, or only call other code. Optimizing them for size
 # keeps the library small.
 sinter_optimize_for_size(profile table.cpp trace.cpp)
-sinter_optimize_for_size(native bundles.cpp compiler.cpp disk.cpp formats.cpp)
+sinter_optimize_for_size(native bundles.cpp choices.cpp compiler.cpp disk.cpp formats.cpp host.cpp)
 sinter_optimize_for_size(ops complex.cpp complex_exponential.cpp complex_logarithm.cpp)
 sinter_optimize_for_size(problem resize.cpp text.cpp verify.cpp verify_recurrences.cpp)
 sinter_optimize_for_size(product text.cpp)

@@ -22,7 +22,7 @@ class Body {
       const Instruction& in = at(id);
       if (!in.varying && in.prim != Prim::Accumulate) continue;
       const bool divides = in.prim == Prim::Div || in.prim == Prim::FloorDiv;
-      if (size_of(in.type) == 4 || (divides && size_of(in.type) < 4))
+      if (size_of(in.type) == 4 || (divides && size_of(in.type) < 4) || is_bounds_check(in))
         return target_.vector_bytes() / 4;
       const bool has_longs = uses(in, first_ - 1);
       widest = std::max(widest, has_longs ? 8 : size_of(in.type));
@@ -65,6 +65,12 @@ class Body {
 
  private:
   const Instruction& at(Id id) const { return program_.code[id]; }
+
+  // It compares in 32 bits (rules/short_positions.cpp).
+  bool is_bounds_check(const Instruction& in) const {
+    return in.prim == Prim::Lt && at(in.a).prim == Prim::Bitcast &&
+           at(at(in.a).a).prim == Prim::Position;
+  }
 
   int registers(Type type, int lanes) const {
     if (type == Type::Bool && target_.is_avx512()) return 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "jit/llvm/control.hpp"
 #include "jit/llvm/operators.hpp"
 #include "jit/loops/chunk_shape.hpp"
 #include "jit/vector/accumulator.hpp"
@@ -61,11 +62,11 @@ Value StorePolicy::prepare(const Value& begin, const Value& count) {
     Value misaligned = integer(emitter_, 0);
     for (const Stream& stream : bypassing_)
       misaligned = misaligned | (stream.address(operands_, values_) + head * stream.lane_bytes);
-    const Value hints = call_hints(emitter_, kernel::kStreaming | kernel::kInPlace);
+    const Value hints = call_hints(emitter_, kernel::kBypassCache | kernel::kInPlace);
     const Value bytes = count * bypassing_[0].lane_bytes;
     const Value shares_no_line =
         (head | (count & (shape_.elements() - 1)) | (bytes & (kCacheLine - 1))) == 0;
-    emitter_.write(bypasses_, (hints == kernel::kStreaming) &
+    emitter_.write(bypasses_, (hints == kernel::kBypassCache) &
                                   ((misaligned & (kCacheLine - 1)) == 0) &
                                   ((bytes >= tuning::kMinBypassingRunBytes) | shares_no_line));
   }
@@ -73,14 +74,16 @@ Value StorePolicy::prepare(const Value& begin, const Value& count) {
   return head;
 }
 
-// Stores leave an x86 core in order, so without this each would wait for its line in turn.
+// Stores leave an x86 core in order, so on some each would wait for its line in turn.
 void StorePolicy::prefetch() {
-  if (!emitter_.target.is_x86()) return;
-  for (const Stream& stream : stores_) {
-    const Value address = stream.address(operands_, values_);
-    for (int offset = 0; offset < shape_.elements() * stream.lane_bytes; offset += kCacheLine)
-      emitter_.prefetch(address + (tuning::kStorePrefetchBytes + offset));
-  }
+  if (!emitter_.target.is_x86() || stores_.empty()) return;
+  when(call_hints(emitter_, kernel::kPlainStores) == 0, Odds::Even, [&] {
+    for (const Stream& stream : stores_) {
+      const Value address = stream.address(operands_, values_);
+      for (int offset = 0; offset < shape_.elements() * stream.lane_bytes; offset += kCacheLine)
+        emitter_.prefetch(address + (tuning::kStorePrefetchBytes + offset));
+    }
+  });
 }
 
 }  // namespace sinter::jit

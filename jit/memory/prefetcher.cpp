@@ -15,7 +15,7 @@ namespace {
 
 constexpr int kPageBytes = 4096;
 // No distance is odd.
-constexpr int kSeveralPages = 1;
+constexpr int kAcrossPages = 1;
 
 int cost_of_loop(const IndexedProgram& program, Id loop) {
   int cost = 0;
@@ -52,7 +52,7 @@ Prefetcher::Prefetcher(Emitter& emitter, const IndexedProgram& program, Operands
   }
   if (fetches_.empty()) return;
   distances_ = emitter.stack(8 * static_cast<int>(fetches_.size()), 8);
-  when(call_hints(emitter, kernel::kStreaming) != 0, Odds::Rare, [&] {
+  when(call_hints(emitter, kernel::kPrefetch) != 0, Odds::Rare, [&] {
     for (const Fetch& fetch : fetches_)
       emitter.store(choose_distance(fetch), distance_address(fetch));
   });
@@ -69,14 +69,16 @@ Value Prefetcher::choose_distance(const Fetch& fetch) {
   const Value& pitch = operands_.byte_stride(slot, row_axis(program_, fetch.loop, slot));
   const Value nearly_dense = (pitch > 0) & (pitch <= run + (run >> tuning::kNegligibleGapShift));
   const Value goes_on = (run >= tuning::kLongPrefetchRunBytes) | nearly_dense;
-  const Value distance = select(run <= tuning::kMaxPrefetchedRowBytes, pitch & ~kSeveralPages,
+  const Value distance = select(run <= tuning::kMaxPrefetchedRowBytes, pitch & ~kAcrossPages,
                                 tuning::kLoadPrefetchBytes);
-  return select(goes_on, integer(emitter_, kSeveralPages), distance);
+  const Value in_a_long_run = select(call_hints(emitter_, kernel::kSeveralPages) != 0,
+                                     integer(emitter_, kAcrossPages), tuning::kLoadPrefetchBytes);
+  return select(goes_on, in_a_long_run, distance);
 }
 
-// The hardware's own prefetcher runs ahead within each page that is being read, so memory delivers
-// more to a core that reads several pages at once. While the kernel goes through one group of pages
-// in order, this goes through the next group, taking a piece from each page in turn.
+// The hardware's own prefetcher runs ahead within each page that is being read, so some memory
+// delivers more to a core that reads several pages at once. While the kernel goes through one group
+// of pages in order, this goes through the next group, taking a piece from each page in turn.
 Value Prefetcher::in_a_later_page(const Value& address, int piece) const {
   const int share = std::clamp(tuning::kPrefetchedPagesInAll / static_cast<int>(fetches_.size()), 1,
                                tuning::kPrefetchedPagesPerInput);
@@ -88,13 +90,18 @@ Value Prefetcher::in_a_later_page(const Value& address, int piece) const {
   return (address & -group) + page + in_page + group;
 }
 
-// Short rows never reach the main loop, and usually follow each other closely.
+// Short rows never reach the main loop, and usually follow each other closely. The hardware
+// does not foresee that if each is read backwards.
 void Prefetcher::prefetch_narrowly(Id loop, const std::vector<Value>& values) {
   std::vector<Stream> streams = find_streams(program_, loop, Prim::Store);
   for (const Fetch& fetch : fetches_)
     if (fetch.loop == loop) streams.push_back(fetch.stream);
+  for (const Id id : program_.held_by(loop, Prim::Load))
+    if (const Instruction& in = program_.code[id];
+        in.a < loop && stride_along(program_, in, loop) == -1)
+      streams.push_back(stream_of(program_, in, loop));
   if (streams.empty()) return;
-  when(call_hints(emitter_, kernel::kStreaming) != 0, Odds::Rare, [&] {
+  when(call_hints(emitter_, kernel::kPrefetch) != 0, Odds::Rare, [&] {
     const int axis = program_.code[loop].slot;
     const Value lanes = call_entry(emitter_, offsetof(kernel::Call, extents), axis);
     when(lanes < tuning::kNarrowPrefetchRowLanes, Odds::Even, [&] {
@@ -127,7 +134,7 @@ void Prefetcher::prefetch_next_strip(Id loop, const std::vector<Value>& values) 
 
 void Prefetcher::prefetch(Id loop, const std::vector<Value>& values) {
   if (!std::ranges::count(fetches_, loop, &Fetch::loop)) return;
-  when(call_hints(emitter_, kernel::kStreaming) != 0, Odds::Even, [&] {
+  when(call_hints(emitter_, kernel::kPrefetch) != 0, Odds::Even, [&] {
     for (const Fetch& fetch : fetches_) {
       if (fetch.loop != loop) continue;
       const int bytes = emitter_.chunk.shape.elements() * fetch.stream.lane_bytes;
@@ -136,7 +143,7 @@ void Prefetcher::prefetch(Id loop, const std::vector<Value>& values) {
       for (int offset = 0; offset < bytes; offset += piece) {
         const Value here = fetch.stream.address(operands_, values) + offset;
         const Value ahead =
-            select(distance == kSeveralPages, in_a_later_page(here, piece), here + distance);
+            select(distance == kAcrossPages, in_a_later_page(here, piece), here + distance);
         for (int line = 0; line < piece; line += kCacheLine) emitter_.prefetch(ahead + line);
       }
     }

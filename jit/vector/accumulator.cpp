@@ -30,10 +30,8 @@ Accumulator::Accumulator(Emitter& emitter, const Instruction& accumulate, Shape 
       across_(across),
       rotates_(across && is_ordered(accumulate)),
       identity_(emitter.constant(accumulate.type, identity_of(combine_, accumulate.type))) {
-  if (is_float_extremum() && emitter.target.is_avx512() && shape.lanes != 0) {
-    const Shape flags{shape.lanes, across ? 1 : shape.parts};
-    no_nan_ = emitter.variable(emitter.broadcast(emitter.constant(Type::Bool, 1), flags));
-  }
+  if (is_float_extremum() && emitter.target.is_avx512() && shape.lanes != 0)
+    no_nan_ = emitter.variable(emitter.broadcast(emitter.constant(Type::Bool, 1), shape));
   state_ = emitter.variable(emitter.broadcast(to_state(identity_), shape));
 }
 
@@ -75,8 +73,10 @@ void Accumulator::add(const Value& term) {
   if (no_nan_.slots) {
     Value flags = emitter_->read(no_nan_);
     const Value numbers = is_not_nan(terms);
-    if (!across_) flags = flags & numbers;
-    for (int k = 0; across_ && k < numbers.shape.parts; ++k) flags = flags & numbers.part(k);
+    for (int k = 0; k < numbers.shape.parts; ++k) {
+      const int chain = k % flags.shape.parts;
+      flags.parts[chain] = (flags.part(chain) & numbers.part(k)).parts[0];
+    }
     emitter_->write(no_nan_, flags);
   }
   terms = to_state(terms);

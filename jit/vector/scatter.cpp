@@ -53,12 +53,18 @@ void scatter(Accesses& accesses, const Instruction& in, const Value& value) {
   const Combine how = combine_of(in);
   // A retry would repeat the updates.
   value.emitter->chunk.retry = nullptr;
-  if (!in.varying)
-    update_element(place.address, how, value);
-  else if (!offsets && place.stride != 0 && place.stride != kernel::kAnyStride)
-    update_vectors(place, how, value);
-  else
+  if (!in.varying) return update_element(place.address, how, value);
+  const auto by_lanes = [&, &place = place, &offsets = offsets] {
     update_lanes(accesses, place, offsets, how, value);
+  };
+  const auto by_vectors = [&, &place = place] { update_vectors(place, how, value); };
+  const Value size = value.emitter->chunk.size;
+  if (offsets || place.stride == 0 || place.stride == kernel::kAnyStride)
+    by_lanes();
+  else if (size && how != Combine::Replace)
+    when(size <= tuning::kMostLanesUpdatedSingly, Odds::Even, by_lanes, by_vectors);
+  else
+    by_vectors();
 }
 
 }  // namespace sinter::jit

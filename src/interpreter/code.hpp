@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "interpreter/command.hpp"
+#include "interpreter/folding.hpp"
 #include "interpreter/loops.hpp"
 #include "kernel/call.hpp"
 #include "kernel/program.hpp"
@@ -37,7 +38,8 @@ struct LoopControl {
   // multiple of `granule`; the second copies all to and from registers, and takes any. Blocks
   // start at multiples of `granule`, which keeps lane k on accumulator k % kAccumulators.
   uint32_t ragged_body = 0, exit = 0;
-  int64_t block = 0, granule = 0;
+  int64_t block = 0;  ///< the most lanes, also for a folded Loop
+  int64_t granule = 0;
   std::vector<Stream> streams{};
 };
 
@@ -58,11 +60,19 @@ struct Code {
 };
 
 Code lower(const kernel::Program& program, const Loops& loops);
+Code lower(const FoldedProgram& folded, const Loops& loops);
 
 const Command* enter_loop(const Command* command, Frame& frame);
 const Command* repeat_loop(const Command* command, Frame& frame);
 const Command* enter_vector_loop(const Command* command, Frame& frame);
 const Command* repeat_vector_loop(const Command* command, Frame& frame);
+/// The first has `in[0]` set if the Loop is in a VectorLoop. If not, the cell `in[1]` has the lanes
+/// of those that it holds.
+const Command* enter_folded_loop(const Command* command, Frame& frame);
+const Command* repeat_folded_loop(const Command* command, Frame& frame);
+/// For a VectorLoop in a folded Loop, which takes all of its lanes at once.
+const Command* enter_folded_lanes(const Command* command, Frame& frame);
+const Command* leave_folded_lanes(const Command* command, Frame& frame);
 const Command* finish(const Command* command, Frame& frame);
 /// `out = in[0] + in[1] * detail`
 const Command* displace(const Command* command, Frame& frame);

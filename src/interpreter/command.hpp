@@ -16,6 +16,9 @@ struct Command;
 struct Frame {
   uint64_t* cells;
   int64_t count;  ///< the lanes of the current block
+  /// In a folded Loop those are this many rows of `lanes` each, whose counters are `row_step`
+  /// apart.
+  int64_t rows = 1, lanes = 0, row_step = 0;
   const Code* code;
   uint64_t hints;
   uint64_t faults;
@@ -33,8 +36,10 @@ struct Command {
 };
 
 /// Arithmetic has no tail: it rounds the count up until its narrowest type fills this many bytes at
-/// most. Registers have room for that, and an operand's memory is used in place only by blocks that
-/// need no rounding.
+/// most. Registers have room for that and for kSpareLanes more, and an operand's memory is used in
+/// place only by blocks that need no rounding.
 inline constexpr int kWidestVector = 64;
+/// The rows of a folded Loop start at any lane, and the last may be read or written beyond its end.
+inline constexpr int kSpareLanes = 64;
 
 }  // namespace sinter::interpreter

@@ -2,6 +2,7 @@
 #include <cstring>
 
 #include "interpreter/code.hpp"
+#include "support/integers.hpp"
 #include "support/tuning.hpp"
 
 namespace sinter::interpreter {
@@ -43,11 +44,20 @@ const Command* start_block(int64_t first, const LoopControl& control, Frame& fra
   move_to(first, control, frame);
   const int64_t left = signed_cell(frame, control.end) - first;
   frame.count = std::min(left, control.block);
-  if (frame.hints & kernel::kStreaming && !control.streams.empty()) prefetch(control, frame);
+  if (frame.hints & kernel::kPrefetch && !control.streams.empty()) prefetch(control, frame);
   if ((frame.count & (control.granule - 1)) == 0) return command_at(control.body, frame);
   if (frame.count <= tuning::kMaxRaggedBlockLanes) return command_at(control.ragged_body, frame);
   frame.count -= frame.count & (control.granule - 1);
   return command_at(control.body, frame);
+}
+
+// No later block has more rows than the first.
+void start_rows(int64_t first, int64_t most, const LoopControl& control, Frame& frame) {
+  move_to(first, control, frame);
+  const int64_t left = signed_cell(frame, control.end) - first;
+  frame.rows =
+      std::clamp<int64_t>(frame.row_step == 1 ? left : ceil_div(left, frame.row_step), 1, most);
+  frame.count = frame.rows * frame.lanes;
 }
 
 void raise_fault(uint32_t bit, uint64_t culprit, Frame& frame) {
@@ -83,6 +93,41 @@ const Command* repeat_vector_loop(const Command* command, Frame& frame) {
   const int64_t next = signed_cell(frame, control.counter) + frame.count;
   if (next >= signed_cell(frame, control.end)) return command_at(control.exit, frame);
   return start_block(next, control, frame);
+}
+
+const Command* enter_folded_loop(const Command* command, Frame& frame) {
+  const LoopControl& control = control_of(command, frame);
+  frame.lanes = command->in[0] ? frame.count : 1;
+  frame.row_step = signed_cell(frame, control.increment);
+  const int64_t widest = command->in[0] ? frame.count : signed_cell(frame, command->in[1]);
+  start_rows(signed_cell(frame, control.begin), control.block / widest, control, frame);
+  return command + 1;
+}
+
+const Command* repeat_folded_loop(const Command* command, Frame& frame) {
+  const LoopControl& control = control_of(command, frame);
+  const int64_t next = signed_cell(frame, control.counter) + frame.rows * frame.row_step;
+  if (next < signed_cell(frame, control.end)) {
+    start_rows(next, frame.rows, control, frame);
+    return command_at(control.body, frame);
+  }
+  frame.rows = 1;
+  frame.count = frame.lanes;
+  return command + 1;
+}
+
+const Command* enter_folded_lanes(const Command* command, Frame& frame) {
+  const LoopControl& control = control_of(command, frame);
+  move_to(0, control, frame);
+  frame.lanes = signed_cell(frame, control.end);
+  frame.count = frame.rows * frame.lanes;
+  return command + 1;
+}
+
+const Command* leave_folded_lanes(const Command* command, Frame& frame) {
+  frame.lanes = 1;
+  frame.count = frame.rows;
+  return command + 1;
 }
 
 const Command* finish(const Command*, Frame&) { return nullptr; }

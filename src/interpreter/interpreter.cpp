@@ -1,8 +1,10 @@
 #include "interpreter/interpreter.hpp"
 
 #include <algorithm>
+#include <memory>
 
 #include "interpreter/code.hpp"
+#include "support/once.hpp"
 #include "support/per_thread.hpp"
 #include "support/tuning.hpp"
 
@@ -77,13 +79,22 @@ const Loops& loops_for([[maybe_unused]] Isa isa) {
   return portable::kLoops;
 }
 
-Routine::Routine(const kernel::Program& program, Isa isa)
-    : code_(std::make_unique<Code>(lower(program, loops_for(isa)))) {}
+Routine::~Routine() {
+  delete plain_.load();
+  delete folded_.load();
+}
 
-Routine::~Routine() = default;
+const Code& Routine::code_for(const kernel::Call& call) const {
+  const bool folds = folding_.suits(call.extents);
+  return fill_once(folds ? folded_ : plain_, [&] {
+    const Loops& loops = loops_for(isa_);
+    return std::make_unique<const Code>(folds ? lower(folding_.apply(program_), loops)
+                                              : lower(program_, loops));
+  });
+}
 
 uint64_t Routine::run(const kernel::Call& call) const {
-  const Code& code = *code_;
+  const Code& code = code_for(call);
   const size_t register_words = code.register_bytes / sizeof(uint64_t);
   uint64_t* memory =
       PerThread<Workspace>::mine().reserve(register_words + code.arguments.end + code.image.size());

@@ -1,9 +1,10 @@
 // Runs a program block by block on precompiled loops, with the bits that native code gives.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
-#include <memory>
 
+#include "interpreter/folding.hpp"
 #include "kernel/call.hpp"
 #include "kernel/program.hpp"
 #include "support/isa.hpp"
@@ -15,14 +16,21 @@ struct Code;
 /// A program made ready to run. Any number of threads may run one at once.
 class Routine {
  public:
-  Routine(const kernel::Program& program, Isa isa);
+  /// `program` must outlive it.
+  Routine(const kernel::Program& program, Isa isa)
+      : program_(program), isa_(isa), folding_(program) {}
   ~Routine();
 
-  /// As a kernel::Entry. After a thread's first run it allocates nothing.
+  /// As a kernel::Entry. After a thread's first run with rows of that length it allocates nothing.
   uint64_t run(const kernel::Call& call) const;
 
  private:
-  std::unique_ptr<const Code> code_;
+  const Code& code_for(const kernel::Call& call) const;
+
+  const kernel::Program& program_;
+  const Isa isa_;
+  const Folding folding_;
+  mutable std::atomic<const Code*> plain_{nullptr}, folded_{nullptr};
 };
 
 /// Sets `to[r * to_stride + c] = from[c * from_stride + r]` for r below `rows` and c below

@@ -43,23 +43,28 @@ enum class Link : uint8_t {
 }
 
 /// Handlers that only move elements. Loads and stores have the address in `in[0]`, the stride
-/// between lanes in `in[1]`, a load's predicate or a store's value in `in[2]`, and offsets in
-/// `in[3]`.
+/// between lanes in `in[1]`, a load's predicate or a store's value in `in[2]`, offsets in `in[3]`,
+/// and the cell with the stride between rows in `detail`.
 enum class Move : uint8_t {
   Splat,  ///< `in[0]` into every lane
   Copy,   ///< the lanes of `in[0]`
   LoadOne,
   Load,          ///< the predicate does not vary
   MaskedLoad,    ///< it does
+  LookUpRows,    ///< with offsets that vary only from row to row, and no predicate
   Gather,        ///< with varying offsets and no predicate
   MaskedGather,  ///< both vary
   StoreOne,
   Store,
+  PlaceRows,  ///< with offsets that vary only from row to row
 };
 
 /// Handlers for the kAccumulators lanes in `out` (in `in[0]` for Fold), with the identity in
-/// `in[1]`.
-enum class Reduce : uint8_t { Reset, Accumulate, Fold };
+/// `in[1]`. Running is for a folded Loop: it combines row after row of `in[0]` into the state in
+/// `in[1]`, which varies if `in[2]` is set, and puts each row's result in `out`. EachRow is for a
+/// VectorLoop in one: it does all three steps for each row of `in[0]`, and gives `out` a lane for
+/// each.
+enum class Reduce : uint8_t { Reset, Accumulate, Fold, Running, EachRow };
 
 struct Loops {
   /// Arithmetic rounds the count up to whole vectors of this size.
@@ -78,12 +83,13 @@ struct Loops {
   Handler (*extreme)(kernel::Combine, kernel::Type, Form);
   Handler (*reduce)(Reduce, kernel::Combine, kernel::Type);
   Handler (*move)(Move, int element_size);
-  /// Combines `in[2]` into memory that is addressed as a Gather's, lane after lane. Unless `detail`
-  /// is set, there is only one value and no offset.
+  /// Combines `in[2]` into memory that is addressed as a Gather's, lane after lane. Unless `out` is
+  /// set, there is only one value and no offset.
   Handler (*scatter)(kernel::Combine, kernel::Type);
-  /// Between the lanes of 2 to 4 channels in `in`, and interleaved memory at `out`.
+  /// Between the lanes of 2 to 4 channels in `in`, and interleaved memory at `out`, whose
+  /// stride between rows is in the cell `detail`.
   Handler (*channels)(bool store, int count, int element_size);
-  /// The I64 `in[0] + lane * in[1]`.
+  /// The I64 positions from `in[0]` on, with strides as a Move has them.
   Handler ramp;
   void (*transpose)(int element_size, const void* from, int64_t from_stride, void* to,
                     int64_t to_stride, int64_t rows, int64_t columns);

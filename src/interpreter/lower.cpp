@@ -1,5 +1,6 @@
 // Turns a program into commands.
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "interpreter/code.hpp"
@@ -7,6 +8,7 @@
 #include "interpreter/schedule.hpp"
 #include "interpreter/tight_loop.hpp"
 #include "support/check.hpp"
+#include "support/tuning.hpp"
 
 namespace sinter::interpreter {
 namespace {
@@ -35,8 +37,10 @@ bool is_function(Prim prim) {
 
 class Lowering {
  public:
-  Lowering(const Program& program, const Loops& loops, Code& code)
+  Lowering(const Program& program, std::span<const uint8_t> varies_in_a_row, const Loops& loops,
+           Code& code)
       : program_(program),
+        varies_in_a_row_(varies_in_a_row),
         in_(program.code),
         loops_(loops),
         places_(schedule(program_)),
@@ -64,19 +68,24 @@ class Lowering {
   void lower(Id id) {
     if (places_[id].feeder != kNone) return lower_chain(id);
     const Instruction& in = in_[id];
+    if (folded_loop_ != kNone) {
+      if (in.prim == Prim::Read || in.prim == Prim::Assign) return;
+      if (const Id state = state_of(program_, id); state != kNone) return lower_running(id, state);
+    }
     switch (in.prim) {
       case Prim::Constant: cells_[id] = registers_.new_cell(in.immediate); break;
       case Prim::Scalar: return lower_scalar(id);
       case Prim::Extent: cells_[id] = code_.arguments.extents + in.slot; break;
-      case Prim::Loop: return lower_loop(id);
-      case Prim::VectorLoop: return lower_vector_loop(id);
+      case Prim::Loop: return is_folded(in) ? lower_folded_loop(id) : lower_loop(id);
+      case Prim::VectorLoop:
+        return folded_loop_ == kNone ? lower_vector_loop(id) : lower_folded_lanes(id);
       case Prim::Load: return places_[id].guests[0] == kNone ? lower_load(id) : load_channels(id);
       case Prim::Store:
         return places_[id].guests[0] == kNone ? lower_store(id) : store_channels(id);
       case Prim::Position: return lower_position(id);
       case Prim::Fault: return lower_fault(in);
       case Prim::Accumulate: return lower_accumulate(id);
-      case Prim::Total: return emit_reduce(Reduce::Fold, in.a, result(id), cells_[in.a]);
+      case Prim::Total: return lower_total(id);
       case Prim::Variable: return emit_copy(id, fresh_result(id), in.a);
       case Prim::Read: return emit_copy(id, result(id), in.a);
       case Prim::Assign: return emit_copy(in.a, cells_[in.a], in.b);
@@ -223,10 +232,33 @@ class Lowering {
 
   void lower_accumulate(Id id) {
     const Instruction& in = in_[id];
-    if (in_[program_.holder_of(id)].prim == Prim::VectorLoop)
-      emit_reduce(Reduce::Accumulate, id, cells_[id], lanes(in.a));
+    if (in_[program_.holder_of(id)].prim != Prim::VectorLoop)
+      return emit({combination(in), cells_[id], {cells_[id], cell(in.a)}});
+    const Cell terms = lanes(in.a);
+    if (folded_loop_ == kNone) return emit_reduce(Reduce::Accumulate, id, cells_[id], terms);
+    cells_[id] = registers_.take(size(id), now_, places_[id].last_use);
+    emit_reduce(Reduce::EachRow, id, cells_[id], terms);
+  }
+
+  void lower_total(Id id) {
+    const Id accumulator = in_[id].a;
+    if (folded_loop_ == kNone)
+      emit_reduce(Reduce::Fold, accumulator, result(id), cells_[accumulator]);
     else
-      emit({combination(in), cells_[id], {cells_[id], cell(in.a)}});
+      emit({loops_.move(Move::Copy, size(id)), fresh_result(id), {cells_[accumulator]}});
+  }
+
+  void lower_running(Id id, Id state) {
+    const Instruction& in = in_[id];
+    const bool accumulates = id == state;
+    const Combine how = accumulates            ? combine_of(in)
+                        : in.prim == Prim::Add ? Combine::Sum
+                                               : Combine::Product;
+    const bool reads_first = !accumulates && in_[in.a].prim == Prim::Read && in.a > folded_loop_;
+    const Cell terms = lanes(reads_first ? in.b : in.a);
+    emit({loops_.reduce(Reduce::Running, how, in.type),
+          accumulates ? registers_.take(size(id), now_, now_) : fresh_result(id),
+          {terms, cells_[state], varies(state)}});
   }
 
   // Loops.
@@ -235,7 +267,7 @@ class Lowering {
 
   void enter(Id loop, Handler function) {
     const Instruction& in = in_[loop];
-    reset_accumulators(loop);
+    if (folded_loop_ == kNone) reset_accumulators(loop);
     Id outer = program_.holder_of(loop);
     while (outer != kNone && in_[outer].slot != in.slot) outer = program_.holder_of(outer);
     const Cell shadowed = outer == kNone ? zero_ : control(outer).counter;
@@ -281,6 +313,53 @@ class Lowering {
     return head;
   }
 
+  // Rows have gaps between them, so like a ragged block it uses no memory in place.
+  void lower_folded_loop(Id loop) {
+    const std::vector<Id> inner = program_.held_by(loop, Prim::VectorLoop);
+    enter(loop, enter_folded_loop);
+    code_.commands.back().in[0] = vector_loop_ != kNone;
+    code_.commands.back().in[1] =
+        inner.empty() ? one_ : code_.arguments.extents + in_[inner[0]].slot;
+    const bool was_ragged = std::exchange(ragged_, true);
+    folded_loop_ = loop;
+    lower_folded_body(loop, one_, zero_);
+    emit({.run = repeat_folded_loop, .detail = controls_[loop]});
+    folded_loop_ = kNone;
+    ragged_ = was_ragged;
+    if (vector_loop_ == kNone) control(loop).block = registers_.lay_out(tuning::kMaxFoldedLanes);
+  }
+
+  void lower_folded_lanes(Id loop) {
+    enter(loop, enter_folded_lanes);
+    vector_loop_ = loop;
+    lower_folded_body(loop, zero_, one_);
+    vector_loop_ = kNone;
+    emit({leave_folded_lanes});
+  }
+
+  // What varies outside `loop` is first spread over the block, with these strides. The loop's
+  // counter has them the other way round.
+  void lower_folded_body(Id loop, Cell lane_stride, Cell row_stride) {
+    const Id end = program_.end_of(loop);
+    std::map<Id, Cell> outside;
+    for (const Instruction& in : in_.subspan(loop + 1, end - loop - 1))
+      for (const Id used : {in.a, in.b, in.c}) {
+        if (!varies(used) || in_[used].prim == Prim::Variable) continue;
+        const Id home = places_[used].home;
+        if (home >= loop || !outside.emplace(home, cells_[home]).second) continue;
+        cells_[home] = registers_.take(size(home), loop, end);
+        emit({loops_.move(Move::Load, size(home)),
+              cells_[home],
+              {outside[home], lane_stride, one_},
+              row_stride});
+      }
+    control(loop).body = next_command();
+    if (places_[loop].users > 0)
+      emit({loops_.ramp, fresh_result(loop), {control(loop).counter, row_stride}, lane_stride});
+    lower_range(loop + 1, end);
+    for (const auto& [id, own] : outside) cells_[id] = own;
+  }
+
   void lower_vector_loop(Id loop) {
     enter(loop, enter_vector_loop);
     vector_loop_ = loop;
@@ -290,7 +369,9 @@ class Lowering {
     lower_block(loop, true);
     vector_loop_ = kNone;
     control(loop).exit = next_command();
-    control(loop).block = registers_.lay_out();
+    const int64_t block = registers_.lay_out(tuning::kMinInterpreterBlockLanes);
+    for (LoopControl& own_or_inner : std::span(code_.controls).subspan(controls_[loop]))
+      own_or_inner.block = block;
     control(loop).granule = granule(loop);
     control(loop).streams = streams(loop);
   }
@@ -349,6 +430,10 @@ class Lowering {
     return stride(in_[access].slot, in_[vector_loop_].slot);
   }
 
+  Cell row_stride(Id access) const {
+    return folded_loop_ == kNone ? zero_ : stride(in_[access].slot, in_[folded_loop_].slot);
+  }
+
   // The cell with the operand's position inside `loop`. The outermost loop stands in if none moves
   // the operand.
   Cell cursor(Id loop, int slot, uint64_t channel) {
@@ -382,9 +467,18 @@ class Lowering {
 
   void lower_position(Id id) {
     if (varies(id))
-      emit({loops_.ramp, result(id), {address(id), lane_stride(id)}});
+      emit({loops_.ramp, result(id), {address(id), lane_stride(id)}, row_stride(id)});
     else
       cells_[id] = address(id);
+  }
+
+  Move move_of(const Instruction& load) const {
+    if (!varies(load.a))
+      return varies(load.b) ? Move::MaskedLoad : load.varying ? Move::Load : Move::LoadOne;
+    if (load.b != kNone) return Move::MaskedGather;
+    const bool takes_rows =
+        folded_loop_ != kNone && vector_loop_ != kNone && !varies_in_a_row_[load.a];
+    return takes_rows ? Move::LookUpRows : Move::Gather;
   }
 
   void lower_load(Id id) {
@@ -393,12 +487,11 @@ class Lowering {
     if (in_place(id)) {
       cells_[id] = from;
     } else {
-      Move move = varies(in.b) ? Move::MaskedLoad : varies(id) ? Move::Load : Move::LoadOne;
-      if (varies(in.a)) move = in.b == kNone ? Move::Gather : Move::MaskedGather;
       const Cell wanted = in.b == kNone ? one_ : varies(in.a) ? lanes(in.b) : cell(in.b);
-      emit({loops_.move(move, size(id)),
+      emit({loops_.move(move_of(in), size(id)),
             fresh_result(id),
-            {from, lane_stride(id), wanted, cell(in.a)}});
+            {from, lane_stride(id), wanted, cell(in.a)},
+            row_stride(id)});
     }
     normalize(id);
   }
@@ -422,15 +515,21 @@ class Lowering {
     else if (!varies(value) && !ragged_ && places_[id].lane_stride == 1)
       emit_splat(to, cell(value), size(id));
     else
-      emit({loops_.move(Move::Store, size(id)), 0, {to, lane_stride(id), lanes(value)}});
+      emit({loops_.move(varies(in.a) ? Move::PlaceRows : Move::Store, size(id)),
+            0,
+            {to, lane_stride(id), lanes(value), cell(in.a)},
+            row_stride(id)});
   }
 
   void lower_scatter(Id id) {
     const Instruction& in = in_[id];
-    if (places_[id].lane_stride == 1 && !varies(in.a) && in.type != Type::Bool)
+    if (places_[id].lane_stride == 1 && !varies(in.a) && in.type != Type::Bool &&
+        folded_loop_ == kNone)
       return scatter_vectors(id);
-    Command command{
-        loops_.scatter(combine_of(in), in.type), 0, {address(id), lane_stride(id)}, varies(id)};
+    Command command{loops_.scatter(combine_of(in), in.type),
+                    varies(id),
+                    {address(id), lane_stride(id)},
+                    row_stride(id)};
     command.in[2] = varies(id) ? lanes(in.b) : cell(in.b);
     if (varies(id)) command.in[3] = varies(in.a) ? cell(in.a) : splat(zero_, size_of(Type::I64));
     emit(command);
@@ -453,7 +552,8 @@ class Lowering {
   void load_channels(Id host) {
     const Id* group = places_[host].guests;
     const int count = places_[host].lane_stride;
-    Command command{loops_.channels(false, count, size(host)), address(group[0])};
+    Command command{
+        loops_.channels(false, count, size(host)), address(group[0]), {}, row_stride(host)};
     for (int c = 0; c < count; ++c) command.in[c] = fresh_result(group[c]);
     emit(command);
     for (int c = 0; c < count; ++c) normalize(group[c]);
@@ -462,12 +562,14 @@ class Lowering {
   void store_channels(Id host) {
     const Id* group = places_[host].guests;
     const int count = places_[host].lane_stride;
-    Command command{loops_.channels(true, count, size(host)), address(group[0])};
+    Command command{
+        loops_.channels(true, count, size(host)), address(group[0]), {}, row_stride(host)};
     for (int c = 0; c < count; ++c) command.in[c] = lanes(in_[group[c]].b);
     emit(command);
   }
 
   const IndexedProgram program_;
+  const std::span<const uint8_t> varies_in_a_row_;
   const std::span<const Instruction> in_;
   const Loops& loops_;
   const std::vector<Placement> places_;
@@ -476,19 +578,25 @@ class Lowering {
   std::vector<Cell> cells_;
   std::vector<uint32_t> controls_;
   Cell zero_ = 0, one_ = 0;
-  Id now_ = 0, vector_loop_ = kNone;
+  Id now_ = 0, vector_loop_ = kNone, folded_loop_ = kNone;
   bool ragged_ = false;
 };
 
-}  // namespace
-
-Code lower(const Program& program, const Loops& loops) {
+Code code_of(const Program& program, std::span<const uint8_t> varies_in_a_row, const Loops& loops) {
   const auto operands = static_cast<Cell>(program.operands.size());
   const Cell extents = operands + program.scalar_count, strides = extents + program.axis_count;
   Code code;
   code.arguments = {operands, extents, strides, strides + operands * program.axis_count};
-  Lowering(program, loops, code).run();
+  Lowering(program, varies_in_a_row, loops, code).run();
   return code;
+}
+
+}  // namespace
+
+Code lower(const Program& program, const Loops& loops) { return code_of(program, {}, loops); }
+
+Code lower(const FoldedProgram& folded, const Loops& loops) {
+  return code_of(folded.program, folded.varies_in_a_row, loops);
 }
 
 }  // namespace sinter::interpreter

@@ -39,13 +39,12 @@ void Registers::place(Cell cell, size_t offset) {
 }
 
 // The ragged body's registers are counted, so operands that are used in place are too.
-int64_t Registers::lay_out() {
+int64_t Registers::lay_out(uint64_t fewest_lanes) {
   uint64_t lane_bytes = 0;
   for (const Register& held : registers_) lane_bytes += held.size;
   const uint64_t fitting =
       std::bit_floor(tuning::kInterpreterBlockBytes / std::max<uint64_t>(lane_bytes, 1));
-  const uint64_t lanes =
-      std::clamp(fitting, tuning::kMinInterpreterBlockLanes, tuning::kMaxInterpreterBlockLanes);
+  const uint64_t lanes = std::clamp(fitting, fewest_lanes, tuning::kMaxInterpreterBlockLanes);
 
   size_t offset = 0;
   for (const Cell cell : accumulators_) {
@@ -54,7 +53,7 @@ int64_t Registers::lay_out() {
   }
   for (const Register& held : registers_) {
     place(held.cell, offset);
-    offset += lanes * held.size;
+    offset += (lanes + kSpareLanes) * held.size;
   }
   code_.register_bytes = std::max(code_.register_bytes, offset);
   registers_.clear();

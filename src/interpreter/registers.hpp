@@ -21,8 +21,9 @@ class Registers {
   Cell take_accumulators();
   void release_all();
 
-  /// Ends a VectorLoop by placing its registers. Returns the lanes of a block.
-  int64_t lay_out();
+  /// Ends a VectorLoop, or a folded Loop outside one, by placing its registers. Returns the lanes
+  /// of a block.
+  int64_t lay_out(uint64_t fewest_lanes);
 
  private:
   struct Register {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "interpreter/folding.hpp"
 #include "kernel/analysis/strides.hpp"
 #include "kernel/analysis/uses.hpp"
 #include "support/tuning.hpp"
@@ -61,7 +62,8 @@ class Scheduler {
 
   bool can_link(Id id) const {
     const Instruction& in = code_[id];
-    return in.varying && is_float(in.type) && link_of(in, in.a) && !is_across_lanes(id);
+    return in.varying && is_float(in.type) && link_of(in, in.a) && !is_across_lanes(id) &&
+           state_of(program_, id) == kNone;
   }
 
   // The later operand that nothing else needs.
@@ -172,7 +174,7 @@ class Scheduler {
   // That moves the Assign up to the computation, so nothing may need the old contents after it.
   void compute_in_variable(Id assign) {
     const Id variable = code_[assign].a, value = places_[code_[assign].b].home;
-    if (value < variable || !is_computed_for(value, assign) ||
+    if (value < variable || !is_computed_for(value, assign) || state_of(program_, value) != kNone ||
         code_[value].varying != code_[variable].varying ||
         assigned_between(variable, value, assign) ||
         assigned_between(variable, assign, places_[value].last_use))

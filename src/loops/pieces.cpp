@@ -55,9 +55,12 @@ std::optional<int> channel_axis(const Piece& piece) {
   const Axes bound = nest.bound_axes(), all = nest.parallel | bound;
   Interleaving memory;
   bool has_unrolled_reduction = false;
+  int64_t widest = 1;
   for (const int term : terms) {
     has_unrolled_reduction |= flow[term].is == Is::Pair;
-    if (flow[term].is == Is::Load) memory.note(flow[term].index);
+    if (flow[term].is != Is::Load) continue;
+    memory.note(flow[term].index);
+    widest = std::max(widest, element_size(flow[term].dtype));
   }
   for (const Output& output : nest.outputs) memory.note(output.index);
 
@@ -66,7 +69,8 @@ std::optional<int> channel_axis(const Piece& piece) {
   for_each_axis(nest.parallel & ~bound & memory.contiguous, [&](int axis) {
     const Size extent = flow.extents[axis];
     const bool gains_more =
-        has_unrolled_reduction || (is_large_map && !has(memory.with_gaps, axis));
+        has_unrolled_reduction || (is_large_map && !has(memory.with_gaps, axis) &&
+                                   extent * widest <= static_cast<int64_t>(tuning::kVectorBytes));
     if (extent <= (gains_more ? tuning::kMostChannels : tuning::kFewChannels) &&
         flow.volume(all & ~axis_bit(axis)) >= tuning::kLanes &&
         extent * piece.copies <= tuning::kMostCopies &&

@@ -114,9 +114,19 @@ class Scheduler {
     return distance;
   }
 
+  // Whether the lanes differ only by an index that is computed within a row.
+  static bool stays_near(const Linear& index, int axis) {
+    return index.factor_of(axis) == 0 &&
+           std::ranges::all_of(index.parts, [](const Linear::Part& part) {
+             return part.variable < kMaxAxes || part.factor == 1;
+           });
+  }
+
   double lane_cost(const Access& access, int axis) const {
-    if (is_gathered(flow_, *access.index, axis))
-      return access.writes ? tuning::kScatterCost : tuning::kGatherCost;
+    if (is_gathered(flow_, *access.index, axis)) {
+      if (!access.writes) return tuning::kGatherCost;
+      return stays_near(*access.index, axis) ? tuning::kNearScatterCost : tuning::kScatterCost;
+    }
     return abs(access.index->factor_of(axis)) > 1 ? tuning::kShuffleCost : 1;
   }
 
@@ -214,10 +224,25 @@ Schedule across_or_along_rows(Nest& nest) {
   return Scheduler(nest).run();
 }
 
-// Beyond these, a recurrence goes through each step's memory in order, with its states in L1.
+bool goes_down_columns(const Nest& nest, const Schedule& schedule) {
+  const Axes bound = nest.bound_axes();
+  if (has(bound, schedule.vector) || !schedule.staged.empty()) return false;
+  return std::ranges::any_of(nest.terms(), [&](int id) {
+    const Term& term = nest.flow[id];
+    return term.is == Is::Load && term.index.factor_of(schedule.vector) != 0 &&
+           nest.flow.axes_of(term.index) & bound;
+  });
+}
+
+// Beyond these, a recurrence or a sum of columns goes through each step's memory in order, with its
+// states in L1.
 int few_lanes_of(const Nest& nest, const Schedule& schedule) {
-  if (nest.steps < 0 || schedule.vector < 0) return 0;
+  if (schedule.vector < 0) return 0;
   const Size lanes = nest.flow.extents[schedule.vector];
+  if (nest.steps < 0)
+    return goes_down_columns(nest, schedule) && lanes <= tuning::kMostColumnsInRegisters
+               ? kernel::kMaxFewLanes
+               : 0;
   if (lanes > tuning::kMostLanesInRegisters) return 0;
   return lanes < 16 ? 8 : lanes < 32 ? 16 : 32;
 }

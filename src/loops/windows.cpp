@@ -76,11 +76,25 @@ Size least_stride(const Nest& nest, int axis) {
   return least;
 }
 
+// Whether the guard is most of the kernel's work, and borders of their own would add little.
+bool is_slowed_by_guard(const Nest& nest, const List<int>& terms, const Term& load) {
+  const auto& parts = nest.outputs[0].index.parts;
+  const auto row = std::ranges::find(parts, Size(1), &Linear::Part::factor);
+  if (terms.size() > tuning::kTermsOfAPaddedCopy || row == parts.end()) return false;
+  return nest.flow.extents[row->variable] >= tuning::kLongPaddedRow ||
+         load.index.factor_of(row->variable) > kernel::kMaxFixedStride;
+}
+
 bool has_many_guards(const Nest& nest, const List<int>& terms) {
   double guards = 0;
-  for (const int id : terms)
-    if (nest.flow[id].is == Is::Load && nest.flow[id].operands[0] >= 0)
-      guards += nest.flow.volume(nest.flow.axes_of(id));
+  for (const int id : terms) {
+    const Term& term = nest.flow[id];
+    if (term.is != Is::Load || term.operands[0] < 0) continue;
+    const double loads = nest.flow.volume(nest.flow.axes_of(id));
+    if (loads >= tuning::kAllGuardsWorthPeeling && is_slowed_by_guard(nest, terms, term))
+      return true;
+    guards += loads;
+  }
   const double results = nest.flow.volume(nest.parallel) * static_cast<double>(nest.outputs.size());
   return guards >= std::max(tuning::kGuardsWorthPeeling * results, tuning::kAllGuardsWorthPeeling);
 }

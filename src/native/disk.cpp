@@ -69,7 +69,8 @@ std::optional<Item::Kind> kind_of(std::string_view name) {
     return Item::Kind::Partial;
   if (name.find_first_not_of("0123456789abcdef") != 32 || name[32] != '.') return std::nullopt;
   if (name.ends_with(kCodeSuffix)) return Item::Kind::Code;
-  if (name.ends_with(kHeatSuffix)) return Item::Kind::Heat;
+  if (name.ends_with(kHeatSuffix) || name.ends_with(DiskCache::kChoiceSuffix))
+    return Item::Kind::Note;
   return std::nullopt;
 }
 
@@ -150,6 +151,15 @@ uint64_t DiskCache::load_heat(const Key& key) const {
 
 void DiskCache::store_heat(const Key& key, uint64_t nanoseconds) const {
   add(heat_name(key), encode_heat_note(nanoseconds));
+}
+
+std::optional<ChoiceNote> DiskCache::load_choice(const std::string& name) const {
+  const std::optional<File> file = open_item(name);
+  return file ? std::optional(parse_choice_note(file->read())) : std::nullopt;
+}
+
+void DiskCache::store_choice(const std::string& name, const ChoiceNote& note) const {
+  add(name, encode(note));
 }
 
 // Measuring the directory takes a while, so each time it is cut back far enough for many writes.

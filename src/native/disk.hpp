@@ -18,7 +18,7 @@ namespace sinter::native {
 class DiskCache {
  public:
   struct Item {
-    enum class Kind { Code, Heat, Partial };
+    enum class Kind { Code, Note, Partial };
 
     std::string name;
     Kind kind;
@@ -44,6 +44,11 @@ class DiskCache {
   /// The nanoseconds that earlier processes spent interpreting a kernel that is not compiled yet.
   uint64_t load_heat(const Key& key) const;
   void store_heat(const Key& key, uint64_t nanoseconds) const;
+
+  /// native/choices.cpp gives the names, which begin with a kernel's key and end like this.
+  static constexpr std::string_view kChoiceSuffix = ".choice";
+  std::optional<ChoiceNote> load_choice(const std::string& name) const;
+  void store_choice(const std::string& name, const ChoiceNote& note) const;
 
   /// The files that are the cache's own, the most recently used first.
   std::vector<Item> list() const;

@@ -104,6 +104,20 @@ uint64_t parse_heat_note(ByteSpan bytes) {
   return nanoseconds;
 }
 
+Bytes encode(const ChoiceNote& note) {
+  ByteWriter out;
+  out.varint(note.chosen);
+  out.varint(note.tried);
+  return frame(kChoiceFormat, out.bytes);
+}
+
+ChoiceNote parse_choice_note(ByteSpan bytes) {
+  ByteReader reader = open(read_only_frame(kChoiceFormat, bytes));
+  const ChoiceNote note{reader.varint<uint32_t>(), reader.varint<uint32_t>()};
+  reader.expect_end();
+  return note;
+}
+
 Recording parse_recording(ByteSpan bytes) {
   const std::string_view signature = kRecordFormat.signature;
   SINTER_CHECK(begins_as(kRecordFormat, bytes) || as_text(bytes).find(signature) != signature.npos,

@@ -21,6 +21,7 @@ struct Format {
 
 inline constexpr Format kEntryFormat{"sinterKE", 1, "cache entry"};
 inline constexpr Format kHeatFormat{"sinterKH", 1, "heat note"};
+inline constexpr Format kChoiceFormat{"sinterKC", 1, "choice note"};
 inline constexpr Format kRecordFormat{"sinterKR", 2, "recording"};
 inline constexpr Format kBundleFormat{"sinterKB", 2, "bundle"};
 
@@ -47,6 +48,14 @@ CacheEntry parse_cache_entry(ByteSpan bytes);
 /// What the disk cache holds for a kernel that is not compiled yet: the time spent interpreting it.
 Bytes encode_heat_note(uint64_t nanoseconds);
 uint64_t parse_heat_note(ByteSpan bytes);
+
+/// How a kernel is best launched, in bits of runtime::Option.
+struct ChoiceNote {
+  uint32_t chosen = 0, tried = 0;
+};
+
+Bytes encode(const ChoiceNote& note);
+ChoiceNote parse_choice_note(ByteSpan bytes);
 
 /// A recording is a row of frames with no header, so that any number of processes can append to
 /// one, and two can be joined with `cat`. Each frame has its own version.

@@ -35,6 +35,7 @@ void store_on_disk(ByteSpan program, const CodeView& code) {
 Kernel::Kernel(kernel::Program program, std::vector<uint8_t> bytes)
     : program_(std::move(program)),
       bytes_(std::move(bytes)),
+      key_(key_of(bytes_)),
       compile_cost_(estimate_compile_cost(program_)) {}
 
 Kernel::~Kernel() {
@@ -43,7 +44,7 @@ Kernel::~Kernel() {
   delete explainer_.load();
 }
 
-std::string Kernel::name() const { return to_text(key_of(bytes_)); }
+std::string Kernel::name() const { return to_text(key_); }
 
 uint64_t Kernel::interpret(const kernel::Call& call) const {
   if (interpreter_substitute) [[unlikely]]

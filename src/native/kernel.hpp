@@ -9,6 +9,7 @@
 
 #include "kernel/call.hpp"
 #include "kernel/program.hpp"
+#include "native/key.hpp"
 #include "native/misses.hpp"
 #include "native/policy.hpp"
 
@@ -33,6 +34,7 @@ class Kernel : public std::enable_shared_from_this<Kernel> {
   const kernel::Program& program() const { return program_; }
   /// The serialized program.
   const std::vector<uint8_t>& bytes() const { return bytes_; }
+  const Key& key() const { return key_; }
   /// What SINTER_LOG, `perf` and the `sinter` command call it.
   std::string name() const;
   bool is_bundled() const;
@@ -88,6 +90,7 @@ class Kernel : public std::enable_shared_from_this<Kernel> {
 
   const kernel::Program program_;
   const std::vector<uint8_t> bytes_;
+  const Key key_;
   const uint64_t compile_cost_;    // in nanoseconds, estimated
   std::atomic<uint64_t> heat_{0};  // the nanoseconds spent interpreting it in Auto
   std::atomic<bool> requested_{false};

@@ -124,7 +124,7 @@ void Kernel::add_heat(double nanoseconds) {
   const uint64_t before = heat_.fetch_add(added), mark = lukewarm(compile_cost_);
   if (before < mark && before + added >= mark) {
     call_at_exit_once(at_exit);
-    heat_ += heat_from_earlier_runs(key_of(bytes_));
+    heat_ += heat_from_earlier_runs(key_);
   }
   if (heat_.load() >= compile_cost_) request_compile();
 }
@@ -157,7 +157,7 @@ void Kernel::at_exit() {
     if (!disk) return;
     for (const std::shared_ptr<Kernel>& kernel : known_kernels())
       if (!kernel->entry_.load() && kernel->heat_ >= lukewarm(kernel->compile_cost_))
-        disk->store_heat(key_of(kernel->bytes_), kernel->heat_);
+        disk->store_heat(kernel->key_, kernel->heat_);
   } catch (const std::exception& error) {
     log_event("at exit: {}", error.what());
   }

@@ -31,6 +31,7 @@ struct Label {
   Subject subject;
   std::string operands{};  ///< follows the name: " on Float32 [2, 5], giving Float32 [2, 1]"
   double elements = 0;     ///< in those operands
+  std::string remark{};    ///< how it was run: "streaming-stores,no-prefetch"
 
   auto operator<=>(const Label&) const = default;
 };

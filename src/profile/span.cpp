@@ -17,6 +17,12 @@ void Span::open(const std::function<Label()>& describe) {
   open_->event.start = Clock::now();
 }
 
+void Span::remark(const std::string& text) {
+  if (!innermost) return;
+  std::string& all = innermost->event.label.remark;
+  if (all.find(text) == std::string::npos) all.append(all.empty() ? "" : "; ").append(text);
+}
+
 // The time that it takes to label and to record an event goes into no row.
 void Span::close() {
   const std::unique_ptr<Open> open(open_);

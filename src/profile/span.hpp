@@ -33,6 +33,9 @@ class Span {
     if (open_) open_->event.label.subject.kind = kind;
   }
 
+  /// Adds to the label of this thread's innermost span, unless that says the same already.
+  static void remark(const std::string& text);
+
  private:
   struct Open {
     Clock::time_point entered;  // before the label was made

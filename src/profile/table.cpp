@@ -46,6 +46,7 @@ std::string line_of(const Entry& entry, Nanoseconds total) {
   std::string what = subject.name + row.operands;
   if (row.sizes_vary) what += " (the largest of several sizes)";
   if (space != std::string::npos) what += format(" (with{})", subject.kernels.substr(space));
+  if (!row.remark.empty()) what += format(" [{}]", row.remark);
   return line_of(
       {time_text(time), with_decimals(total.count() > 0 ? 100 * time / total : 0, 1) + "%",
        to_text(row.calls), time_text(time / row.calls), name_of(subject.kind),
@@ -67,6 +68,7 @@ void Table::add(const Event& event) {
   Row& row = rows_[label.subject];
   row.sizes_vary |= row.calls > 0 && row.operands != label.operands;
   count_call(row, event);
+  if (label.elements >= row.elements) row.remark = label.remark;
   if (label.elements <= row.elements) return;
   row.operands = label.operands;
   row.elements = label.elements;

@@ -17,6 +17,7 @@ class Table {
     uint64_t calls = 0;
     Clock::duration time{};
     std::string operands;  ///< of the largest call
+    std::string remark;    ///< of the latest call of that size
     double elements = -1;
     bool sizes_vary = false;
   };

@@ -21,8 +21,10 @@ double microseconds(Clock::duration time) {
 
 std::string fields_of(const Label& label) {
   const auto& [kind, name, kernels] = label.subject;
-  return format(R"("name":{},"cat":"{}","args":{"what":{},"kernel":{}})", json_string(name),
-                name_of(kind), json_string(name + label.operands), json_string(kernels));
+  const std::string variant =
+      label.remark.empty() ? "" : R"(,"variant":)" + json_string(label.remark);
+  return format(R"("name":{},"cat":"{}","args":{"what":{},"kernel":{}{}})", json_string(name),
+                name_of(kind), json_string(name + label.operands), json_string(kernels), variant);
 }
 
 }  // namespace

@@ -71,7 +71,10 @@ struct Launch {
   size_t first_writing_sweep = SIZE_MAX;
   int64_t scratch_bytes = 0;
   int scratch_argument = 0;  ///< where `run` puts the scratch's address
-  double nanoseconds = 0;    ///< set by `seal`
+
+  // Set by `seal`.
+  double nanoseconds = 0;
+  bool is_brief = false;  ///< one call, and too short to be tuned
 };
 
 /// Call when the other fields are set, and whenever their numbers have changed.
@@ -79,8 +82,8 @@ void seal(Launch& launch);
 
 struct Faults {
   uint64_t bits = 0;
-  int first_site =
-      0;  ///< in work of several kernels, the sites of those before the one that faulted
+  /// In work of several kernels, the sites of those before the one that faulted.
+  int first_site = 0;
   int64_t values[kernel::kMaxFaults];  ///< valid where `bits` is set
 };
 
@@ -123,16 +126,12 @@ void run_sweeps(const Launch& launch, uint64_t* arguments, uint64_t hints, Fault
 [[gnu::always_inline]] inline void run(const Launch& launch, uint64_t* arguments, uint64_t hints,
                                        Faults& faults) {
   const Sweep& first = launch.sweeps.front();
-  const kernel::Entry native =
-      first.is_one_call && &first == &launch.sweeps.back() ? first.kernel->native() : nullptr;
+  const kernel::Entry native = launch.is_brief ? first.kernel->native() : nullptr;
   if (!native) [[unlikely]]
     return run_sweeps(launch, arguments, hints, faults);
   call_once(first, arguments, hints, faults,
             [&](const kernel::Call* call) { return enter(native, call); });
   count(Counter::JitLaunches);
 }
-
-/// Data of more bytes than this streams through the cache and is gone before it is read again.
-int64_t streaming_bytes();
 
 }  // namespace sinter::runtime

@@ -1,10 +1,9 @@
 #include "runtime/staging.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 
 #include "interpreter/interpreter.hpp"
+#include "native/host.hpp"
 #include "support/integers.hpp"
 #include "support/tuning.hpp"
 
@@ -28,7 +27,8 @@ int64_t rows_of(const Sweep& sweep, const StagedOperand& staged) {
 }
 
 int64_t transposed_rows(const Sweep& sweep) {
-  static const int64_t cache = sysconf(_SC_LEVEL2_CACHE_SIZE);
+  if (sweep.extents[0] <= tuning::kFewestTransposedRows) return sweep.extents[0];
+  const int64_t cache = native::host_caches().own;
   const int64_t tiles = std::ranges::count(sweep.staged, 0, &StagedOperand::across);
   const int64_t fitting =
       cache / 2 / (tiles * tuning::kTransposedRowBytes) / tuning::kLanes * tuning::kLanes;

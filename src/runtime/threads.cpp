@@ -13,8 +13,8 @@
 #include <thread>
 
 #include "runtime/thread_supply.hpp"
+#include "support/alone.hpp"
 #include "support/check.hpp"
-#include "support/counted.hpp"
 #include "support/per_thread.hpp"
 #include "support/tuning.hpp"
 

@@ -9,6 +9,7 @@
 #include "runtime/float_mode.hpp"
 #include "runtime/staging.hpp"
 #include "runtime/threads.hpp"
+#include "runtime/tiling.hpp"
 #include "support/integers.hpp"
 #include "support/tuning.hpp"
 
@@ -22,27 +23,6 @@ int64_t unit_of(const Operand& operand) {
   return operand.role == Operand::Role::Position ? 1 : kernel::size_of(operand.type);
 }
 
-struct Tiling {
-  int64_t rows, columns;  // of one tile
-  int64_t down, across;   // tiles in the rows and columns of the sweep
-  int64_t count;
-};
-
-Tiling choose_tiling(const Sweep& sweep, int64_t wanted, int64_t grain) {
-  const int64_t all_rows = sweep.extents[0],
-                all_columns = sweep.splits_columns ? sweep.extents[1] : 1;
-  int64_t outer = 1;
-  for (const int64_t extent : sweep.outer_extents) outer *= extent;
-  const int64_t pieces = ceil_div(wanted, outer);
-  const int64_t rows = std::min(
-      sweep.most_rows, round_up(ceil_div(all_rows, pieces),
-                                sweep.most_rows < INT64_MAX ? tuning::kStagedRowGrain : 1));
-  const int64_t columns = std::min(
-      sweep.most_columns, round_up(ceil_div(all_columns, ceil_div(pieces, all_rows)), grain));
-  const int64_t down = ceil_div(all_rows, rows), across = ceil_div(all_columns, columns);
-  return {rows, columns, down, across, outer * down * across};
-}
-
 // The tiles that one worker starts with. Keeping to them keeps its data in its own cache from one
 // launch to the next; a worker that runs out helps the others.
 struct alignas(64) Share {
@@ -52,11 +32,12 @@ struct alignas(64) Share {
 
 struct Job {
   const Sweep& sweep;
+  const Tiling& tiling;
   const uint64_t* arguments;
   uint64_t hints;
   kernel::Entry native;
-  Tiling tiling;
   int workers;
+  int64_t batch;  // the tiles that a worker takes at a time
   Share* shares;
   char* memory;  // `Worker::bytes_needed` for each
   Faults& faults;
@@ -66,45 +47,38 @@ struct Job {
 
 class Worker {
  public:
-  static size_t bytes_needed(const Sweep& sweep) {
-    const size_t words =
-        sweep.bindings.size() + sweep.operand_count + sweep.extents.size() + sweep.strides.size();
+  static size_t bytes_needed(const Sweep& sweep, const Tiling& tiling) {
+    const size_t words = sweep.bindings.size() + 2 * sweep.operand_count + sweep.extents.size() +
+                         sweep.strides.size() + tiling.dimensions();
     return round_up(sweep.scratch_bytes, 64) + round_up(8 * words, 64);
   }
 
   Worker(Job& job, int index)
       : job_(job),
         sweep_(job.sweep),
-        operands_(sweep_.kernel->program().operands),
+        tiling_(job.tiling),
+        operands_(sweep_.operand_count),
         native_(job.native),
-        scratch_(job.memory + index * bytes_needed(sweep_)),
+        scratch_(job.memory + index * bytes_needed(sweep_, tiling_)),
         staging_(sweep_, scratch_) {
     words_ = reinterpret_cast<uint64_t*>(scratch_ + round_up(sweep_.scratch_bytes, 64));
-    bases_ = words_ + sweep_.bindings.size();
-    extents_ = reinterpret_cast<int64_t*>(bases_ + sweep_.operand_count);
-    strides_ = std::copy(sweep_.extents.begin(), sweep_.extents.end(), extents_);
-    std::copy(sweep_.strides.begin(), sweep_.strides.end(), strides_);
+    staged_bases_ = words_ + sweep_.bindings.size();
+    extents_ = reinterpret_cast<int64_t*>(staged_bases_ + operands_);
+    strides_ = std::ranges::copy(sweep_.extents, extents_).out;
+    units_ = std::ranges::copy(sweep_.strides, strides_).out;
+    corner_ = std::ranges::transform(sweep_.kernel->program().operands, units_, unit_of).out;
+    std::fill_n(corner_, tiling_.dimensions(), 0);
+    for (size_t i = 0; i < operands_; ++i)
+      strides_[i * sweep_.extents.size()] = tiling_.stride(i, tiling_.rows());
     bind(sweep_, job.arguments, words_);
     for (const size_t operand : sweep_.in_scratch)
       words_[operand] += reinterpret_cast<uintptr_t>(scratch_);
   }
 
-  void run_tile(int64_t tile) {
-    const Tiling& tiling = job_.tiling;
-    const int64_t column = tile % tiling.across * tiling.columns;
-    const int64_t row = tile / tiling.across % tiling.down * tiling.rows;
-    extents_[0] = std::min(tiling.rows, sweep_.extents[0] - row);
-    if (sweep_.splits_columns) extents_[1] = std::min(tiling.columns, sweep_.extents[1] - column);
-    move_to(tile / tiling.across / tiling.down, row, column);
-    staging_.copy_in(bases_, extents_, strides_);
-    const kernel::Call call{bases_,         words_ + sweep_.operand_count,
-                            extents_,       strides_,
-                            sweep_.helpers, faults_.values,
-                            job_.hints};
-    if (!native_) native_ = sweep_.kernel->native();
-    faults_.bits |= native_ ? enter(native_, &call) : sweep_.kernel->interpret(call);
-    staging_.copy_out();
-    if (sweep_.stops_early && std::exchange(faults_.bits, 0)) job_.is_settled = true;
+  void run_tiles(int64_t first, int64_t end) {
+    go_to_tile(first);
+    for (run_tile(); ++first < end && !job_.is_settled.load(std::memory_order_relaxed); run_tile())
+      go_to_next_tile();
   }
 
   void report_faults() {
@@ -116,27 +90,62 @@ class Worker {
   }
 
  private:
-  void move_to(int64_t outer, int64_t row, int64_t column) {
-    const size_t axes = sweep_.extents.size(), loops = sweep_.outer_extents.size();
-    const auto advance = [&](const int64_t* strides, size_t pitch, int64_t steps) {
-      for (size_t i = 0; i < operands_.size(); ++i)
-        bases_[i] += static_cast<uint64_t>(steps * strides[i * pitch] * unit_of(operands_[i]));
-    };
-    std::copy_n(words_, operands_.size(), bases_);
-    if (row) advance(&sweep_.strides[0], axes, row);
-    if (column) advance(&sweep_.strides[1], axes, column);
-    for (size_t loop = loops; loop-- > 0; outer /= sweep_.outer_extents[loop])
-      advance(&sweep_.outer_strides[loop], loops, outer % sweep_.outer_extents[loop]);
+  void move(int dimension, int64_t to) {
+    const int64_t steps = to - std::exchange(corner_[dimension], to);
+    for (size_t i = 0; steps != 0 && i < operands_; ++i)
+      words_[i] += static_cast<uint64_t>(steps * tiling_.stride(i, dimension) * units_[i]);
+  }
+
+  void go_to_tile(int64_t tile) {
+    for (int dimension = tiling_.dimensions(); dimension-- > 0;) {
+      const int64_t step = tiling_.extent_of_a_tile(dimension),
+                    count = tile ? ceil_div(tiling_.extent(dimension), step) : 1;
+      move(dimension, tile % count * step);
+      tile /= count;
+    }
+  }
+
+  void go_to_next_tile() {
+    for (int dimension = tiling_.dimensions() - 1;; --dimension) {
+      const int64_t next = corner_[dimension] + tiling_.extent_of_a_tile(dimension);
+      if (next < tiling_.extent(dimension)) return move(dimension, next);
+      move(dimension, 0);
+    }
+  }
+
+  int64_t extent_here(int dimension) const {
+    return std::min(tiling_.extent_of_a_tile(dimension),
+                    tiling_.extent(dimension) - corner_[dimension]);
+  }
+
+  void run_tile() {
+    extents_[0] = extent_here(tiling_.rows());
+    if (sweep_.splits_columns) extents_[1] = extent_here(tiling_.columns());
+    if (sweep_.staged.empty()) return call(words_);
+    std::copy_n(words_, operands_, staged_bases_);
+    staging_.copy_in(staged_bases_, extents_, strides_);
+    call(staged_bases_);
+    staging_.copy_out();
+  }
+
+  void call(const uint64_t* bases) {
+    const kernel::Call call{bases,          words_ + operands_, extents_,  strides_,
+                            sweep_.helpers, faults_.values,     job_.hints};
+    if (!native_) native_ = sweep_.kernel->native();
+    faults_.bits |= native_ ? enter(native_, &call) : sweep_.kernel->interpret(call);
+    if (sweep_.stops_early && std::exchange(faults_.bits, 0)) job_.is_settled = true;
   }
 
   Job& job_;
   const Sweep& sweep_;
-  const std::vector<Operand>& operands_;
+  const Tiling& tiling_;
+  const size_t operands_;
   kernel::Entry native_;
   char* scratch_;
   Staging staging_;
-  uint64_t *words_, *bases_;
-  int64_t *extents_, *strides_;
+  uint64_t *words_, *staged_bases_;  // the bases among the words are those of the present tile
+  int64_t *extents_, *strides_, *units_;
+  int64_t* corner_;  // where the present tile starts, in each dimension
   Faults faults_;
 };
 
@@ -146,42 +155,59 @@ void work(void* context, int index) {
   Worker worker(job, index);
   for (int i = 0; i < job.workers; ++i) {
     Share& share = job.shares[(index + i) % job.workers];
-    for (int64_t tile; !job.is_settled &&
-                       (tile = share.next.fetch_add(1, std::memory_order_relaxed)) < share.end;)
-      worker.run_tile(tile);
+    while (!job.is_settled) {
+      const int64_t first = share.next.fetch_add(job.batch, std::memory_order_relaxed);
+      if (first >= share.end) break;
+      worker.run_tiles(first, std::min(first + job.batch, share.end));
+    }
   }
   worker.report_faults();
 }
 
+int64_t tiles_wanted(const Sweep& sweep, const Means& means, bool is_tall) {
+  int64_t wanted = means.threads * (means.threads == 1 || is_tall ? 1 : tuning::kTilesPerThread);
+  if (sweep.stops_early) wanted = std::max(wanted, tuning::kTilesOfASearch);
+  if (means.native) return wanted;
+  const double chances = sweep.nanoseconds * tuning::kInterpreterSlowdown / tuning::kChangeOverTime;
+  return std::max(wanted, static_cast<int64_t>(std::min(chances, 1e9)));
+}
+
 }  // namespace
 
-bool run_in_tiles(const Sweep& sweep, kernel::Entry native, const uint64_t* arguments,
-                  uint64_t hints, Faults& faults) {
-  const double nanoseconds = sweep.nanoseconds * (native ? 1 : tuning::kInterpreterSlowdown);
-  const int threads = threads_for(nanoseconds);
-  const bool is_tall = native && sweep.has_tall_columns;
-  int64_t wanted = threads == 1 || is_tall ? threads : threads * tuning::kTilesPerThread;
-  if (sweep.stops_early) wanted = std::max(wanted, tuning::kTilesOfASearch);
-  if (!native)
-    wanted = std::max(wanted,
-                      static_cast<int64_t>(std::min(nanoseconds / tuning::kChangeOverTime, 1e9)));
-  const Tiling tiling =
-      choose_tiling(sweep, wanted, is_tall ? tuning::kTallColumnGrain : tuning::kColumnGrain);
-  const int workers = static_cast<int>(std::min<int64_t>(threads, tiling.count));
+bool run_in_tiles(const Sweep& sweep, const Means& means, const uint64_t* arguments, uint64_t hints,
+                  Faults& faults) {
+  if (sweep.is_one_call) {
+    call_once(sweep, arguments, hints, faults, [&](const kernel::Call* call) {
+      return means.native ? enter(means.native, call) : sweep.kernel->interpret(*call);
+    });
+    return means.native != nullptr;
+  }
+  const bool is_tall = means.native && sweep.has_tall_columns;
+  const int64_t wanted = tiles_wanted(sweep, means, is_tall);
+  const Tiling tiling(sweep, means.variant, wanted,
+                      is_tall ? tuning::kTallColumnGrain : tuning::kColumnGrain);
+  const int workers = static_cast<int>(std::min<int64_t>(means.threads, tiling.count()));
 
-  const Buffer memory(workers * (sizeof(Share) + Worker::bytes_needed(sweep)));
+  const Buffer memory(workers * (sizeof(Share) + Worker::bytes_needed(sweep, tiling)));
   auto* shares = reinterpret_cast<Share*>(memory.data());
-  const int64_t each = ceil_div(tiling.count, workers);
+  const int64_t each = ceil_div(tiling.count(), workers);
   for (int i = 0; i < workers; ++i)
-    new (shares + i) Share{{i * each}, std::min((i + 1) * each, tiling.count)};
-  Job job{sweep,  arguments, hints,  native,
-          tiling, workers,   shares, memory.data() + workers * sizeof(Share),
-          faults};
+    new (shares + i) Share{{i * each}, std::min((i + 1) * each, tiling.count())};
+  Job job{.sweep = sweep,
+          .tiling = tiling,
+          .arguments = arguments,
+          .hints = hints,
+          .native = means.native,
+          .workers = workers,
+          .batch = workers == 1 ? each : ceil_div(each, tuning::kBatchesPerThread),
+          .shares = shares,
+          .memory = memory.data() + workers * sizeof(Share),
+          .faults = faults};
   if (workers == 1)
     work(&job, 0);
   else
     run_workers(workers, work, &job);
-  return native || (tiling.count > 1 && sweep.kernel->native());
+  return means.native || (tiling.count() > 1 && sweep.kernel->native());
 }
 
 }  // namespace sinter::runtime

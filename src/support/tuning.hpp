@@ -96,6 +96,10 @@ inline constexpr int64_t kMostSeparateLoads = 4;
 /// Borders get loops of their own if each result takes at least this many guarded loads, and the
 /// kernel as many as the second number, which repays their planning and compiling.
 inline constexpr double kGuardsWorthPeeling = 3, kAllGuardsWorthPeeling = 200'000;
+/// So do those of a kernel of up to this many terms, if its rows have the second length or its
+/// guarded load could then be transposed in tiles.
+inline constexpr size_t kTermsOfAPaddedCopy = 8;
+inline constexpr int64_t kLongPaddedRow = 128;
 /// What is left of a row should still fill a vector.
 inline constexpr int64_t kShortestPeeledRow = 8;
 
@@ -113,6 +117,8 @@ inline constexpr int64_t kFewestRowsInAStrip = 8;
 
 /// What a lane costs, against a contiguous load, if it takes a shuffle, a gather or a scatter.
 inline constexpr double kShuffleCost = 3, kGatherCost = 32, kScatterCost = 128;
+/// The same for a scatter within a row, whose lines stay in the cache.
+inline constexpr double kNearScatterCost = 64;
 /// Up to these lengths, transposing a row costs less than folding its lanes: if it is read once,
 /// and if it goes into kSeveralResults. There must be kFewestTurnedRows to fill the lanes.
 inline constexpr int64_t kLongestTurnedRow = 31, kLongestSharedTurnedRow = 64;
@@ -125,6 +131,8 @@ inline constexpr int64_t kLongestTurnedScan = 2048;
 /// The states of more sequences than this go to the first-level cache, so that each step reads its
 /// memory in order.
 inline constexpr int64_t kMostLanesInRegisters = 128;
+/// The totals of up to this many columns stay in registers too.
+inline constexpr int64_t kMostColumnsInRegisters = 64;
 /// A step is one kernel up to this many terms. Without vectors, replaying is quicker from the
 /// second number on.
 inline constexpr double kMostTermsOfAStep = 1536, kMostTermsOfAScalarStep = 1024;
@@ -210,6 +218,8 @@ inline constexpr double kWorkHiddenByDivider = 1.5;
 inline constexpr int kMaxUnrolledLanes = 64;
 /// A scatter's update is four instructions, and the loop around it three.
 inline constexpr int kUpdatesPerTrip = 8;
+/// A masked load waits for any masked store nearby, which takes longer than this many updates.
+inline constexpr int kMostLanesUpdatedSingly = 4;
 
 // ---- Stores in native code ----
 
@@ -260,6 +270,11 @@ inline constexpr size_t kInterpreterWorkspaceBytes = 64 << 10;
 /// In a tight loop each vector goes through all steps by itself, so with more, ordinary commands
 /// are quicker.
 inline constexpr int kMaxTightLoopVectors = 2;
+/// A vector loop of up to this many lanes takes several rows in a block. A scatter of consecutive
+/// lanes then goes lane by lane, and so it gains only up to the second number.
+inline constexpr int64_t kMaxFoldedLanes = 128, kMaxFoldedScatterLanes = 16;
+/// Fewer rows than this do not repay copying them to and from registers.
+inline constexpr int64_t kFewestFoldedRows = 4;
 /// A transpose that reads more rows at once runs out of registers and of cache ways.
 inline constexpr int kMaxTransposeTileRows = 16;
 
@@ -279,8 +294,37 @@ inline constexpr int64_t kTilesOfASearch = 256;
 inline constexpr int64_t kColumnGrain = 256, kTallColumnGrain = 64, kStagedRowGrain = 64;
 /// The interpreter's time against that of native code, and how often it looks for the latter.
 inline constexpr double kInterpreterSlowdown = 2.5, kChangeOverTime = 500'000;
-/// The last-level cache of a host that does not tell.
-inline constexpr int64_t kUsualCacheBytes = 16 << 20;
+/// A thread takes its tiles in this many batches.
+inline constexpr int64_t kBatchesPerThread = 32;
+/// If a call's rows have fewer bytes than the first number, a strip of an outer loop takes their
+/// place. A strip has up to the second number, with all that lies within it.
+inline constexpr double kBytesWorthACall = 2048, kRowStripBytes = 16 << 10;
+
+// ---- Variants of a launch, and trying them (runtime/tuner.hpp); times are in nanoseconds ----
+
+/// The caches of a host that does not tell.
+inline constexpr int64_t kUsualOwnCacheBytes = 1 << 20, kUsualSharedCacheBytes = 16 << 20;
+/// No core's own cache is smaller, so launches below this need not ask for its size.
+inline constexpr double kFewestPrefetchedBytes = 256 << 10;
+/// Data beyond this share of the last-level cache leaves it before it is read again, since other
+/// cores and other data have the rest.
+inline constexpr double kStreamingShare = 0.75;
+/// From this share on it may, so that streaming stores are tried.
+inline constexpr double kTriedStreamingShare = 0.5;
+/// Low and narrow tiles have this many times fewer rows or columns.
+inline constexpr int64_t kTileShrinking = 4;
+/// Finding the variant of a shorter launch would cost more than a hundredth of it.
+inline constexpr double kLeastTunedTime = 8000;
+/// Rivals may lose this share of a kernel's time. A duel waits until the second share of one
+/// launch has been saved up.
+inline constexpr double kShareForTrials = 0.05, kStakeOfADuel = 0.15;
+/// A rival must take at most the first share of the time. With the second, it has lost at once.
+inline constexpr int kRoundsOfADuel = 3;
+inline constexpr double kWinningTime = 0.97, kHopelessLag = 1.5;
+/// A duel is given up if its shape does not come again within this many launches.
+inline constexpr int kMostLaunchesPassedOver = 64;
+/// A kernel is tried anew when it has run this long, and then at this many times as long each time.
+inline constexpr double kRestAfterATrial = 2e9, kGrowthOfRests = 4;
 
 // ---- Products in register tiles ----
 
@@ -322,6 +366,9 @@ inline constexpr int kMostConvertingRows = 2;
 /// BLAS gets products with this many multiplications, if no side is shorter than the second number.
 inline constexpr double kFewestBlasTerms = 1 << 29;
 inline constexpr int64_t kShortestBlasSide = 512;
+/// A symmetric product goes in strips of this many columns, each of which packs its rows anew. With
+/// fewer terms than the second number, computing an element is as quick as copying it.
+inline constexpr int64_t kSymmetricStripColumns = 192, kFewestSymmetricTerms = 32;
 /// A held product of this many terms is stored whatever its size. So BLAS, whose bits depend on
 /// how it is called, computes none twice.
 inline constexpr double kTermsWorthStoring = 256;

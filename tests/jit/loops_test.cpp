@@ -129,7 +129,7 @@ TEST_P(EveryIsa, StreamingChangesNoResultAtAnyAlignment) {
   const Native native(program, GetParam());
   for (int columns = 1024; columns < 1058; columns += 3) {
     Launch launch = launch_of(program, columns);
-    launch.hints = kStreaming;
+    launch.hints = kBypassCache | kPrefetch | kSeveralPages;
     ASSERT_TRUE(native.agrees(Trial(launch)));
   }
 }

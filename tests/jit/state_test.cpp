@@ -97,7 +97,7 @@ TEST(Scatters, ReadLoadedIndicesAndValuesFromTheirOperands) {
 TEST(Scatters, AddConsecutiveLanesInVectors) {
   const std::string assembly = assembly_of(row_scatter(Combine::Sum, Type::F32, 1), Isa::X86V3);
   EXPECT_GT(occurrences(assembly, "vaddps"), 0);
-  EXPECT_EQ(occurrences(assembly, "vaddss"), 0);
+  EXPECT_EQ(occurrences(assembly, "vaddss"), 1) << "for a row's last few lanes";
 }
 
 }  // namespace

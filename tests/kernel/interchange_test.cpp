@@ -48,7 +48,7 @@ TEST(Interchange, KeepsEveryKindOfRunningResult) {
     }
 }
 
-TEST(Interchange, LeavesAShortInnermostRunInRegisters) {
+TEST(Interchange, MovesEveryLevelOfABlockedSum) {
   const Program program = elementwise([](Sketch& s) {
     Builder& b = s.builder;
     const Value rows = b.extent(Sketch::kRows),
@@ -61,7 +61,7 @@ TEST(Interchange, LeavesAShortInnermostRunInRegisters) {
     s.output(b.total(whole));
   });
   const Program moved = after_interchange(program);
-  EXPECT_EQ(outline_of(moved), "loop(vector() strips(vector(loop())) vector())");
+  EXPECT_EQ(outline_of(moved), "loop(vector() strips(vector() loop(vector()) vector()) vector())");
   EXPECT_TRUE(has_same_results(moved, launch_of(program, kColumns, kRows), kColumns));
 }
 

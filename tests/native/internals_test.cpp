@@ -123,6 +123,7 @@ TEST(Formats, NoticeEveryCutAndEveryFlippedByte) {
       {encode(CacheEntry{"build", program, code}), [](ByteSpan b) { parse_cache_entry(b); }},
       {encode(Bundle{1, "0.1.0", {{program, {code}}}, {image}}),
        [](ByteSpan b) { parse_bundle(b); }},
+      {encode(ChoiceNote{5, 300}), [](ByteSpan b) { parse_choice_note(b); }},
       {encode_heat_note(1000), [](ByteSpan b) { parse_heat_note(b); }}};
   for (const auto& [whole, parse] : cases) {
     EXPECT_NO_THROW(parse(whole));

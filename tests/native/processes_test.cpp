@@ -59,6 +59,10 @@ TEST_F(Tiers, TheInterpreterNeverRunsNativeCode) {
   EXPECT_EQ(probe("small 1", "SINTER_BACKEND=interpreter")["native"], 0);
 }
 
+TEST_F(Tiers, AThreadThatWasAloneIsJoinedByOthers) {
+  for (int run = 0; run < 10; ++run) EXPECT_EQ(probe("newcomers").status, 0);
+}
+
 TEST_F(Tiers, AnUnknownBackendIsAnError) {
   EXPECT_THAT(probe("small 1", "SINTER_BACKEND=fast"),
               Ends(1, "SINTER_BACKEND: 'fast' is unknown; use auto, jit"));

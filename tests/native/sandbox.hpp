@@ -48,11 +48,11 @@ class Sandbox : public ::testing::Test {
   }
   ~Sandbox() override { fs::remove_all(root); }
 
-  /// Runs a line of shell in `root`, with the cache in ./cache and no other setting of ours.
+  /// Runs a line of shell in `root`, with the cache in ./cache, no tuning and no other setting.
   Outcome shell(const std::string& line) const {
     const std::string script = format(
         "cd '{}'; unset $(env | grep -o '^SINTER_[A-Z_]*') XDG_CACHE_HOME; "
-        "export SINTER_CACHE_DIR=cache; exec 2>&1; {}",
+        "export SINTER_CACHE_DIR=cache SINTER_TUNE=off; exec 2>&1; {}",
         root.string(), line);
     std::FILE* pipe = popen(script.c_str(), "r");
     std::string output;

@@ -42,7 +42,7 @@ class Generator {
     favourites_[0] = favourites_[1] = random_.one_of({Type::F32, Type::F64, favourites_[2]});
     fill_loop(builder_.begin_loop(0, index(0), builder_.extent(0)), 0);
     launch_.program = builder_.finish();
-    launch_.hints = random_.below(2) * kStreaming | (launch_.aliases.empty() ? 0 : kInPlace);
+    launch_.hints = (random_.below(32) & ~kInPlace) | (launch_.aliases.empty() ? 0 : kInPlace);
     return std::move(launch_);
   }
 

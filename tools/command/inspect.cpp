@@ -10,15 +10,20 @@
 #include "kernel/serialize.hpp"
 #include "native/build_id.hpp"
 #include "native/bundles.hpp"
+#include "native/choices.hpp"
 #include "native/compiler.hpp"
+#include "native/host.hpp"
 #include "native/policy.hpp"
 #include "native/process.hpp"
 #include "problem/text.hpp"
+#include "runtime/tuner.hpp"
 
 namespace sinter::command {
 namespace {
 
 using namespace native;
+
+constexpr size_t kMostChoicesShown = 20;
 
 std::string describe_release() {
   return format("{} (code generator {}, build {})", kRelease, kernel::kGeneratorVersion, kBuildId);
@@ -28,6 +33,31 @@ std::string describe_cpu() {
   if (active_isa() == hardware_isa()) return isa_name(active_isa());
   return format("{} (by SINTER_CPU; the host is {})", isa_name(active_isa()),
                 isa_name(hardware_isa()));
+}
+
+std::string describe_caches() {
+  return format("{} for a core, and {} at the last level", size_text(host_caches().own),
+                size_text(host_caches().shared));
+}
+
+std::string describe_choice(const Launches& launches, const ChoiceNote& note) {
+  return format("{}  under {}{}, {}: {}", launches.kernel,
+                size_text(uint64_t{1} << std::min<int>(launches.size, 63)),
+                launches.in_place ? " in place" : "", counted(launches.threads, "thread"),
+                runtime::names_of(note.chosen));
+}
+
+std::string describe_tuning() {
+  const auto [is_on, forced] = runtime::tuner_settings();
+  const std::string start = forced ? ", from " + runtime::names_of(forced) : "";
+  if (!is_on) return format("off{} (by SINTER_TUNE)", start);
+  if (backend() == Backend::Precompiled) return format("off{} (the backend is precompiled)", start);
+  const auto choices = saved_choices();
+  std::string text =
+      format("on{}; {} saved for this kind of machine", start, counted(choices.size(), "choice"));
+  for (size_t i = 0; i < std::min(choices.size(), kMostChoicesShown); ++i)
+    text += "\n              " + describe_choice(choices[i].first, choices[i].second);
+  return text;
 }
 
 std::string describe_backend() { return name_of(backend()); }
@@ -107,10 +137,12 @@ void list_problems(const Catalog& catalog) {
 void info() {
   print_row("sinter", describe_release);
   print_row("CPU", describe_cpu);
+  print_row("CPU caches", describe_caches);
   print_row("backend", describe_backend);
   print_row("JIT", describe_jit);
   print_row("disk cache", describe_cache);
   print_row("bundle", describe_bundle);
+  print_row("tuning", describe_tuning);
 }
 
 void list(const ListOptions& options) {

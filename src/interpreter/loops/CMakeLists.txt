@@ -26,8 +26,3 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   sinter_loops(x86_v3 -march=x86-64-v3)
   sinter_loops(x86_v4 -march=x86-64-v4 -mprefer-vector-width=512)
 endif()
-
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-  # Keeps the accumulators in registers.
-  set_source_files_properties(reduce.cpp PROPERTIES COMPILE_OPTIONS -fpeel-loops)
-endif()

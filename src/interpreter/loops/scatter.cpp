@@ -1,5 +1,6 @@
 // Combining values into memory, in the order of the lanes.
 #include "interpreter/loops/combine.hpp"
+#include "interpreter/loops/rows.hpp"
 
 namespace sinter::interpreter::SINTER_LEVEL {
 namespace {
@@ -21,11 +22,14 @@ template <class Op, class T>
 [[gnu::flatten]] const Command* scatter(const Command* command, Frame& frame) {
   T* to = lanes_in<T>(frame, command->in[0]);
   const auto update = [](T& element, T value) { element = Op::apply(element, value); };
-  if (command->detail) {
+  if (command->out) {
     const T* values = lanes_in<T>(frame, command->in[2]);
     const int64_t* offsets = lanes_in<int64_t>(frame, command->in[3]);
-    const int64_t count = frame.count, stride = value_in<int64_t>(frame, command->in[1]);
-    for (int64_t i = 0; i < count; ++i) update(to[i * stride + offsets[i]], values[i]);
+    const Rows rows = Rows::of(*command, frame).joined();
+    rows.for_each([&](int64_t first, int64_t place) {
+      for (int64_t i = first; i < first + rows.lanes; ++i, place += rows.stride)
+        update(to[place + offsets[i]], values[i]);
+    });
   } else {
     update(*to, value_in<T>(frame, command->in[2]));
   }

@@ -24,8 +24,6 @@ void find_row_loops(const IndexedProgram& program, Id loop, Id vector_loop,
   for (const Id inner : program.held_by(loop, Prim::Loop)) {
     // The planner puts the program's own rows inside only where that spares work.
     if (program.code[inner].slot == 0 || !walks_down_rows(program, inner, vector_loop)) continue;
-    // The innermost of several Loops is a short run, whose totals are better off in registers.
-    if (loop != vector_loop && program.held_by(inner, Prim::Loop).empty()) continue;
     found.push_back(inner);
     find_row_loops(program, inner, vector_loop, found);
   }

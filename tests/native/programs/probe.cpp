@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <bit>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
@@ -85,6 +86,19 @@ void run_survey() {
   eval(average, Tensor(x - average));
 }
 
+// Launches that have every knob to turn, often enough for duels. It prints a hash of all their
+// bits.
+void print_digest() {
+  manual_seed(1);
+  const Tensor a = randn({1100, 1300}).eval(), b = randn({1300, 1100}).eval();
+  uint32_t digest = 0;
+  for (int round = 0; round < 12; ++round)
+    for (const Tensor& y : {Tensor(a * 3 + b.t()), sum(a * b.t(), 0), sum(a * a, 1), sum(a * a)})
+      for (const float value : y.to_vector<float>())
+        digest = digest * 31 + std::bit_cast<uint32_t>(value);
+  std::printf("digest=%u\n", digest / 2);
+}
+
 std::string read_file(const std::string& path) {
   std::string text;
   std::FILE* file = std::fopen(path.c_str(), "r");
@@ -110,6 +124,21 @@ void report() {
 void run_on_threads(int id) {
   std::vector<std::jthread> threads;
   while (threads.size() < 8) threads.emplace_back(run, id, 100, 1);
+}
+
+// The first thread is counting references without locked instructions as the others join in.
+void share_with_newcomers() {
+  const Tensor x = filled(4);
+  const auto work = [&] {
+    for (int i = 0; i < 20'000; ++i) require((x[i % 4] * 2).numel() == 1, "wrong size");
+  };
+  {
+    const std::jthread second(work), third(work);
+    work();
+  }
+  const Tensor before = x + 1;
+  x.zero_();
+  require(sum(before).item<float>() == 8.5f, "wrong value");
 }
 
 // The child goes on with the steps, and the parent only passes on how it ended.
@@ -181,6 +210,8 @@ const struct Step {
     {"hot", 1, [](Arguments a) { run_hot(number(a[0])); }},
     {"matrix", 2, [](Arguments a) { run_on_matrix(number(a[0]), number(a[1])); }},
     {"survey", 0, [](Arguments) { run_survey(); }},
+    {"digest", 0, [](Arguments) { print_digest(); }},
+    {"newcomers", 0, [](Arguments) { share_with_newcomers(); }},
     {"threads", 1, [](Arguments a) { run_on_threads(number(a[0])); }},
     {"scalars", 0, [](Arguments) { vary_scalars(); }},
     {"static", 0, [](Arguments) { computes_last.x = filled(1 << 16); }},

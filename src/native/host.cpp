@@ -1,0 +1,55 @@
+#include "native/host.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "native/disk.hpp"
+#include "native/key.hpp"
+#include "native/process.hpp"
+#include "support/tuning.hpp"
+
+namespace sinter::native {
+namespace {
+
+// Empty if there is no such file.
+std::string first_word_of(const std::string& path) {
+  std::string word;
+  std::ifstream(path) >> word;
+  return word;
+}
+
+struct HostCaches {
+  Caches caches =
+      caches_in(format("/sys/devices/system/cpu/cpu{}/cache", std::max(sched_getcpu(), 0)));
+};
+
+struct HostKind {
+  uint64_t hash = checksum(as_bytes(format("{} {} {}", host_caches().own, host_caches().shared,
+                                           first_word_of("/sys/devices/system/cpu/modalias"))));
+};
+
+}  // namespace
+
+Caches caches_in(const std::string& folder) {
+  Caches caches{tuning::kUsualOwnCacheBytes, tuning::kUsualSharedCacheBytes};
+  for (int index = 0;; ++index) {
+    const auto field = [&](const char* name) {
+      return first_word_of(format("{}/index{}/{}", folder, index, name));
+    };
+    const std::string level = field("level");
+    if (level.empty()) return caches;
+    const auto size =
+        static_cast<int64_t>(level == "1" ? 0 : parse_size(field("size")).value_or(0));
+    if (size <= 0) continue;
+    if (level == "2") caches.own = size;
+    caches.shared = size;
+  }
+}
+
+const Caches& host_caches() { return the<HostCaches>().caches; }
+
+uint64_t host_kind() { return the<HostKind>().hash; }
+
+}  // namespace sinter::native

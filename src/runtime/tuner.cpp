@@ -1,0 +1,182 @@
+#include "runtime/tuner.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <ranges>
+
+#include "native/choices.hpp"
+#include "native/host.hpp"
+#include "native/process.hpp"
+#include "profile/span.hpp"
+#include "runtime/threads.hpp"
+#include "runtime/tiles.hpp"
+#include "runtime/trial.hpp"
+#include "support/check.hpp"
+#include "support/log.hpp"
+#include "support/per_thread.hpp"
+#include "support/recent.hpp"
+
+namespace sinter::runtime {
+namespace {
+
+using enum Option;
+using native::Launches;
+
+// The options that could matter to a launch, and the rule's choice among them.
+struct Range {
+  Options open = 0;
+  Variant start;
+};
+
+// Rows that are read again and again do not count, nor do further views of one array.
+bool has_several_inputs(const Sweep& sweep) {
+  const std::vector<kernel::Operand>& operands = sweep.kernel->program().operands;
+  int first = 0;
+  for (size_t i = 0; i < operands.size(); ++i) {
+    const bool moves = sweep.extents[0] == 1 || sweep.strides[i * sweep.extents.size()] != 0;
+    if (operands[i].role != kernel::Operand::Role::Input || !moves) continue;
+    if (first && sweep.bindings[i].argument != first) return true;
+    first = sweep.bindings[i].argument;
+  }
+  return false;
+}
+
+bool has_short_rows(const Sweep& sweep) {
+  return sweep.splits_columns && sweep.extents[1] < tuning::kNarrowPrefetchRowLanes;
+}
+
+// Streaming stores can make a kernel quicker at the cost of the next, which its own time does not
+// show. So they are open only to data that would leave the cache anyway. Several inputs are several
+// streams for the hardware to prefetch, and one alone gains by being made into several.
+Range range_by_size(const Sweep& sweep, bool is_native, bool in_place) {
+  Range range{options(PrefetchedStores, PlainStores), {}};
+  if (sweep.bytes <= tuning::kFewestPrefetchedBytes) return range;
+  const native::Caches& caches = native::host_caches();
+  if (sweep.bytes <= static_cast<double>(caches.own)) return range;
+  range.open |= knob_of(NoPrefetch);
+  const double share = sweep.bytes / static_cast<double>(caches.shared);
+  if (share > tuning::kTriedStreamingShare && !in_place) range.open |= options(StreamingStores);
+  if (share > tuning::kStreamingShare)
+    range.start = range.start.with(
+        (range.open & options(StreamingStores)) |
+        options(is_native && has_several_inputs(sweep) ? NoPrefetch : PrefetchPages));
+  if (is_native && has_short_rows(sweep)) range.start = range.start.with(options(PrefetchAhead));
+  return range;
+}
+
+Range range_of(const Sweep& sweep, bool is_native, int threads, bool in_place) {
+  Range range = range_by_size(sweep, is_native, in_place);
+  if (std::ranges::count(sweep.staged, 0, &StagedOperand::across)) range.open |= knob_of(LowTiles);
+  if (threads > 1) range.open |= options(AllThreads, OneThread);
+  if (threads > 2) range.open |= options(HalfTheThreads);
+  range.start = range.start.with(range.open & tuner_settings().forced);
+  return range;
+}
+
+uint64_t shape_of(const Sweep& sweep) {
+  uint64_t hash = 0;
+  for (const auto* numbers : {&sweep.extents, &sweep.outer_extents, &sweep.strides})
+    for (const int64_t number : *numbers) hash = mix(hash * 0x9e3779b97f4a7c15, number);
+  return hash;
+}
+
+// Fewer threads may have won only since another program had the CPUs, so they must win again.
+Trial first_trial(const Launches& launches, const Range& range) {
+  const std::optional<native::ChoiceNote> note =
+      tuner_settings().forced ? std::nullopt : native::recall_choice(launches);
+  if (!note) return {range.start, range.open};
+  return {range.start.with(note->chosen & range.open), range.open,
+          note->tried & ~options(AllThreads)};
+}
+
+// Each thread has its own, so that a launch takes no lock.
+Trial& trial_of(const Launches& launches, const Range& range) {
+  struct Entry {
+    Launches launches;
+    Options open;
+    Trial trial;
+  };
+  auto& recent = PerThread<Recent<Entry, 256>>::mine();
+  const uint64_t hash = mix(launches.kernel.low, launches.size);
+  Entry* entry = recent.find(
+      hash, [&](const Entry& e) { return e.launches == launches && e.open == range.open; });
+  if (entry) return entry->trial;
+  return recent
+      .insert(hash,
+              std::make_unique<Entry>(Entry{launches, range.open, first_trial(launches, range)}))
+      .trial;
+}
+
+// While the trial rests, the estimate will do.
+template <class Run>
+double time_of(const Trial& trial, const Sweep& sweep, Run run) {
+  if (trial.is_settled()) return run(), sweep.nanoseconds;
+  const native::Clock::time_point start = native::Clock::now();
+  run();
+  return std::chrono::duration<double, std::nano>(native::Clock::now() - start).count();
+}
+
+void keep_outcome(const Launches& launches, const Trial& trial, Options open) {
+  native::remember_choice(launches, {trial.best().chosen() & open, trial.tried()});
+  if (trial.is_settled() && is_logging())
+    log_event("kernel {}: tuned to {}", launches.kernel, names_of(trial.best().chosen() & open));
+}
+
+void tell_profile(Variant variant, Options open) {
+  if (profile::is_on()) profile::Span::remark(names_of(variant.chosen() & open));
+}
+
+struct FromEnvironment {
+  TunerSettings settings = TunerSettings::parse(native::environment("SINTER_TUNE"));
+};
+
+}  // namespace
+
+TunerSettings TunerSettings::parse(std::string_view text) {
+  TunerSettings settings;
+  for (const auto piece : std::views::split(text, ',')) {
+    const std::string_view word(piece.begin(), piece.end());
+    if (const std::optional<Option> option = option_named(word)) {
+      settings.forced = (settings.forced & ~knob_of(*option)) | options(*option);
+      continue;
+    }
+    settings.is_on = word == "on" || word == "1";
+    SINTER_CHECK(settings.is_on || word == "off" || word == "0", ValueError,
+                 "SINTER_TUNE: '{}' is unknown; use on, off, or some of {}", word,
+                 names_of(~Options{0}));
+  }
+  return settings;
+}
+
+const TunerSettings& tuner_settings() { return native::the<FromEnvironment>().settings; }
+
+bool run_tuned(const Sweep& sweep, kernel::Entry native, const uint64_t* arguments, uint64_t hints,
+               Faults& faults) {
+  const double estimate = sweep.nanoseconds * (native ? 1 : tuning::kInterpreterSlowdown);
+  const int threads = sweep.is_one_call ? 1 : threads_for(estimate);
+  const auto run = [&](Variant variant) {
+    return run_in_tiles(sweep, {native, variant.threads_of(threads), variant}, arguments,
+                        hints | variant.hints(), faults);
+  };
+  if (sweep.nanoseconds < tuning::kLeastTunedTime) return run({});
+  const bool in_place = hints & kernel::kInPlace;
+  const Range range = range_of(sweep, native, threads, in_place);
+  if (!native) return run(range.start);
+  if (!tuner_settings().is_on || native::settled_policy().backend == Backend::Precompiled) {
+    tell_profile(range.start, range.open);
+    return run(range.start);
+  }
+
+  const Launches launches{
+      sweep.kernel->key(),
+      static_cast<uint8_t>(std::bit_width(static_cast<uint64_t>(std::min(sweep.bytes, 0x1p62)))),
+      in_place, static_cast<uint16_t>(threads)};
+  Trial& trial = trial_of(launches, range);
+  const uint64_t shape = shape_of(sweep);
+  if (trial.record(shape, time_of(trial, sweep, [&] { run(trial.next(shape)); })))
+    keep_outcome(launches, trial, range.open);
+  tell_profile(trial.best(), range.open);
+  return true;
+}
+
+}  // namespace sinter::runtime

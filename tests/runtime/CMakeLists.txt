@@ -1,0 +1,1 @@
+sinter_test(runtime sinter_test_support)
