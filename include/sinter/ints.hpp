@@ -51,7 +51,14 @@ class SINTER_API IntList {
   IntList(const List& items) {
     for (const auto n : items) push_back(static_cast<int64_t>(n));
   }
-  IntList(const IntList& other);
+  IntList(const IntList& other) {
+    if (other.size_ > kInline) {
+      *this = other;
+      return;
+    }
+    size_ = other.size_;
+    __builtin_memcpy(inline_, other.items_, sizeof inline_);
+  }
   IntList& operator=(const IntList& other);
   ~IntList() {
     if (items_ != inline_) delete[] items_;
@@ -76,7 +83,10 @@ class SINTER_API IntList {
     items_[size_++] = n;
   }
   void insert(size_t position, int64_t n);
-  void erase(size_t position);
+  void erase(size_t position) {
+    int64_t later = items_[--size_];
+    for (size_t i = size_; i-- > position;) std::swap(later, items_[i]);
+  }
 
   friend bool operator==(const IntList& a, const IntList& b) { return detail::same_integers(a, b); }
 

@@ -29,6 +29,7 @@ namespace detail {
 
 struct Access;
 class FirstIndex;
+struct Metadata;
 struct Origin;
 
 /// Says that a `View` is a copy, and of what if it can be written back.
@@ -230,6 +231,7 @@ class SINTER_API TensorLike {
 
  private:
   friend struct detail::Access;
+  friend struct detail::Metadata;
 
   const void* readable(std::optional<DType> expected) const;
   size_t count_to_read() const;

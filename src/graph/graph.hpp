@@ -10,10 +10,23 @@
 #include "kernel/program.hpp"
 #include "rules/layout.hpp"
 
+/// What a tensor or an expression says of itself, with no check and no call.
+struct sinter::detail::Metadata {
+  static bool is_expression(const TensorLike& t) { return t.steps_ != nullptr; }
+  static const Layout* layout(const TensorLike& t) { return t.layout_; }
+  static DType dtype(const TensorLike& t) { return t.dtype_; }
+};
+
 namespace sinter::graph {
 
+[[noreturn]] void fail_as_undefined(const char* op);
+
 /// Throws, naming `op`, if `t` is not defined.
-const Layout& layout_of(const char* op, const TensorLike& t);
+inline const Layout& layout_of(const char* op, const TensorLike& t) {
+  if (!t.defined()) [[unlikely]]
+    fail_as_undefined(op);
+  return *detail::Metadata::layout(t);
+}
 
 /// The elements of `t`'s dtype that its storage holds.
 int64_t storage_size(const Tensor& t);
@@ -46,8 +59,11 @@ Tensor borrow(Borrowed memory, LayoutRef layout, DType dtype);
 /// storage's start. `dtype` is the base's own or that of a complex base's parts.
 Tensor alias(const Tensor& base, LayoutRef layout, int64_t offset, DType dtype);
 
-/// The same for a view that shows only elements of `base`, which may be an expression.
-Tensor view_of(const TensorLike& base, LayoutRef layout, int64_t offset, DType dtype);
+/// An alias that takes the place of `base`, from the storage's start and in its own dtype.
+Tensor with_other_layout(Tensor&& base, LayoutRef layout);
+
+/// An alias that shows only elements of `base`, which may be an expression.
+View view_of(const TensorLike& base, const Layout& layout, int64_t offset, DType dtype);
 
 /// Call before making an alias that may show other elements of the storage than `base` does.
 void ready_whole_storage(const Tensor& base);

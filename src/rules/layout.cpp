@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/allocator.hpp"
 #include "support/check.hpp"
 #include "support/per_thread.hpp"
 #include "support/recent.hpp"
@@ -9,18 +10,7 @@
 namespace sinter {
 namespace {
 
-uint64_t hash_of(const IntList& sizes, const int64_t* strides) {
-  uint64_t hash = sizes.size();
-  for (size_t dim = 0; dim < sizes.size(); ++dim) hash = mix(mix(hash, sizes[dim]), strides[dim]);
-  return hash;
-}
-
-bool matches(const Layout& layout, const IntList& sizes, const int64_t* strides) {
-  if (layout.rank() != sizes.size()) return false;
-  for (size_t dim = 0; dim < sizes.size(); ++dim)
-    if (layout.sizes[dim] != sizes[dim] || layout.strides[dim] != strides[dim]) return false;
-  return true;
-}
+using Layouts = Recent<const Layout, 1024, LayoutRef>;
 
 // Sizes of 0 count as 1 against the limit, since the strides of the other dimensions still grow.
 int64_t count_elements(const char* op, const IntList& sizes) {
@@ -69,7 +59,7 @@ bool is_dense(const Layout& layout) {
 }
 
 LayoutRef create(const char* op, const IntList& sizes, const int64_t* strides) {
-  auto* layout = new Layout;
+  auto* layout = new (runtime::allocate(sizeof(Layout))) Layout;
   LayoutRef owner = LayoutRef::adopt(layout);
   layout->sizes = sizes;
   for (size_t dim = 0; dim < sizes.size(); ++dim) layout->strides.push_back(strides[dim]);
@@ -82,12 +72,24 @@ LayoutRef create(const char* op, const IntList& sizes, const int64_t* strides) {
   return owner;
 }
 
-LayoutRef shared_layout(const char* op, const IntList& sizes, const int64_t* strides) {
-  auto& recent = PerThread<Recent<const Layout, 1024, LayoutRef>>::mine();
-  const uint64_t hash = hash_of(sizes, strides);
-  const Layout* found =
-      recent.find(hash, [&](const Layout& layout) { return matches(layout, sizes, strides); });
-  return LayoutRef(found ? found : &recent.insert(hash, create(op, sizes, strides)));
+[[gnu::noinline]] LayoutRef add_layout(const char* op, const IntList& sizes, const int64_t* strides,
+                                       uint64_t hash) {
+  return LayoutRef(&PerThread<Layouts>::mine().insert(hash, create(op, sizes, strides)));
+}
+
+[[gnu::always_inline]] inline LayoutRef shared_layout(const char* op, const IntList& list,
+                                                      const int64_t* strides) {
+  const size_t rank = list.size();
+  const int64_t* const sizes = list.data();
+  uint64_t hash = rank;
+  for (size_t dim = 0; dim < rank; ++dim) hash = mix(mix(hash, sizes[dim]), strides[dim]);
+  const Layout* found = PerThread<Layouts>::mine().find(hash, [&](const Layout& layout) {
+    if (layout.rank() != rank) return false;
+    for (size_t dim = 0; dim < rank; ++dim)
+      if (layout.sizes[dim] != sizes[dim] || layout.strides[dim] != strides[dim]) return false;
+    return true;
+  });
+  return found ? LayoutRef(found) : add_layout(op, list, strides, hash);
 }
 
 void check_rank(const char* op, size_t rank) {
@@ -97,9 +99,13 @@ void check_rank(const char* op, size_t rank) {
 
 }  // namespace
 
-void detail::destroy(const Layout* layout) { delete layout; }
+void detail::destroy(const Layout* layout) {
+  layout->~Layout();
+  runtime::deallocate(const_cast<Layout*>(layout), sizeof(Layout));
+}
 
-LayoutRef make_layout(const char* op, const IntList& sizes, const IntList& strides) {
+[[gnu::flatten]] LayoutRef make_layout(const char* op, const IntList& sizes,
+                                       const IntList& strides) {
   check_rank(op, sizes.size());
   SINTER_CHECK(sizes.size() == strides.size(), ShapeError,
                "{}: sizes {} and strides {} differ in length", op, sizes, strides);
@@ -107,7 +113,7 @@ LayoutRef make_layout(const char* op, const IntList& sizes, const IntList& strid
 }
 
 // A product that overflows wraps here, and `create` then refuses the sizes.
-LayoutRef make_layout(const char* op, const IntList& sizes) {
+[[gnu::flatten]] LayoutRef make_layout(const char* op, const IntList& sizes) {
   check_rank(op, sizes.size());
   int64_t strides[kMaxRank];
   uint64_t stride = 1;

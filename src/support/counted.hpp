@@ -5,28 +5,19 @@
 #include <cstdint>
 #include <utility>
 
-#if __has_include(<sys/single_threaded.h>)
-#include <sys/single_threaded.h>
-#endif
+#include "support/alone.hpp"
 
 namespace sinter {
 
-/// True until the process starts its second thread. A locked instruction costs as much as a
-/// small kernel, so until then counts do without, as those of std::shared_ptr do.
-inline bool single_threaded() {
-#if __has_include(<sys/single_threaded.h>)
-  // Beside a locked instruction a jump costs nothing, so the other way gets the straight path.
-  return __builtin_expect(__libc_single_threaded != 0, 1);
-#else
-  return false;
-#endif
+/// `fetch_add`, as a call. Counts are changed in so many places that each should be short.
+[[gnu::noinline]] inline int64_t add_among_threads(std::atomic<int64_t>& count,
+                                                   int64_t change) noexcept {
+  return fetch_add(count, change);
 }
 
-/// Adds to `count` and returns the value it had.
-template <class T>
-T fetch_add(std::atomic<T>& count, std::type_identity_t<T> change) {
-  if (!single_threaded()) return count.fetch_add(change, std::memory_order_acq_rel);
-  const T before = count.load(std::memory_order_relaxed);
+[[gnu::always_inline]] inline int64_t add_to_count(std::atomic<int64_t>& count, int64_t change) {
+  if (!single_threaded()) return add_among_threads(count, change);
+  const int64_t before = count.load(std::memory_order_relaxed);
   count.store(before + change, std::memory_order_relaxed);
   return before;
 }
@@ -35,9 +26,9 @@ T fetch_add(std::atomic<T>& count, std::type_identity_t<T> change) {
 struct Counted {
   mutable std::atomic<int64_t> references{1};
 
-  void retain() const { fetch_add(references, 1); }
+  void retain() const { add_to_count(references, 1); }
   /// Whether that was the last reference.
-  bool drop() const { return fetch_add(references, -1) == 1; }
+  bool drop() const { return add_to_count(references, -1) == 1; }
 };
 
 /// Shares a `Counted`. The last reference calls `destroy(T*)`, found by the type's namespace.

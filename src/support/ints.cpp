@@ -3,10 +3,6 @@
 
 namespace sinter {
 
-IntList::IntList(const IntList& other) {
-  for (const int64_t n : other) push_back(n);
-}
-
 IntList& IntList::operator=(const IntList& other) {
   if (this == &other) return *this;
   size_ = 0;
@@ -23,11 +19,6 @@ IntList IntList::filled(size_t count, int64_t value) {
 void IntList::insert(size_t position, int64_t n) {
   push_back(n);
   std::rotate(begin() + position, end() - 1, end());
-}
-
-void IntList::erase(size_t position) {
-  std::copy(begin() + position + 1, end(), begin() + position);
-  --size_;
 }
 
 void IntList::grow() {

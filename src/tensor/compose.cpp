@@ -29,12 +29,12 @@ Tensor move_dim(const Tensor& x, size_t from, size_t to) {
 
 Tensor row_major(const char* op, TensorArg x, DType dtype) {
   const Layout& layout = graph::layout_of(op, *x);
-  if (layout.contiguous && x->dtype() == dtype) return Tensor(std::move(x));
+  if (layout.contiguous && Metadata::dtype(*x) == dtype) return Tensor(std::move(x));
   return graph::copy(std::move(x), make_layout(op, layout.sizes), dtype);
 }
 
 Tensor reshape_result(const char* op, TensorArg result, const IntList& sizes, DType dtype) {
-  return graph::alias(row_major(op, std::move(result), dtype), make_layout(op, sizes), 0, dtype);
+  return graph::with_other_layout(row_major(op, std::move(result), dtype), make_layout(op, sizes));
 }
 
 DType common_dtype(const char* op, std::span<const TensorOrScalar> operands) {

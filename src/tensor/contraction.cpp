@@ -1,10 +1,11 @@
 #include "tensor/contraction.hpp"
 
 #include <algorithm>
-#include <sinter/structure.hpp>
+#include <sinter/factories.hpp>
 
 #include "rules/promotion.hpp"
 #include "support/check.hpp"
+#include "support/per_thread.hpp"
 #include "tensor/compose.hpp"
 
 namespace sinter::detail {
@@ -44,14 +45,30 @@ LayoutRef layout_of_parts(const char* op, const Layout& layout, const IntList& l
   return make_layout(op, sizes, strides);
 }
 
-// The smaller factor becomes a real matrix of 2 x 2 for each element.
+Tensor parts_of(const char* op, const Tensor& z, const IntList& last, int64_t first = 0) {
+  return graph::alias(z, layout_of_parts(op, graph::layout_of(op, z), last),
+                      2 * z.storage_offset() + first, rules::real_dtype(z.dtype()));
+}
+
+// A matrix of 2 x 2 for each element, which multiplies a row of parts as the element would.
+Tensor rotations_of(const char* op, const Tensor& z) {
+  struct Pattern {
+    Tensor diagonal = tensor(std::vector{true, false, false, true}).view({2, 2});
+    Tensor signs = tensor(std::vector<int8_t>{0, 1, -1, 0}).view({2, 2});
+  };
+  const Pattern& pattern = PerThread<Pattern>::mine();
+  const Tensor re = parts_of(op, z, {1, 1}), im = parts_of(op, z, {1, 1}, 1);
+  IntList sizes = z.sizes();
+  for (int added = 0; added < 2; ++added) sizes.push_back(2);
+  return graph::copy(where(pattern.diagonal, re, im * pattern.signs), make_layout(op, sizes),
+                     re.dtype());
+}
+
+// The smaller factor becomes real matrices.
 Tensor contract_complex(const char* op, Tensor a, Tensor b, uint64_t dims, const LayoutRef& layout,
                         MatmulMode mode) {
   if (a.numel() < b.numel()) std::swap(a, b);
-  const Tensor pairs = graph::alias(a, layout_of_parts(op, graph::layout_of(op, a), {2, 1}),
-                                    2 * a.storage_offset(), rules::real_dtype(a.dtype()));
-  const Tensor re = real(b), im = imag(b);
-  const Tensor rotations = stack({stack({re, -im}, -1), stack({im, re}, -1)}, -1);
+  const Tensor pairs = parts_of(op, a, {2, 1}), rotations = rotations_of(op, b);
   const Tensor parts = contract(op, pairs, rotations, dims | uint64_t{1} << layout->rank(),
                                 layout_of_parts(op, *layout, {1, 2}), mode)
                            .squeeze(-2);
@@ -61,19 +78,32 @@ Tensor contract_complex(const char* op, Tensor a, Tensor b, uint64_t dims, const
 }  // namespace
 
 DType dtype_of_factors(const char* op, const TensorLike& a, const TensorLike& b) {
-  SINTER_CHECK(a.dtype() == b.dtype(), TypeError,
-               "{}: the factors are {} and {}; convert them to one dtype with to()", op, a.dtype(),
+  const DType dtype = a.dtype();
+  SINTER_CHECK(dtype == b.dtype(), TypeError,
+               "{}: the factors are {} and {}; convert them to one dtype with to()", op, dtype,
                b.dtype());
-  SINTER_CHECK(a.dtype() != DType::Bool, TypeError,
+  SINTER_CHECK(dtype != DType::Bool, TypeError,
                "{}: does not take Bool; convert with to(DType::Int32)", op);
-  return a.dtype();
+  return dtype;
+}
+
+Tensor sum_of_products(TensorArg a, TensorArg b, uint64_t dims) {
+  const DType wide = rules::widened_dtype(Metadata::dtype(*a));
+  const auto widened = [&](TensorArg x) {
+    return Metadata::dtype(*x) == wide ? Tensor(std::move(x)) : Tensor(std::move(x)).to(wide);
+  };
+  const Tensor products = [&]() -> Tensor {
+    const Tensor left = widened(std::move(a)), right = widened(std::move(b));
+    return left * right;
+  }();
+  return graph::reduce(products, kernel::Combine::Sum, dims);
 }
 
 Tensor contract(const char* op, Tensor a, Tensor b, uint64_t dims, LayoutRef layout,
                 MatmulMode mode) {
   const DType wide = rules::widened_dtype(a.dtype()), summed = summed_dtype(a.dtype());
   if (!reuses_elements(a, b)) {
-    const Tensor sums = graph::reduce(a.to(wide) * b.to(wide), kernel::Combine::Sum, dims);
+    const Tensor sums = sum_of_products(std::move(a), std::move(b), dims);
     return layout->contiguous ? sums : graph::copy(sums, std::move(layout), wide);
   }
   if (is_complex(wide)) return contract_complex(op, std::move(a), std::move(b), dims, layout, mode);

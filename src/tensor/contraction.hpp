@@ -22,4 +22,7 @@ DType dtype_of_factors(const char* op, const TensorLike& a, const TensorLike& b)
 Tensor contract(const char* op, Tensor a, Tensor b, uint64_t dims, LayoutRef layout,
                 MatmulMode mode = MatmulMode::Reproducible);
 
+/// What `contract` does with factors of equal sizes: a plain sum, whose result is row-major.
+Tensor sum_of_products(TensorArg a, TensorArg b, uint64_t dims);
+
 }  // namespace sinter::detail

@@ -8,7 +8,9 @@ namespace {
 using detail::Op;
 
 const Tensor& write_back(const char* op, const Tensor& self, TensorLike&& result) {
-  SINTER_CHECK(can_cast(result.dtype(), self.dtype()), TypeError,
+  SINTER_CHECK(detail::Metadata::dtype(result) == detail::Metadata::dtype(self) ||
+                   can_cast(result.dtype(), self.dtype()),
+               TypeError,
                "{}: the result is {}, which cannot be written to a tensor of {}; use the op that "
                "returns a new tensor, or convert with to() first",
                op, result.dtype(), self.dtype());
@@ -16,7 +18,16 @@ const Tensor& write_back(const char* op, const Tensor& self, TensorLike&& result
   return self;
 }
 
+// Named tensors have a quicker way into an expression than any operand has.
+Expression<3> of_tensors(Op op, const Tensor& self, const Tensor other) {
+  return detail::apply(op, self, other);
+}
+
 const Tensor& update(const char* name, Op op, const Tensor& self, TensorOrScalar&& other) {
+  if (!other.is_number() && !detail::Metadata::is_expression(*other) && &*other != &self) {
+    Expression<3> result = of_tensors(op, self, Tensor(std::move(other)));
+    return write_back(name, self, std::move(result));
+  }
   return write_back(name, self, detail::apply(op, self, std::move(other)));
 }
 

@@ -29,8 +29,8 @@ size_t dims_left_whole(const Geometry& source, std::span<const TensorIndex> item
 
 }  // namespace
 
-BasicIndexing apply_basic_indices(const char* op, const TensorLike& source,
-                                  std::span<const TensorIndex> items) {
+[[gnu::flatten]] BasicIndexing apply_basic_indices(const char* op, const TensorLike& source,
+                                                   std::span<const TensorIndex> items) {
   Geometry result(op, source);
   const size_t whole = dims_left_whole(result, items);
   std::vector<PlacedIndex> tensors;
@@ -48,7 +48,9 @@ BasicIndexing apply_basic_indices(const char* op, const TensorLike& source,
     switch (item.kind) {
       case Kind::Integer: result.select(dim, item.integer, source_dim++); break;
       case Kind::Slice:
-        result.slice(dim, item.slice.start, item.slice.end, item.slice.step);
+        result.slice(dim,
+                     {op, result.sizes[dim], item.slice.start, item.slice.end, item.slice.step},
+                     item.slice.step);
         keep(1);
         break;
       case Kind::None: insert(); break;

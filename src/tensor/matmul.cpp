@@ -42,14 +42,13 @@ Tensor as_factor(const Tensor& x, size_t rank, bool is_left) {
 Tensor dot(TensorArg a, TensorArg b) {
   check_vectors("dot", *a, *b);
   const DType dtype = detail::dtype_of_factors("dot", *a, *b);
-  SINTER_CHECK(a->numel() == b->numel(), ShapeError,
-               "dot: the vectors have {} and {} elements; they need as many", a->numel(),
-               b->numel());
-  if (a->numel() == 0) return graph::with_fault_of(zeros({}, dtype), {a, b});
+  const int64_t count = a->numel();
+  SINTER_CHECK(count == b->numel(), ShapeError,
+               "dot: the vectors have {} and {} elements; they need as many", count, b->numel());
+  if (count == 0) return graph::with_fault_of(zeros({}, dtype), {a, b});
   return detail::compose([&] {
-    Tensor sum = detail::contract("dot", Tensor(std::move(a)), Tensor(std::move(b)), 1,
-                                  make_layout("dot", 1));
-    return detail::reshape_result("dot", std::move(sum), {}, dtype);
+    return detail::reshape_result("dot", detail::sum_of_products(std::move(a), std::move(b), 1), {},
+                                  dtype);
   });
 }
 

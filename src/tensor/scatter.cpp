@@ -55,7 +55,7 @@ Tensor corner_of(const char* op, const Tensor& source, const IntList& sizes) {
                "and none may be smaller",
                op, sizes, source.sizes());
   if (sizes == source.sizes()) return source;
-  return graph::view_of(source, make_layout(op, sizes, source.strides()), source.storage_offset(),
+  return graph::view_of(source, *make_layout(op, sizes, source.strides()), source.storage_offset(),
                         source.dtype());
 }
 

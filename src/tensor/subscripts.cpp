@@ -1,4 +1,6 @@
 // Indexing as an operator, and writing through the temporary that it returns.
+#include <algorithm>
+
 #include "rules/promotion.hpp"
 #include "support/check.hpp"
 #include "tensor/compose.hpp"
@@ -17,6 +19,9 @@ struct detail::Origin {
 View detail::Statement::index(const TensorLike& source, const TensorIndex* first,
                               size_t count) const {
   const std::span items(first, count);
+  if (!Metadata::is_expression(source) &&
+      std::ranges::count(items, TensorIndex::Kind::Tensor, &TensorIndex::kind) == 0)
+    return apply_basic_indices("index", source, items).view;
   const graph::Composite composite;
   BasicIndexing indexing = apply_indices("index", source, items);
   if (indexing.tensors.empty()) return View(composite.finish(std::move(indexing.view)));

@@ -6,11 +6,13 @@
 #include "rules/dims.hpp"
 #include "rules/promotion.hpp"
 #include "tensor/geometry.hpp"
+#include "tensor/recent_views.hpp"
 
 namespace sinter {
 namespace {
 
 using detail::Geometry;
+using Cut = detail::RecentViews::Cut;
 using rules::wrap_dim;
 
 // `count` views of `size` along `dim`, of which the last may be shorter.
@@ -34,6 +36,29 @@ View part(const char* op, const TensorLike& x, int64_t which) {
   return result.view(rules::real_dtype(x.dtype()));
 }
 
+// `change` does to a Geometry what `cut` stands for.
+template <class Change>
+View cut_view(const char* op, const TensorLike& base, const Cut& cut, int64_t offset,
+              Change change) {
+  const Layout& layout =
+      detail::RecentViews::find(*detail::Metadata::layout(base), cut, [op, &base, change] {
+        Geometry result(op, base);
+        change(result);
+        return result.layout();
+      });
+  return graph::view_of(base, layout, offset, detail::Metadata::dtype(base));
+}
+
+[[gnu::always_inline]] inline View selected(const char* op, const TensorLike& base, int64_t dim,
+                                            int64_t index) {
+  const Layout& layout = graph::layout_of(op, base);
+  const auto at = static_cast<uint32_t>(detail::existing_dim(op, dim, layout.rank()));
+  const int64_t offset = detail::skipped(op, base.storage_offset(), layout.strides[at],
+                                         detail::wrap_index(op, index, layout.sizes[at], at));
+  return cut_view(op, base, {Cut::Kind::Select, at}, offset,
+                  [at](Geometry& result) { result.erase_dim(at); });
+}
+
 }  // namespace
 
 View TensorLike::permute(const IntList& dims) const {
@@ -53,15 +78,16 @@ View TensorLike::permute(const IntList& dims) const {
   return result.view();
 }
 
-View TensorLike::transpose(int64_t a, int64_t b) const {
-  Geometry result("transpose", *this);
-  const size_t i = wrap_dim("transpose", a, result.rank());
-  const size_t k = wrap_dim("transpose", b, result.rank());
-  if (i != k) {
+[[gnu::flatten]] View TensorLike::transpose(int64_t a, int64_t b) const {
+  const char* op = "transpose";
+  const size_t rank = graph::layout_of(op, *this).rank();
+  const auto i = static_cast<uint32_t>(wrap_dim(op, a, rank)),
+             k = static_cast<uint32_t>(wrap_dim(op, b, rank));
+  return cut_view(op, *this, {Cut::Kind::Transpose, i, k}, storage_offset(), [=](Geometry& result) {
+    if (i == k) return;
     std::swap(result.sizes[i], result.sizes[k]);
     std::swap(result.strides[i], result.strides[k]);
-  }
-  return result.view();
+  });
 }
 
 View TensorLike::t() const {
@@ -72,23 +98,23 @@ View TensorLike::t() const {
   return transpose(0, -1);
 }
 
-View TensorLike::slice(int64_t dim, std::optional<int64_t> start, std::optional<int64_t> end,
-                       int64_t step) const {
-  Geometry result("slice", *this);
-  result.slice(result.existing_dim(dim), start, end, step);
-  return result.view();
+[[gnu::flatten]] View TensorLike::slice(int64_t dim, std::optional<int64_t> start,
+                                        std::optional<int64_t> end, int64_t step) const {
+  const char* op = "slice";
+  const Layout& layout = graph::layout_of(op, *this);
+  const auto at = static_cast<uint32_t>(detail::existing_dim(op, dim, layout.rank()));
+  const detail::Sliced taken(op, layout.sizes[at], start, end, step);
+  return cut_view(op, *this, {Cut::Kind::Slice, at, taken.count, step},
+                  detail::skipped(op, storage_offset(), layout.strides[at], taken.first),
+                  [=](Geometry& result) { result.slice(at, taken, step); });
 }
 
-View TensorLike::select(int64_t dim, int64_t index) const {
-  Geometry result("select", *this);
-  result.select(result.existing_dim(dim), index);
-  return result.view();
+[[gnu::flatten]] View TensorLike::select(int64_t dim, int64_t index) const {
+  return selected("select", *this, dim, index);
 }
 
-View TensorLike::operator[](int64_t index) const {
-  Geometry result("operator[]", *this);
-  result.select(result.existing_dim(0), index);
-  return result.view();
+[[gnu::flatten]] View TensorLike::operator[](int64_t index) const {
+  return selected("operator[]", *this, 0, index);
 }
 
 View TensorLike::narrow(int64_t dim, int64_t start, int64_t length) const {

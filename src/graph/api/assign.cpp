@@ -41,7 +41,7 @@ Write make_write(const char* op, Body& destination, TensorOrScalar&& source) {
 }
 
 // A tensor's handle keeps its values from changing, so its step needs no counted token.
-bool copy_by_shortcut(Body& destination, const TensorOrScalar& source) {
+bool copy_by_shortcut(Body& destination, TensorOrScalar& source) {
   Step only;
   if (source.is_number())
     put_number(only, source.number(), destination.dtype);
@@ -49,7 +49,12 @@ bool copy_by_shortcut(Body& destination, const TensorOrScalar& source) {
     put_leaf(only, {&Access::body(*source), version_in(Access::body(*source).state)});
   else
     return false;
-  return write_by_shortcut(destination, {&only, 1}, false);
+  const bool ends = !source.is_number() && Access::is_expiring(source) &&
+                    Access::body(*source).storage->is_pending();
+  if (!write_by_shortcut(destination, {&only, 1}, ends ? Fate::TensorEnds : Fate::LivesOn))
+    return false;
+  if (ends) const Tensor spent(std::move(source));
+  return true;
 }
 
 [[gnu::noinline]] void write_otherwise(const char* op, const Tensor& tensor,
@@ -103,7 +108,8 @@ void write(const char* op, const Tensor& destination, TensorOrScalar&& source) {
   const bool is_usual = destination.defined() && !source.is_number() &&
                         Access::is_expression(*source) && source->defined();
   if (!is_usual || !write_by_shortcut(Access::body(destination), Access::steps(*source),
-                                      Access::is_expiring(source))) [[unlikely]]
+                                      Access::is_expiring(source) ? Fate::ExpressionEnds
+                                                                  : Fate::LivesOn)) [[unlikely]]
     write_otherwise(op, destination, std::move(source));
 }
 

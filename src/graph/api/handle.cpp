@@ -16,6 +16,16 @@ size_t dim_of(const char* op, const Layout& layout, int64_t dim) {
   return rules::wrap_dim(op, dim, layout.rank());
 }
 
+[[gnu::noinline]] void take_value_of_expression(Tensor& tensor, TensorArg&& value) {
+  const Layout& layout = layout_of("Tensor", *value);
+  const DType dtype = Access::dtype(*value);
+  graph::NodeRef node = graph::map_node("evaluate", std::move(value), LayoutRef(&layout), dtype);
+  const bool reads_exposed = node->reads_exposed;
+  Tensor result = graph::pending_tensor(std::move(node));
+  if (reads_exposed) result = graph::hand_over(std::move(result));
+  result.swap(tensor);
+}
+
 }  // namespace
 
 Tensor::Tensor(const Tensor& other) noexcept : ElementwiseMethods(other) {
@@ -25,20 +35,20 @@ Tensor::Tensor(const Tensor& other) noexcept : ElementwiseMethods(other) {
 Tensor::Tensor(TensorArg value) {
   const TensorLike& source = *value;
   if (Access::is_expression(source)) {
-    if (!source.defined()) layout_of("Tensor", source);
-    graph::NodeRef node = graph::map_node("evaluate", std::move(value),
-                                          LayoutRef(Access::layout(source)), Access::dtype(source));
-    const bool reads_exposed = node->reads_exposed;
-    Tensor result = graph::pending_tensor(std::move(node));
-    (reads_exposed ? graph::hand_over(std::move(result)) : std::move(result)).swap(*this);
-  } else if (Access::is_expiring(value)) {
-    swap(const_cast<Tensor&>(static_cast<const Tensor&>(source)));
-  } else {
-    Tensor(static_cast<const Tensor&>(source)).swap(*this);
+    take_value_of_expression(*this, std::move(value));
+    return;
   }
+  layout_ = Access::layout(source);
+  dtype_ = Access::dtype(source);
+  if (!source.defined()) return;
+  body_ = &Access::body(source);
+  if (Access::is_expiring(value))
+    Access::forget_body(const_cast<Tensor&>(static_cast<const Tensor&>(source)));
+  else
+    graph::add_handle(*body_);
 }
 
-void Tensor::release() noexcept { graph::drop_handle(*body_); }
+[[gnu::flatten]] void Tensor::release() noexcept { graph::drop_handle(*body_); }
 
 bool Tensor::is_alias_of(const Tensor& other) const {
   return graph::defined_body("is_alias_of", *this).storage.get() ==

@@ -9,10 +9,7 @@
 
 namespace sinter {
 
-struct detail::Access {
-  static bool is_expression(const TensorLike& t) { return t.steps_ != nullptr; }
-  static const Layout* layout(const TensorLike& t) { return t.layout_; }
-  static DType dtype(const TensorLike& t) { return t.dtype_; }
+struct detail::Access : Metadata {
   /// Of a defined tensor.
   static Body& body(const TensorLike& t) { return *t.body_; }
   static std::span<const Step> steps(const TensorLike& t) { return {t.steps_, t.step_count_}; }
@@ -36,6 +33,12 @@ struct detail::Access {
     t.layout_ = body->layout.get();
     t.dtype_ = body->dtype;
     return t;
+  }
+
+  /// The caller takes over the tensor's handle.
+  static void forget_body(Tensor& t) {
+    t.body_ = nullptr;
+    t.layout_ = nullptr;
   }
 
   /// Puts the value's steps at `out`, with tokens of their own, and returns their end. An expiring

@@ -23,8 +23,9 @@ Tensor whole(Ref<Storage> storage, LayoutRef layout, DType dtype) {
   return Access::adopt(new Body(std::move(storage), std::move(layout), 0, dtype));
 }
 
-bool waits_on_exposed(const Tensor& t) {
-  const NodeRef node = t.defined() ? Access::body(t).storage->pending_node() : NodeRef();
+[[gnu::noinline]] bool waits_on_exposed(const Tensor& t) {
+  if (!t.defined() || !Access::body(t).storage->is_pending()) return false;
+  const NodeRef node = Access::body(t).storage->pending_node();
   return node && node->reads_exposed;
 }
 
@@ -67,12 +68,10 @@ Tensor concatenate_in_groups(std::span<const Tensor> parts, size_t dim, LayoutRe
 
 }  // namespace
 
-const Layout& layout_of(const char* op, const TensorLike& t) {
-  SINTER_CHECK(
-      t.defined(), ValueError,
+void fail_as_undefined(const char* op) {
+  fail<ValueError>(
       "{}: the tensor is undefined (default-constructed or moved from); assign one to it first",
       op);
-  return *Access::layout(t);
 }
 
 int64_t storage_size(const Tensor& t) {
@@ -123,8 +122,18 @@ Tensor borrow(Borrowed memory, LayoutRef layout, DType dtype) {
   return whole(std::move(storage), std::move(layout), dtype);
 }
 
-Tensor alias(const Tensor& base, LayoutRef layout, int64_t offset, DType dtype) {
+[[gnu::flatten]] Tensor alias(const Tensor& base, LayoutRef layout, int64_t offset, DType dtype) {
   return Access::adopt(new Body(Access::body(base).storage, std::move(layout), offset, dtype));
+}
+
+// A body that nothing else knows can still change.
+Tensor with_other_layout(Tensor&& base, LayoutRef layout) {
+  Body& body = Access::body(base);
+  if (body.handles != 1 || body.state != Body::kHeld || body.offset != 0)
+    return alias(base, std::move(layout), 0, body.dtype);
+  body.layout = std::move(layout);
+  Access::forget_body(base);
+  return Access::adopt(&body);
 }
 
 Composite::Composite() { ++composite_depth; }
@@ -143,7 +152,9 @@ void Composite::finish(std::span<const Tensor> results) const {
   evaluate(roots);
 }
 
-Tensor hand_over(Tensor result) { return Composite().finish(std::move(result)); }
+Tensor hand_over(Tensor result) {
+  return composite_depth > 0 ? std::move(result) : Composite().finish(std::move(result));
+}
 
 NodeRef map_node(const char* op, TensorOrScalar&& source, LayoutRef layout, DType dtype) {
   if (Access::is_named_expression(source))
@@ -152,7 +163,8 @@ NodeRef map_node(const char* op, TensorOrScalar&& source, LayoutRef layout, DTyp
   return own_map_node(op, std::move(source), std::move(layout), dtype);
 }
 
-NodeRef own_map_node(const char* op, TensorOrScalar&& source, LayoutRef layout, DType dtype) {
+[[gnu::flatten]] NodeRef own_map_node(const char* op, TensorOrScalar&& source, LayoutRef layout,
+                                      DType dtype) {
   NodeMaker maker(op, {.kind = Kind::Map, .dtype = dtype}, std::move(layout),
                   source.is_number() ? 1 : Access::step_count(*source));
   Step* const first = maker.room();
@@ -164,7 +176,7 @@ NodeRef own_map_node(const char* op, TensorOrScalar&& source, LayoutRef layout, 
   return finish_within_budget(maker);
 }
 
-Tensor pending_tensor(NodeRef node) {
+[[gnu::flatten]] Tensor pending_tensor(NodeRef node) {
   if (node->layout->numel == 0) return empty_result(*node);
   const Node& own = *node;
   Tensor result = Access::adopt(pending_body(std::move(node)));
@@ -188,7 +200,7 @@ Tensor positions(LayoutRef layout) {
                    {});
 }
 
-Tensor reduce(const Tensor& x, kernel::Combine combine, uint64_t dims) {
+[[gnu::flatten]] Tensor reduce(const Tensor& x, kernel::Combine combine, uint64_t dims) {
   IntList sizes = layout_of("reduce", x).sizes;
   for (size_t d = 0; d < sizes.size(); ++d)
     if (dims >> d & 1) sizes[d] = 1;

@@ -54,6 +54,13 @@ Tensor copy_for_view(const TensorLike& expression, const Layout& view, int64_t o
   return copy;
 }
 
+[[gnu::noinline]] View view_of_expression(const TensorLike& base, LayoutRef layout, int64_t offset,
+                                          DType dtype) {
+  const Tensor copy =
+      layout->numel > 0 ? copy_for_view(base, *layout, offset, dtype) : Tensor(base);
+  return View(alias(copy, std::move(layout), offset, dtype));
+}
+
 }  // namespace
 
 bool is_costly(const TensorLike& expression) {
@@ -98,10 +105,12 @@ Ref<Storage> storage_to_evaluate(const Body& body) {
   return value ? value : body.storage;
 }
 
-Tensor view_of(const TensorLike& base, LayoutRef layout, int64_t offset, DType dtype) {
-  const bool may_be_a_part = Access::is_expression(base) && layout->numel > 0;
-  const Tensor copy = may_be_a_part ? copy_for_view(base, *layout, offset, dtype) : Tensor(base);
-  return alias(copy, std::move(layout), offset, dtype);
+[[gnu::flatten]] View view_of(const TensorLike& base, const Layout& layout, int64_t offset,
+                              DType dtype) {
+  if (Access::is_expression(base)) [[unlikely]]
+    return view_of_expression(base, LayoutRef(&layout), offset, dtype);
+  return View(
+      Access::adopt(new Body(Access::body(base).storage, LayoutRef(&layout), offset, dtype)));
 }
 
 void ready_whole_storage(const Tensor& base) { fill_rest(*Access::body(base).storage); }

@@ -45,7 +45,7 @@ class StorageIndex {
         return at & (slots_.size() - 1);
   }
 
-  void grow() {
+  [[gnu::noinline]] void grow() {
     const std::vector<Entry> old = std::exchange(slots_, std::vector<Entry>(4 * slots_.size()));
     for (size_t& slot : used_) {
       const Entry& entry = old[slot];

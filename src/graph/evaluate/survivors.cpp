@@ -21,6 +21,7 @@ const Visit& with_work(Walk& walk, int root) {
     if (visit.work >= 0) continue;
     visit.work = fuse::arithmetic_time(walk.problem(), node);
     visit.work_so_far = visit.work + (node > 0 ? walk.visit(node - 1).work_so_far : 0);
+    visit.has_a_reduction = visit.node->recipe.kind == Kind::Reduce;
     // A product's factors are stored, and so are not computed again with it.
     if (visit.node->recipe.kind == Kind::Contract) {
       visit.holds_a_product = fuse::is_product_worth_storing(walk.problem(), node);
@@ -30,6 +31,7 @@ const Visit& with_work(Walk& walk, int root) {
       if (read.node < 0) return;
       const Visit& inner = walk.visit(read.node);
       visit.work += inner.work;
+      visit.has_a_reduction |= inner.has_a_reduction;
       visit.holds_a_product |=
           inner.holds_a_product && visit.node->layout->numel <= inner.node->layout->numel;
     });
@@ -55,6 +57,9 @@ bool is_too_costly_to_repeat(Walk& walk, int node) {
   if (!visit.outside) return false;
   if (problem::is_result(visit.node->recipe.kind)) return visit.node->recipe.kind == Kind::Last;
   if (walk.has(Kind::Contract) && with_work(walk, node).holds_a_product) return true;
+  if (visit.node->layout->numel == 1 && walk.has(Kind::Reduce) &&
+      with_work(walk, node).has_a_reduction)
+    return true;
   if (visit.node->load.weight.count <= tuning::kWorthKeeping) return false;
   double storing = 0;
   for (int other = node; other < walk.size(); ++other)

@@ -57,7 +57,7 @@ bool Walk::add(const NodeRef& root) {
   return descend();
 }
 
-bool Walk::descend() {
+[[gnu::flatten]] bool Walk::descend() {
   std::vector<Frame>& stack = space_->stack;
   while (!stack.empty()) {
     Frame& frame = stack.back();

@@ -22,8 +22,9 @@ struct Visit {
   bool reads_destination = false;
   /// That of it and all under it, and that of all nodes up to it, once it has been asked for.
   double work = -1, work_so_far = 0;
-  bool holds_a_product =
-      false;  ///< it is as large as one under it that is costly; known with `work`
+  // These two are known with `work`.
+  bool holds_a_product = false;  ///< it is as large as one under it that is costly
+  bool has_a_reduction = false;  ///< in it or under it
   runtime::Buffer buffer{};
   std::exception_ptr fault{};
 };

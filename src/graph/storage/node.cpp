@@ -50,19 +50,17 @@ bool has_indices(const Node& node) {
   return node.recipe.kind == problem::Kind::Lookup || node.recipe.kind == problem::Kind::Scatter;
 }
 
-int weight_of(const Node& node) {
-  int weight = has_indices(node) ? kWeightOfFault : 0;
-  for (const Step& step : node.steps())
-    weight += step.code.can_fault ? kWeightOfFault
-                                  : step.code.op != Op::leaf && step.code.op != Op::number;
-  return std::max(weight, 1);
+bool has_token(std::span<const Step> steps, Token token) {
+  for (const Step& step : steps)
+    if (step.code.op == Op::leaf && step.token.body == token.body &&
+        step.token.version == token.version)
+      return true;
+  return false;
 }
 
 // It has 16 bits for each of the last four nodes, and is never 0.
-uint64_t next_signature(const Node& node) {
-  auto hash = static_cast<uint64_t>(node.recipe.kind);
-  for (const Step& step : node.steps()) hash = mix(hash, static_cast<uint64_t>(step.code.op));
-  return made.signature = made.signature << 16 | hash * 0x9e3779b97f4a7c15 >> 48 | 1;
+uint64_t next_signature(uint64_t hash_of_ops) {
+  return made.signature = made.signature << 16 | hash_of_ops * 0x9e3779b97f4a7c15 >> 48 | 1;
 }
 
 }  // namespace
@@ -86,7 +84,7 @@ Body* Node::cloned_body() const {
 int64_t bytes_under_nodes() { return made.bytes; }
 
 // Releasing a token can end the node under it. That one waits in a list, so a chain takes no stack.
-void destroy(const Node* node) {
+[[gnu::flatten]] void destroy(const Node* node) {
   [[gnu::tls_model("initial-exec")]] static thread_local const Node* dead = nullptr;
   [[gnu::tls_model("initial-exec")]] static thread_local bool burying = false;
   node->next_dead = std::exchange(dead, node);
@@ -110,7 +108,8 @@ void put_number(Step& step, const Scalar& number, DType dtype) {
   if (!is_complex(dtype)) step.bits[1] = ++serial;
 }
 
-NodeMaker::NodeMaker(const char* op, const problem::Recipe& recipe, LayoutRef layout, int capacity)
+[[gnu::flatten]] NodeMaker::NodeMaker(const char* op, const problem::Recipe& recipe,
+                                      LayoutRef layout, int capacity)
     : node_(new(runtime::allocate(allocation_size(capacity))) Node), owner_(NodeRef::adopt(node_)) {
   node_->recipe = recipe;
   node_->layout = std::move(layout);
@@ -123,32 +122,37 @@ void NodeMaker::add_leaf(Body& body) {
   added(1);
 }
 
-NodeRef NodeMaker::finish() {
-  const std::span<const Step> steps = node_->steps();
-  node_->load.depth = 1;
-  node_->own_bytes = kBytesOfANode;
-  int inputs = 0;
-  node_->can_fault = has_indices(*node_);
-  for (auto step = steps.begin(); step != steps.end(); ++step) {
-    node_->can_fault |= step->code.can_fault;
-    const auto is_same = [&](const Step& other) {
-      return other.code.op == Op::leaf && other.token.body == step->token.body &&
-             other.token.version == step->token.version;
-    };
-    if (step->code.op == Op::leaf && std::none_of(steps.begin(), step, is_same))
-      inputs += add_operand(*node_, resolve(step->token));
+[[gnu::flatten]] NodeRef NodeMaker::finish() {
+  Node& node = *node_;
+  const std::span<const Step> steps = node.steps();
+  node.load.depth = 1;
+  node.own_bytes = kBytesOfANode;
+  node.can_fault = has_indices(node);
+  int inputs = 0, weight = node.can_fault ? kWeightOfFault : 0;
+  auto hash = static_cast<uint64_t>(node.recipe.kind);
+  for (size_t i = 0; i < steps.size(); ++i) {
+    const Step& step = steps[i];
+    hash = mix(hash, static_cast<uint64_t>(step.code.op));
+    if (step.code.op == Op::leaf) {
+      if (!has_token(steps.first(i), step.token)) inputs += add_operand(node, resolve(step.token));
+    } else if (step.code.can_fault) {
+      node.can_fault = true;
+      weight += kWeightOfFault;
+    } else {
+      weight += step.code.op != Op::number;
+    }
   }
-  node_->weight = weight_of(*node_);
-  if (node_->levels || node_->recipe.kind >= problem::Kind::State) [[unlikely]] {
-    node_->weight = note_in_trace(*node_, node_->weight);
-    node_->load.depth -= node_->levels != 0;
+  node.weight = std::max(weight, 1);
+  if (node.levels || node.recipe.kind >= problem::Kind::State) [[unlikely]] {
+    node.weight = note_in_trace(node, node.weight);
+    node.load.depth -= node.levels != 0;
   }
-  node_->load.weight.add(node_->weight, made.weight);
-  node_->load.inputs.add(inputs, made.inputs);
-  node_->signature = next_signature(*node_);
-  made.bytes += node_->own_bytes;
-  if (node_->load.source_elements == 0 || node_->recipe.kind == problem::Kind::Stacked)
-    node_->load.source_elements += static_cast<double>(node_->layout->numel);
+  node.load.weight.add(node.weight, made.weight);
+  node.load.inputs.add(inputs, made.inputs);
+  node.signature = next_signature(hash);
+  made.bytes += node.own_bytes;
+  if (node.load.source_elements == 0 || node.recipe.kind == problem::Kind::Stacked)
+    node.load.source_elements += static_cast<double>(node.layout->numel);
   return std::move(owner_);
 }
 

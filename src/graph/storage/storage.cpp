@@ -1,7 +1,5 @@
 #include "graph/storage/storage.hpp"
 
-#include <optional>
-
 #include "graph/storage/node.hpp"
 #include "graph/storage/siblings.hpp"
 #include "graph/storage/summary_list.hpp"
@@ -12,6 +10,13 @@ namespace sinter::graph {
 namespace {
 
 [[gnu::tls_model("initial-exec")]] thread_local int64_t allocated = 0;
+
+[[gnu::noinline]] void unlist(Body& body) {
+  // No one else can reach the list of a storage that has one body.
+  if (body.storage->references.load(std::memory_order_acquire) == 1) return unlist_if_idle(body);
+  const Locked guard(body.storage->lock);
+  unlist_if_idle(body);
+}
 
 }  // namespace
 
@@ -29,7 +34,7 @@ Ref<const Node> Storage::pending_node() {
   return node;
 }
 
-void destroy(Storage* storage) { delete storage; }
+[[gnu::noinline, gnu::flatten]] void destroy(Storage* storage) { delete storage; }
 
 Ref<Storage> try_to_share(Storage* storage) {
   int64_t references = storage->references;
@@ -54,7 +59,7 @@ Ref<Storage> evaluated_storage(int64_t bytes) {
   return storage;
 }
 
-Body* pending_body(Ref<const Node> node) {
+[[gnu::flatten]] Body* pending_body(Ref<const Node> node) {
   const Node& value = *node;
   auto storage = Ref<Storage>::adopt(new Storage(value.bytes()));
   storage->is_open = value.levels != 0;
@@ -80,14 +85,8 @@ int64_t bytes_of(const Layout& layout, DType dtype) {
   return layout.numel == 0 ? 0 : (layout.highest + 1) * element_size(dtype);
 }
 
-void destroy(Body* body) {
-  if (body->state.load(std::memory_order_acquire) & Body::kListed) {
-    // No one else can reach the list of a storage that has one body.
-    std::optional<Locked> guard;
-    if (body->storage->references.load(std::memory_order_acquire) > 1)
-      guard.emplace(body->storage->lock);
-    unlist_if_idle(*body);
-  }
+[[gnu::flatten]] void destroy(Body* body) {
+  if (body->state.load(std::memory_order_acquire) & Body::kListed) unlist(*body);
   delete body;
 }
 

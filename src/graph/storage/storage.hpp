@@ -102,7 +102,8 @@ void destroy(Body* body);
 
 namespace sinter {
 
-/// Immutable but for its counts. It lives while it has handles, tokens or snapshots.
+/// Once shared, it is immutable but for its counts. It lives while it has handles, tokens or
+/// snapshots.
 struct detail::Body : runtime::Pooled {
   Body(Ref<graph::Storage> base, LayoutRef shape, int64_t first, DType type)
       : storage(std::move(base)), layout(std::move(shape)), offset(first), dtype(type) {
@@ -111,7 +112,7 @@ struct detail::Body : runtime::Pooled {
   }
 
   const Ref<graph::Storage> storage;
-  const LayoutRef layout;
+  LayoutRef layout;
   const int64_t offset;
   const DType dtype;
 

@@ -3,7 +3,7 @@
 namespace sinter::graph {
 namespace {
 
-void count_old_token(Token token, int change) {
+[[gnu::noinline]] void count_old_token(Token token, int change) {
   Body& body = *token.body;
   Body* values = nullptr;
   bool was_last = false;
@@ -28,7 +28,7 @@ void note_unheld(Storage& storage) noexcept {
   if (--storage.held_bodies == 0) storage.when_unheld(storage);
 }
 
-void list(Body& body) {
+[[gnu::flatten]] void list(Body& body) {
   Storage& storage = *body.storage;
   const Locked guard(storage.lock);
   if (body.state.load(std::memory_order_relaxed) & Body::kListed) return;
@@ -68,17 +68,15 @@ bool is_shown(Storage& storage, int64_t own_references) {
 
 void count_token_carefully(Token token, int change) {
   Atomic<uint64_t>& state = token.body->state;
-  uint64_t before = state.load(std::memory_order_relaxed);
+  uint64_t before = 0;
   do {
+    before = state.load(std::memory_order_relaxed);
     if (version_in(before) != token.version) return count_old_token(token, change);
-    if (single_threaded()) state.store(before + change, std::memory_order_relaxed);
-  } while (!single_threaded() &&
-           !state.compare_exchange_weak(before, before + change, std::memory_order_acq_rel));
+  } while (!try_to_replace(state, before, before + change));
   if (!((before + change) & Body::kAlive)) destroy(token.body);
 }
 
-Body& resolve(Token token) {
-  if (is_current(token)) return *token.body;
+Body& snapshot_for(Token token) {
   const Locked guard(token.body->storage->lock);
   return *token.body->snapshots->at(token.version).values;
 }

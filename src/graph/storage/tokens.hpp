@@ -53,14 +53,10 @@ void count_token_carefully(Token token, int change);
 /// Adds 1 or -1 to the holders of `token`, unless that takes more than one step.
 [[gnu::always_inline]] inline bool count_token_quickly(Token token, int change) {
   Atomic<uint64_t>& state = token.body->state;
-  uint64_t before = state.load(std::memory_order_relaxed);
-  const uint64_t after = before + change;
+  const uint64_t before = state.load(std::memory_order_relaxed), after = before + change;
   if (version_in(before) != token.version || !(after & Body::kAlive)) [[unlikely]]
     return false;
-  if (!single_threaded())
-    return state.compare_exchange_weak(before, after, std::memory_order_acq_rel);
-  state.store(after, std::memory_order_relaxed);
-  return true;
+  return try_to_replace(state, before, after);
 }
 
 [[gnu::always_inline]] inline void count_token(Token token, int change) {
@@ -74,8 +70,10 @@ inline bool is_current(Token token) {
   return version_in(token.body->state.load()) == token.version;
 }
 
+Body& snapshot_for(Token token);
+
 /// The body that has the token's values now: its own, or a snapshot. To read its memory, ask during
 /// a Flight.
-Body& resolve(Token token);
+inline Body& resolve(Token token) { return is_current(token) ? *token.body : snapshot_for(token); }
 
 }  // namespace sinter::graph

@@ -13,15 +13,19 @@ class Lock {
 class Locked {
  public:
   explicit Locked(Lock& lock) : held_(lock.held_) {
-    const auto take = [this] { return !held_.exchange(true, std::memory_order_acquire); };
-    if (!single_threaded() && !take()) [[unlikely]]
-      wait_until(take);
+    if (!single_threaded()) take();
   }
   ~Locked() { held_.store(false, std::memory_order_release); }
   Locked(const Locked&) = delete;
   Locked& operator=(const Locked&) = delete;
 
  private:
+  [[gnu::noinline]] void take() {
+    wait_until([this] {
+      return !held_.load(std::memory_order_acquire) && try_to_replace(held_, false, true);
+    });
+  }
+
   Section section_;
   Atomic<bool>& held_;
 };

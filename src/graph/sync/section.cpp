@@ -24,6 +24,7 @@ void Section::let_forks_pass(uint64_t doing) {
 // The forking thread is in a section itself only if a signal handler forks.
 void Section::before_fork() {
   ++forks_waiting;
+  if (!single_threaded()) Solitude::is_mine();  // which ends that of any other thread
   const Activity& own = PerThread<Activity>::mine();
   PerThread<Activity>::for_each([&](const Activity& other) {
     wait_until([&] { return &other == &own || other.doing.load() == 0; });

@@ -43,6 +43,8 @@ class Section {
     Activity& activity = PerThread<Activity>::mine();
     if (activity.doing.load(std::memory_order_relaxed)) return;
     mine_ = &activity;
+    mine_->doing.store(doing, std::memory_order_relaxed);
+    if (Solitude::is_mine()) return;
     mine_->doing.exchange(doing);
     if (forks_waiting.load() > 0) [[unlikely]]
       let_forks_pass(doing);

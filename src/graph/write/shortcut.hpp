@@ -1,4 +1,4 @@
-// Writing an expression of evaluated tensors without a graph: its steps find a ready kernel.
+// Writing without a walk of the graph: the source's steps find a ready kernel.
 #pragma once
 
 #include <memory>
@@ -9,11 +9,19 @@
 
 namespace sinter::graph {
 
-/// Returns whether it has done the write. Only writes that have passed all checks are remembered,
-/// so it needs none.
-bool write_by_shortcut(Body& destination, std::span<const Step> steps, bool tokens_expire);
+/// What becomes of a write's source.
+enum class Fate {
+  LivesOn,
+  ExpressionEnds,  ///< and its tokens with it
+  TensorEnds,      ///< its one step has no counted token
+};
 
-/// Notes how the graph has done a write whose problem is one node over evaluated inputs.
-void remember_shortcut(const problem::Problem& problem, std::shared_ptr<const fuse::Plan> plan);
+/// Returns whether it has done the write. Only writes that have passed all checks are remembered,
+/// so it needs none. A source that lives on must have no pending leaves.
+bool write_by_shortcut(Body& destination, std::span<const Step> steps, Fate fate);
+
+/// Notes how the graph has done a write in which all pending nodes ended, if that was one kernel.
+void remember_shortcut(const problem::Problem& problem,
+                       const std::shared_ptr<const fuse::Plan>& plan);
 
 }  // namespace sinter::graph

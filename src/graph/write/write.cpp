@@ -126,7 +126,7 @@ class Attempt {
 
     if (const std::exception_ptr fault = run(walk_, *plan)) std::rethrow_exception(fault);
     for (Heir& heir : heirs_) heir.inherit();
-    if (walk_.size() == 1 && lasting && !scatters(writes_[0])) {
+    if (lasting && has_only_temporaries()) {
       writes_[0].destination->note_address();
       for (const Source& source : walk_.sources()) source.body->note_address();
       remember_shortcut(walk_.problem(), *lasting);
@@ -158,6 +158,12 @@ class Attempt {
     Body* destination_;
     NodeMaker copy_;
   };
+
+  bool has_only_temporaries() {
+    for (int node = 0; node < walk_.size(); ++node)
+      if (walk_.visit(node).survives) return false;
+    return writes_.size() == 1 && !scatters(writes_[0]);
+  }
 
   // Whether snapshots of the operands that overlap a destination out of place are much smaller than
   // a temporary, as those of a row and a column are.

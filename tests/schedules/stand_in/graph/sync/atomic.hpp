@@ -48,6 +48,11 @@ T fetch_add(Atomic<T>& count, std::type_identity_t<T> change) {
   return sinter::fetch_add(count.turn(), change);
 }
 
+template <class T>
+bool try_to_replace(Atomic<T>& word, std::type_identity_t<T> before, std::type_identity_t<T> next) {
+  return word.compare_exchange_strong(before, next);
+}
+
 template <class Condition>
 void wait_until(Condition holds) {
   while (!holds()) test::let_others_run();
