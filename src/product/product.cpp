@@ -6,6 +6,7 @@
 #include "product/blas/product.hpp"
 #include "product/dotted.hpp"
 #include "product/filtered.hpp"
+#include "product/symmetry.hpp"
 #include "product/tiled.hpp"
 #include "runtime/sharing.hpp"
 #include "support/integers.hpp"
@@ -40,6 +41,12 @@ class Jobs {
     }
   }
 
+  /// Leaves out what lies under the diagonal, and under each strip of `width` columns.
+  void stop_at_diagonal(int64_t width) {
+    block_.columns = width;
+    stops_at_diagonal_ = true;
+  }
+
   /// `make_blocks` gives each thread an object like TiledBlocks.
   template <class Make>
   void run(const Places& places, int threads, Make make_blocks) const {
@@ -48,10 +55,13 @@ class Jobs {
       for_each_job([&, down = down(), across = across()](int64_t job) {
         const int64_t block = job % (down * across), matrix = job / (down * across);
         const int64_t chunk = matrix / m_.batch.count();
-        blocks.multiply(moved(places, matrix % m_.batch.count(), chunk),
-                        range_of(block % down, block_.rows, m_.rows.count()),
-                        range_of(block / down, block_.columns, m_.columns.count()),
-                        range_of(chunk, chunk_, m_.terms.count()));
+        const Range columns = range_of(block / down, block_.columns, m_.columns.count());
+        const Range rows =
+            range_of(block % down, block_.rows,
+                     stops_at_diagonal_ ? columns.first + columns.count : m_.rows.count());
+        if (rows.count > 0)
+          blocks.multiply(moved(places, matrix % m_.batch.count(), chunk), rows, columns,
+                          range_of(chunk, chunk_, m_.terms.count()));
       });
     });
   }
@@ -73,9 +83,12 @@ class Jobs {
   const int64_t bytes_;
   Block block_;
   const int64_t chunk_;
+  bool stops_at_diagonal_ = false;
 };
 
-void multiply_chunks(const Product& product, const Matrices& m, const Places& places) {
+// `strip` is 0, or the width of a symmetric product's strips.
+void multiply_chunks(const Product& product, const Matrices& m, const Places& places,
+                     int64_t strip) {
   const int threads = runtime::threads_for(product.nanoseconds);
   const int64_t wanted = threads == 1 ? 1 : tuning::kBlocksPerThread * threads;
   if (product.loops == Loops::Filter) {
@@ -95,6 +108,7 @@ void multiply_chunks(const Product& product, const Matrices& m, const Places& pl
   // A factor that streams from memory is best read in long rows.
   jobs.cut_for(method.tile_terms < problem::kTermsOfAChain ? threads : wanted,
                {tuning::kGroupRows / method.tile_rows * method.tile_rows, method.tile_columns});
+  if (strip) jobs.stop_at_diagonal(strip);
   jobs.run(places, threads, [&] { return TiledBlocks(product.dtype, m, method); });
 }
 
@@ -122,12 +136,12 @@ void add_chunks(const Matrices& m, int64_t chunks, const char* sums, char* out) 
   }
 }
 
-void multiply_in_tiles(const Product& product, const Places& places) {
+void multiply_in_tiles(const Product& product, const Places& places, int64_t strip) {
   const Matrices& m = product.matrices;
   const int64_t chunks = ceil_div(m.terms.count(), kTermsOfAChunk);
-  if (chunks == 1) return multiply_chunks(product, m, places);
+  if (chunks == 1) return multiply_chunks(product, m, places, strip);
   const runtime::Buffer sums(chunks * results_of(m) * element_size(product.dtype));
-  multiply_chunks(product, with_dense_results(m), {places.left, places.right, sums.data()});
+  multiply_chunks(product, with_dense_results(m), {places.left, places.right, sums.data()}, strip);
   const auto add = product.dtype == DType::Float32   ? add_chunks<float, double>
                    : product.dtype == DType::Float64 ? add_chunks<double, double>
                    : product.dtype == DType::Int32   ? add_chunks<uint32_t, uint32_t>
@@ -148,6 +162,18 @@ void multiply_by_blas(const Product& product, const Places& places) {
   });
 }
 
+bool is_fma_emulated(const Product& product) {
+  return interpreter::product_loops(product.dtype, product.dtype)->is_emulated;
+}
+
+int64_t strip_of(const Product& product, const Places& places) {
+  const Matrices& m = product.matrices;
+  if (product.loops != Loops::Tiles || !is_symmetric(m, places)) return 0;
+  const Method method(product.dtype, m);
+  return std::min(method.block.columns,
+                  round_up(tuning::kSymmetricStripColumns, method.tile_columns));
+}
+
 }  // namespace
 
 bool uses_blas(const Product& product) {
@@ -156,8 +182,7 @@ bool uses_blas(const Product& product) {
     return false;
   const int64_t rows = m.rows.count(), columns = m.columns.count(), terms = m.terms.count();
   const double work = static_cast<double>(rows * columns) * static_cast<double>(terms);
-  const bool gains = blas_takes_any_size ||
-                     interpreter::product_loops(product.dtype, product.dtype)->is_emulated ||
+  const bool gains = blas_takes_any_size || is_fma_emulated(product) ||
                      (work >= tuning::kFewestBlasTerms &&
                       std::min({rows, columns, terms}) >= tuning::kShortestBlasSide);
   return gains && blas::available();
@@ -169,10 +194,15 @@ bool run(const Product& product, const uint64_t* arguments) {
   };
   const Matrices& m = product.matrices;
   const Places places{address(m.left.address), address(m.right.address), address(product.out)};
-  const bool by_blas = uses_blas(product);
-  if (by_blas) count(Counter::LibraryCalls);
-  (by_blas ? multiply_by_blas : multiply_in_tiles)(product, places);
-  return by_blas;
+  const int64_t strip = strip_of(product, places);
+  if ((!strip || is_fma_emulated(product)) && uses_blas(product)) {
+    count(Counter::LibraryCalls);
+    multiply_by_blas(product, places);
+    return true;
+  }
+  multiply_in_tiles(product, places, strip);
+  if (strip) mirror(m, element_size(product.dtype), strip, places.out);
+  return false;
 }
 
 }  // namespace sinter::product

@@ -48,7 +48,7 @@ void seal(Product& product);
 /// Where a test has set it, BLAS gets small products too.
 inline bool blas_takes_any_size = false;
 
-/// Whether `run` would call BLAS. Asking may load that.
+/// Whether `run` would call BLAS, unless it finds the product symmetric. Asking may load BLAS.
 bool uses_blas(const Product& product);
 
 /// Returns whether it called BLAS, which it counts.

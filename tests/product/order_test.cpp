@@ -74,6 +74,18 @@ TEST_P(ProductOrder, HoldsForWeightsThatAreConvertedOnTheWay) {
       }
 }
 
+TEST_P(ProductOrder, HoldsForAMatrixTimesItsOwnTranspose) {
+  for (const DType dtype : {DType::Float32, DType::Float64})
+    for (const Tensor& a : {noise({40, 401}, dtype), Tensor(noise({401, 40}, dtype).t())})
+      for (const int threads : {1, 3}) {
+        set_num_threads(threads);
+        EXPECT_TRUE(has_bits_of(matmul(a.t(), a, kReproducible), stated_product(a.t(), a)));
+        const Tensor twice = stack({a, a * 2}).eval();
+        EXPECT_TRUE(has_bits_of(matmul(twice.transpose(1, 2), twice, kReproducible)[1],
+                                stated_product(twice[1].t(), twice[1])));
+      }
+}
+
 TEST_P(ProductOrder, EachMatrixOfABatchHasItsOwnBits) {
   for (const int64_t side : {3, 8, 20}) {
     const Tensor a = noise({2, 3, side, side}), b = noise({3, side, side}).transpose(1, 2);
