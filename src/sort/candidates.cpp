@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <span>
+#include <utility>
 
 #include "sort/keys.hpp"
 #include "sort/vectors.hpp"
@@ -68,9 +69,13 @@ Bounds thin_out(const Bits* elements, size_t start, size_t end, Keys<Bits> keys,
                 const Columns& columns, runtime::PooledVector<Candidate>& found) {
   find_minima({elements + start, end - start}, keys, columns.minima<Bits>());
   const Bits limit = limit_of<Bits>(columns.minima<Bits>(), wanted);
-  const std::span chosen = choose(columns, limit);
+  std::span chosen = choose(columns, limit);
   Extremes<Bits> extremes;
+  bool has_enough_ties = false;
   for (size_t line = start, at_limit = 0; line < end; line += columns.width) {
+    // With many ties, nearly all columns reach the limit, and only the first few of those count.
+    if (at_limit >= wanted && !std::exchange(has_enough_ties, true))
+      chosen = limit == 0 ? chosen.first(0) : choose(columns, static_cast<Bits>(limit - 1));
     for (const size_t column : chosen) {
       if (line + column >= end) break;
       const Bits key = keys(elements[line + column]);
