@@ -1,5 +1,6 @@
 // The Emitter's function, memory and control flow.
 #include <llvm/IR/Dominators.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
@@ -57,6 +58,16 @@ void Emitter::finish(const Value& result) {
   state_->ir.CreateRet(result.parts[0]);
   llvm::DominatorTree dominators(*state_->function);
   llvm::PromoteMemToReg(state_->variables, dominators);
+}
+
+Value Emitter::hidden_constant(uint32_t bits) {
+  llvm::BasicBlock& entry = current_block()->getParent()->getEntryBlock();
+  llvm::IRBuilder<> ir(&entry, entry.getFirstInsertionPt());
+  auto* type = llvm::FunctionType::get(ir.getInt32Ty(), {ir.getInt32Ty()}, false);
+  llvm::CallInst* same =
+      ir.CreateCall(llvm::InlineAsm::get(type, "", "=r,0", false), ir.getInt32(bits));
+  same->setDoesNotAccessMemory();
+  return {this, Type::U32, {}, {same}};
 }
 
 Value Emitter::table(std::span<const std::byte> bytes) {

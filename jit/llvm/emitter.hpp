@@ -80,6 +80,8 @@ class Emitter {
   void finish(const Value& result);
 
   Value constant(Type type, uint64_t bits);
+  /// A U32 whose bits LLVM cannot see, and so cannot rewrite its uses for.
+  Value hidden_constant(uint32_t bits);
   /// One vector.
   Value constants(Type type, std::span<const uint64_t> bits);
   /// The address of read-only bytes.

@@ -128,6 +128,41 @@ Value from_pixels(const Value& pixels, const Place& place) {
   return emitter.reinterpret(words, place.type);
 }
 
+// Of an odd number of channels, each has one element in each lane of the vectors that hold them.
+// So blends can sort them into a vector each, which one permutation puts in order. That beats the
+// n - 1 permutations that LLVM takes for a channel.
+bool is_parted_by_blends(const Place& place) {
+  const Emitter& emitter = emitter_of(place);
+  return emitter.target.is_avx512() && size_of(place.type) >= 4 && place.stride > 4 &&
+         place.stride % 2 == 1 && emitter.chunk.shape.lanes == emitter.target.lanes_of(place.type);
+}
+
+std::vector<Value> parted_by_blends(const Value& spans, int count, int lanes) {
+  Emitter& emitter = *spans.emitter;
+  const auto vector_with = [&](int channel, int lane) {
+    int vector = 0;
+    while ((vector * lanes + lane) % count != channel) ++vector;
+    return vector;
+  };
+  std::vector<Value> vectors, channels;
+  for (int first = 0; first < count * lanes; first += lanes)
+    vectors.push_back(shuffled(spans, lanes, [&](int lane) { return first + lane; }));
+  // Each lane is rotated through the vectors, by powers of two, until channel 0 is in the first.
+  for (int step = 1; step < count; step *= 2) {
+    uint32_t bits = 0;
+    for (int lane = 0; lane < lanes; ++lane) bits |= (vector_with(0, lane) & step ? 1 : 0) << lane;
+    const Value moves =
+        join(std::vector(spans.shape.parts, emitter.to_mask(emitter.hidden_constant(bits), lanes)));
+    const std::vector<Value> before = vectors;
+    for (int k = 0; k < count; ++k)
+      vectors[k] = select(moves, before[(k + step) % count], before[k]);
+  }
+  for (int k = 0; k < count; ++k)
+    channels.push_back(shuffled(vectors[vector_with(k, 0)], lanes,
+                                [&](int lane) { return (lane * count + k) % lanes; }));
+  return channels;
+}
+
 Value interleave(const Place& place, std::span<const Value> channels) {
   Emitter& emitter = emitter_of(place);
   const int count = place.stride, lanes = emitter.chunk.shape.lanes;
@@ -156,6 +191,8 @@ bool can_interleave(const Place& place, unsigned wanted) {
 
 std::vector<Value> load_interleaved(const Place& place, unsigned wanted, const Value& lanes) {
   const Value spans = load_spans(place, mask_of(place, wanted), lanes);
+  if (is_parted_by_blends(place) && std::popcount(wanted) > 3)
+    return parted_by_blends(spans, place.stride, emitter_of(place).chunk.shape.lanes);
   const Value pixels = has_pixels(place) ? to_pixels(spans, pixel_bytes(place)) : Value{};
   std::vector<Value> channels;
   for (int k = 0; k < place.stride; ++k)

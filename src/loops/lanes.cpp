@@ -1,5 +1,6 @@
 #include "loops/lanes.hpp"
 
+#include "loops/cost.hpp"
 #include "support/tuning.hpp"
 
 namespace sinter::loops {
@@ -30,8 +31,12 @@ bool is_worth_turning(const Dataflow& flow, const Term& term) {
 }
 
 bool are_steps_worth_turning(const Nest& nest) {
-  return nest.steps >= 0 && steps_along_rows(nest) &&
-         nest.flow.extents[nest.steps] <= tuning::kLongestTurnedScan &&
+  if (nest.steps < 0 || !steps_along_rows(nest)) return false;
+  const Size steps = nest.flow.extents[nest.steps];
+  if (element_size(nest.flow[nest.main_output().term].dtype) >= 8 &&
+      steps >= tuning::kShortestUnturnedWideScan && has_cheap_steps(nest))
+    return false;
+  return steps > tuning::kFewChannels && steps <= tuning::kLongestTurnedScan &&
          nest.flow.volume(nest.parallel) >= tuning::kFewestTurnedRows;
 }
 
@@ -78,6 +83,13 @@ bool steps_along_rows(const Nest& nest) {
          std::ranges::any_of(nest.terms(), [&](int term) {
            return flow[term].is == Is::Load && is_row(flow[term].index);
          });
+}
+
+bool has_cheap_steps(const Nest& nest) {
+  double instructions = 0;
+  for (const int term : nest.terms())
+    if (has(nest.flow.axes_of(term), nest.steps)) instructions += instructions_of(nest.flow[term]);
+  return instructions <= tuning::kWorthKeeping;
 }
 
 Axes rows_to_turn(const Nest& nest) {

@@ -15,6 +15,9 @@ void turn_all_pairs(Nest& nest);
 /// Whether the steps of a recurrence go along contiguous rows, one for each of its sequences.
 bool steps_along_rows(const Nest& nest);
 
+/// Whether a step of a recurrence has hardly more than a running total's arithmetic.
+bool has_cheap_steps(const Nest& nest);
+
 /// The axes of the short rows that are reduced, or that a recurrence steps along.
 Axes rows_to_turn(const Nest& nest);
 

@@ -21,6 +21,7 @@ struct Piece {
 // The axes along which some memory is contiguous, in an access that has other axes too.
 struct Interleaving {
   Axes contiguous = 0, with_gaps = 0;
+  Axes strided = 0;  // in some other memory
 
   void note(const Linear& index) {
     if (index.parts.size() < 2) return;
@@ -28,7 +29,11 @@ struct Interleaving {
       return part.factor > 1 && part.factor <= kernel::kMaxFixedStride;
     });
     for (const auto [axis, factor] : index.parts) {
-      if (axis >= kMaxAxes || abs(factor) != 1) continue;
+      if (axis >= kMaxAxes) continue;
+      if (abs(factor) != 1) {
+        strided |= axis_bit(axis);
+        continue;
+      }
       contiguous |= axis_bit(axis);
       if (!is_packed) with_gaps |= axis_bit(axis);
     }
@@ -54,10 +59,11 @@ std::optional<int> channel_axis(const Piece& piece) {
   const List<int> terms = nest.terms();
   const Axes bound = nest.bound_axes(), all = nest.parallel | bound;
   Interleaving memory;
-  bool has_unrolled_reduction = false;
+  bool has_unrolled_reduction = false, has_lookup = false;
   int64_t widest = 1;
   for (const int term : terms) {
     has_unrolled_reduction |= flow[term].is == Is::Pair;
+    has_lookup |= flow[term].is == Is::Checked;
     if (flow[term].is != Is::Load) continue;
     memory.note(flow[term].index);
     widest = std::max(widest, element_size(flow[term].dtype));
@@ -68,9 +74,11 @@ std::optional<int> channel_axis(const Piece& piece) {
   std::optional<int> found;
   for_each_axis(nest.parallel & ~bound & memory.contiguous, [&](int axis) {
     const Size extent = flow.extents[axis];
+    // Wide channels that are read in place fill a vector well enough by themselves.
+    const bool wastes_lanes = has_lookup || has(memory.strided, axis) ||
+                              extent * widest <= static_cast<int64_t>(tuning::kVectorBytes);
     const bool gains_more =
-        has_unrolled_reduction || (is_large_map && !has(memory.with_gaps, axis) &&
-                                   extent * widest <= static_cast<int64_t>(tuning::kVectorBytes));
+        has_unrolled_reduction || (is_large_map && !has(memory.with_gaps, axis) && wastes_lanes);
     if (extent <= (gains_more ? tuning::kMostChannels : tuning::kFewChannels) &&
         flow.volume(all & ~axis_bit(axis)) >= tuning::kLanes &&
         extent * piece.copies <= tuning::kMostCopies &&

@@ -127,7 +127,9 @@ class Scheduler {
       if (!access.writes) return tuning::kGatherCost;
       return stays_near(*access.index, axis) ? tuning::kNearScatterCost : tuning::kScatterCost;
     }
-    return abs(access.index->factor_of(axis)) > 1 ? tuning::kShuffleCost : 1;
+    const Size stride = abs(access.index->factor_of(axis));
+    if (stride <= tuning::kFewChannels) return stride > 1 ? tuning::kShuffleCost : 1;
+    return stride.roughly() * (access.writes ? 2 : 1);
   }
 
   // What an element costs if `axis` is the vector loop, in units of a contiguous load.
@@ -137,7 +139,9 @@ class Scheduler {
     for (const Access& access : accesses_)
       (access.writes && nest_.scatters() ? updates : cost) +=
           access.share * lane_cost(access, axis);
-    return updates + cost * (1 + tuning::kLanes / flow_.extents[axis].roughly());
+    const bool is_wide = element_size(flow_[nest_.main_output().term].dtype) > 4;
+    const double lanes = tuning::kLanes / (is_wide && is_plain_map() ? 2.0 : 1.0);
+    return updates + cost * (1 + lanes / flow_.extents[axis].roughly());
   }
 
   // Lanes that each run along a row of their own scatter every store, which costs more than taking
@@ -145,12 +149,8 @@ class Scheduler {
   bool is_better_scanned_by_rows(int vector) const {
     if (nest_.steps < 0) return false;
     const Linear& index = nest_.main_output().index;
-    double instructions = 0;
-    for (const int term : terms_)
-      if (has(flow_.axes_of(term), nest_.steps)) instructions += instructions_of(flow_[term]);
     return abs(index.factor_of(nest_.steps)) == 1 &&
-           index.factor_of(vector) > kernel::kMaxFixedStride &&
-           instructions <= tuning::kWorthKeeping;
+           index.factor_of(vector) > kernel::kMaxFixedStride && has_cheap_steps(nest_);
   }
 
   int choose_vector_axis() const {

@@ -24,16 +24,16 @@ struct Unsaved {
 std::string name_of(const Launches& launches) {
   const uint64_t kind =
       checksum(as_bytes(format("{} {} {}", host_kind(), isa_name(active_isa()), kBuildId)));
-  return format("{}.{}-{}-{}.{}{}", to_hex(launches.kernel), launches.size, launches.threads,
-                int{launches.in_place}, kind, DiskCache::kChoiceSuffix);
+  return format("{}.{}-{}-{}-{}.{}{}", to_hex(launches.kernel), launches.size, launches.threads,
+                int{launches.in_place}, launches.start, kind, DiskCache::kChoiceSuffix);
 }
 
 std::optional<Launches> launches_named(const std::string& name) {
   Launches launches;
   int in_place = 0;
-  std::sscanf(name.c_str(), "%16" SCNx64 "%16" SCNx64 ".%3" SCNu8 "-%5" SCNu16 "-%1d",
+  std::sscanf(name.c_str(), "%16" SCNx64 "%16" SCNx64 ".%3" SCNu8 "-%5" SCNu16 "-%1d-%5" SCNu16,
               &launches.kernel.high, &launches.kernel.low, &launches.size, &launches.threads,
-              &in_place);
+              &in_place, &launches.start);
   launches.in_place = in_place != 0;
   return name_of(launches) == name ? std::optional(launches) : std::nullopt;
 }

@@ -17,6 +17,7 @@ struct Launches {
   uint8_t size = 0;  ///< they move fewer than 2^size bytes, and at least half as many
   bool in_place = false;
   uint16_t threads = 1;  ///< that they may use
+  uint16_t start = 0;    ///< the options that the rule gives them
 
   auto operator<=>(const Launches&) const = default;
 };

@@ -45,6 +45,17 @@ bool has_short_rows(const Sweep& sweep) {
   return sweep.splits_columns && sweep.extents[1] < tuning::kNarrowPrefetchRowLanes;
 }
 
+// Beside gathers, and loads that skip elements, the hardware loses track even of plain streams.
+bool reads_unevenly(const Sweep& sweep) {
+  const kernel::Program& program = sweep.kernel->program();
+  return std::ranges::any_of(program.code, [&](const kernel::Instruction& in) {
+    if (in.prim != kernel::Prim::Load || !in.varying) return false;
+    return (in.a != kernel::kNone && program.code[in.a].varying) ||
+           (sweep.splits_columns &&
+            std::abs(sweep.strides[in.slot * sweep.extents.size() + 1]) > 1);
+  });
+}
+
 // Streaming stores can make a kernel quicker at the cost of the next, which its own time does not
 // show. So they are open only to data that would leave the cache anyway. Several inputs are several
 // streams for the hardware to prefetch, and one alone gains by being made into several.
@@ -60,7 +71,9 @@ Range range_by_size(const Sweep& sweep, bool is_native, bool in_place) {
     range.start = range.start.with(
         (range.open & options(StreamingStores)) |
         options(is_native && has_several_inputs(sweep) ? NoPrefetch : PrefetchPages));
-  if (is_native && has_short_rows(sweep)) range.start = range.start.with(options(PrefetchAhead));
+  if ((is_native && has_short_rows(sweep)) ||
+      (range.start.has(NoPrefetch) && reads_unevenly(sweep)))
+    range.start = range.start.with(options(PrefetchAhead));
   return range;
 }
 
@@ -170,7 +183,7 @@ bool run_tuned(const Sweep& sweep, kernel::Entry native, const uint64_t* argumen
   const Launches launches{
       sweep.kernel->key(),
       static_cast<uint8_t>(std::bit_width(static_cast<uint64_t>(std::min(sweep.bytes, 0x1p62)))),
-      in_place, static_cast<uint16_t>(threads)};
+      in_place, static_cast<uint16_t>(threads), static_cast<uint16_t>(range.start.chosen())};
   Trial& trial = trial_of(launches, range);
   const uint64_t shape = shape_of(sweep);
   if (trial.record(shape, time_of(trial, sweep, [&] { run(trial.next(shape)); })))

@@ -125,6 +125,8 @@ inline constexpr int64_t kLongestTurnedRow = 31, kLongestSharedTurnedRow = 64;
 inline constexpr double kSeveralResults = 4, kFewestTurnedRows = 32;
 /// A tile of such rows, as wide as a vector, stays in the second-level cache.
 inline constexpr int64_t kLongestTurnedScan = 2048;
+/// From this length on, a running total of 8-byte elements is quicker than transposing them twice.
+inline constexpr int64_t kShortestUnturnedWideScan = 64;
 
 // ---- Recurrences ----
 

@@ -102,6 +102,20 @@ TEST_P(EveryIsa, InterleavedChannelsAreShuffled) {
   EXPECT_THAT(assembly, Not(HasSubstr("gather")));
 }
 
+TEST_P(EveryIsa, AnOddNumberOfChannelsIsPartedByBlends) {
+  for (const Type type : {Type::F32, Type::F64})
+    for (const Stride count : {5, 7}) {
+      const Program program = elementwise([&](Sketch& s) {
+        const int points = s.operand(Sketch::Role::Input, type, count);
+        Value total = s.builder.load(points, 0);
+        for (int k = 1; k < count; ++k) total = total * 2 + s.builder.load(points, k);
+        s.output(total);
+      });
+      EXPECT_TRUE(Native(program, GetParam()).agrees(Trial(launch_of(program, 150))));
+      EXPECT_THAT(assembly_of(program, GetParam()), Not(HasSubstr("vpermt2")));
+    }
+}
+
 TEST_P(EveryIsa, StoresThatBypassTheCacheAreFenced) {
   const std::string assembly = assembly_of(scaled_by(3), GetParam());
   const bool neon = GetParam() == Isa::Neon;
