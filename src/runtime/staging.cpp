@@ -79,23 +79,12 @@ void lay_out_tiles(Sweep& sweep) {
   }
 }
 
-// The hardware does not foresee a transposition that goes through many short rows at once.
-void Staging::prefetch(const StagedOperand& staged, const Window& window) const {
-  const int64_t size = element_size(sweep_, staged),
-                pitch = stride_of(sweep_, staged, staged.lanes) * size;
-  for (int64_t lane = window.lanes; lane < 2 * window.lanes; ++lane)
-    for (int64_t offset = 0; offset < window.rows * size; offset += 64)
-      __builtin_prefetch(window.first + lane * pitch + offset, 0, 2);
-}
-
-void Staging::copy_in(uint64_t* bases, const int64_t* extents, int64_t* strides, uint64_t hints) {
+void Staging::copy_in(uint64_t* bases, const int64_t* extents, int64_t* strides) {
   Window* window = windows_.data();
   for (const StagedOperand& staged : sweep_.staged) {
     char* const tile = scratch_ + staged.offset;
     const Window wanted{reinterpret_cast<char*>(bases[staged.operand]), extents[staged.lanes],
                         staged.across < 0 ? 1 : extents[staged.across]};
-    if (hints & kernel::kPrefetch && staged.role != Role::Scratch && staged.across > 0)
-      prefetch(staged, wanted);
     if (staged.role == Role::Input && *window != wanted)
       interpreter::transpose(element_size(sweep_, staged), wanted.first,
                              stride_of(sweep_, staged, staged.lanes), tile, staged.pitch,

@@ -19,7 +19,7 @@ class Staging {
   Staging(const Sweep& sweep, char* scratch) : sweep_(sweep), scratch_(scratch) {}
 
   /// Before a call. Takes its arrays as they are for the memory, and points them at the tiles.
-  void copy_in(uint64_t* bases, const int64_t* extents, int64_t* strides, uint64_t hints);
+  void copy_in(uint64_t* bases, const int64_t* extents, int64_t* strides);
   void copy_out() const;
 
  private:
@@ -28,8 +28,6 @@ class Staging {
     int64_t lanes, rows;
     bool operator==(const Window&) const = default;
   };
-
-  void prefetch(const StagedOperand& staged, const Window& window) const;
 
   const Sweep& sweep_;
   char* scratch_;

@@ -123,7 +123,7 @@ class Worker {
     if (sweep_.splits_columns) extents_[1] = extent_here(tiling_.columns());
     if (sweep_.staged.empty()) return call(words_);
     std::copy_n(words_, operands_, staged_bases_);
-    staging_.copy_in(staged_bases_, extents_, strides_, job_.hints);
+    staging_.copy_in(staged_bases_, extents_, strides_);
     call(staged_bases_);
     staging_.copy_out();
   }

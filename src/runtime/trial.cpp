@@ -22,7 +22,7 @@ bool Trial::record(uint64_t shape, double time) {
 // What was best may not stay so, as other programs come and go. So a trial begins again, ever more
 // seldom.
 void Trial::run_without_duel(uint64_t shape, double time) {
-  if (is_settled() && (rested_ += time) >= rest_) {
+  if (is_settled() && ++rested_ >= rest_) {
     rest_ *= tuning::kGrowthOfRests;
     tried_ = best_.chosen();
   }

@@ -51,8 +51,8 @@ class Trial {
   Variant best_;
   Options open_, tried_;
   std::optional<Duel> duel_;
-  double credit_ = 0;  // what rivals may still lose
-  double rested_ = 0, rest_ = tuning::kRestAfterATrial;
+  double credit_ = 0;                                     // what rivals may still lose
+  int64_t rested_ = 0, rest_ = tuning::kRestAfterATrial;  // in launches
 };
 
 }  // namespace sinter::runtime

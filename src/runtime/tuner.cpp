@@ -47,6 +47,7 @@ bool has_short_rows(const Sweep& sweep) {
 
 // Beside gathers, and loads that skip elements, the hardware loses track even of plain streams.
 bool reads_unevenly(const Sweep& sweep) {
+  if (!sweep.staged.empty()) return false;
   const kernel::Program& program = sweep.kernel->program();
   return std::ranges::any_of(program.code, [&](const kernel::Instruction& in) {
     if (in.prim != kernel::Prim::Load || !in.varying) return false;

@@ -325,8 +325,8 @@ inline constexpr int kRoundsOfADuel = 3;
 inline constexpr double kWinningTime = 0.97, kHopelessLag = 1.5;
 /// A duel is given up if its shape does not come again within this many launches.
 inline constexpr int kMostLaunchesPassedOver = 64;
-/// A kernel is tried anew when it has run this long, and then at this many times as long each time.
-inline constexpr double kRestAfterATrial = 2e9, kGrowthOfRests = 4;
+/// A kernel is tried anew after this many launches, and then at this many times as many each time.
+inline constexpr int64_t kRestAfterATrial = 500, kGrowthOfRests = 4;
 
 // ---- Products in register tiles ----
 

@@ -52,7 +52,7 @@ const Variant kOdd = Variant().with(options(StreamingStores, PrefetchPages, LowT
 TEST(Trial, FindsTheQuickestVariantFromTheWorst) {
   for (const auto& [start, ideal] : {std::pair(Variant(), kOdd), std::pair(kOdd, Variant())}) {
     Trial trial(start, kAll);
-    launch(trial, machine_that_likes(ideal), 600);
+    launch(trial, machine_that_likes(ideal), 400);
     EXPECT_EQ(names_of(trial.best().chosen()), names_of(ideal.chosen()));
     EXPECT_TRUE(trial.is_settled());
   }
@@ -85,7 +85,7 @@ TEST(Trial, BadRivalsCostABoundedShare) {
       const double overdraft = count > 3 ? 2 * (penalty - 1) : 0;
       EXPECT_LE(lost, (0.06 * count + overdraft) * kMillisecond) << penalty << ' ' << count;
       if (count == 20'000) {
-        EXPECT_LE(lost, 0.005 * count * kMillisecond);
+        EXPECT_LE(lost, 0.01 * count * kMillisecond);
       }
     }
 }
