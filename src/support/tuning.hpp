@@ -351,7 +351,7 @@ inline constexpr int64_t kGroupRows = 48;
 /// the second number are then taken a few at a time, across sums that stay in the first-level
 /// cache.
 inline constexpr int64_t kMostUnpackedRows = 12, kNearTermBytes = 512;
-inline constexpr int64_t kTermsAtATime = 8, kSuspendedBytes = 32 << 10;
+inline constexpr int64_t kTermsAtATime = 16, kSuspendedBytes = 32 << 10;
 /// Fewer blocks would leave threads idle, and more would pack the factors more often.
 inline constexpr int64_t kBlocksPerThread = 4;
 /// A filter of up to this many terms gains more by fusing with its neighbours than by tiles.
