@@ -1,8 +1,10 @@
 #include "runtime/tuner.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <ranges>
+#include <utility>
 
 #include "native/choices.hpp"
 #include "native/host.hpp"
@@ -28,17 +30,21 @@ struct Range {
   Variant start;
 };
 
-// Rows that are read again and again do not count, nor do further views of one array.
-bool has_several_inputs(const Sweep& sweep) {
+// A row that is read again for each row of the others does not count. Nor does a view that follows
+// another through the core's cache.
+bool has_several_inputs(const Sweep& sweep, const uint64_t* arguments) {
   const std::vector<kernel::Operand>& operands = sweep.kernel->program().operands;
-  int first = 0;
+  std::array<uint64_t, 2> lowest{UINT64_MAX, UINT64_MAX}, highest{};
   for (size_t i = 0; i < operands.size(); ++i) {
-    const bool moves = sweep.extents[0] == 1 || sweep.strides[i * sweep.extents.size()] != 0;
-    if (operands[i].role != kernel::Operand::Role::Input || !moves) continue;
-    if (first && sweep.bindings[i].argument != first) return true;
-    first = sweep.bindings[i].argument;
+    if (operands[i].role != kernel::Operand::Role::Input) continue;
+    const bool has_rows = sweep.strides[i * sweep.extents.size()] != 0;
+    const uint64_t address = arguments[sweep.bindings[i].argument];
+    lowest[has_rows] = std::min(lowest[has_rows], address);
+    highest[has_rows] = std::max(highest[has_rows], address);
   }
-  return false;
+  const bool counted = highest[true] != 0;
+  return highest[counted] != 0 &&
+         std::cmp_greater(highest[counted] - lowest[counted], native::host_caches().own);
 }
 
 bool has_short_rows(const Sweep& sweep) {
@@ -60,7 +66,7 @@ bool reads_unevenly(const Sweep& sweep) {
 // Streaming stores can make a kernel quicker at the cost of the next, which its own time does not
 // show. So they are open only to data that would leave the cache anyway. Several inputs are several
 // streams for the hardware to prefetch, and one alone gains by being made into several.
-Range range_by_size(const Sweep& sweep, bool is_native, bool in_place) {
+Range range_by_size(const Sweep& sweep, const uint64_t* arguments, bool is_native, bool in_place) {
   Range range{options(PrefetchedStores, PlainStores), {}};
   if (sweep.bytes <= tuning::kFewestPrefetchedBytes) return range;
   const native::Caches& caches = native::host_caches();
@@ -71,15 +77,16 @@ Range range_by_size(const Sweep& sweep, bool is_native, bool in_place) {
   if (share > tuning::kStreamingShare)
     range.start = range.start.with(
         (range.open & options(StreamingStores)) |
-        options(is_native && has_several_inputs(sweep) ? NoPrefetch : PrefetchPages));
+        options(is_native && has_several_inputs(sweep, arguments) ? NoPrefetch : PrefetchPages));
   if ((is_native && has_short_rows(sweep)) ||
       (range.start.has(NoPrefetch) && reads_unevenly(sweep)))
     range.start = range.start.with(options(PrefetchAhead));
   return range;
 }
 
-Range range_of(const Sweep& sweep, bool is_native, int threads, bool in_place) {
-  Range range = range_by_size(sweep, is_native, in_place);
+Range range_of(const Sweep& sweep, const uint64_t* arguments, bool is_native, int threads,
+               bool in_place) {
+  Range range = range_by_size(sweep, arguments, is_native, in_place);
   if (std::ranges::count(sweep.staged, 0, &StagedOperand::across)) range.open |= knob_of(LowTiles);
   if (threads > 1) range.open |= options(AllThreads, OneThread);
   if (threads > 2) range.open |= options(HalfTheThreads);
@@ -174,7 +181,7 @@ bool run_tuned(const Sweep& sweep, kernel::Entry native, const uint64_t* argumen
   };
   if (sweep.nanoseconds < tuning::kLeastTunedTime) return run({});
   const bool in_place = hints & kernel::kInPlace;
-  const Range range = range_of(sweep, native, threads, in_place);
+  const Range range = range_of(sweep, arguments, native, threads, in_place);
   if (!native) return run(range.start);
   if (!tuner_settings().is_on || native::settled_policy().backend == Backend::Precompiled) {
     tell_profile(range.start, range.open);
