@@ -1,7 +1,5 @@
 """Stencils and sweeps over grids."""
 
-import math
-
 import numpy as np
 from registry import Array, Results, program, uniform
 

@@ -66,7 +66,8 @@ TEST_P(Temporaries, ThatSomethingElseHoldsKeepTheirValues) {
   const Tensor x = tensor({1.f, 2.f});
   for (int round = 0; round < 3 * kRounds; ++round) {
     x.copy_(tensor({1.f, 2.f}));
-    Tensor total = sum(x * 1), view = total.view({1}), reader = total + 1;
+    Tensor total = sum(x * 1);
+    Tensor view = total.view({1}), reader = total + 1;
     if (round % 3 != 1) view = {};
     if (round % 3 != 2) reader = {};
     x[0] -= std::move(total);
