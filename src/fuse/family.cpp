@@ -41,24 +41,29 @@ Size variable_for(Size input, bool is_extent, problem::Sizes& earlier) {
 
 }  // namespace
 
-void Parts::take_from(const Problem& problem) {
-  structure.assign(1, problem.nodes.size());
+// It runs for each new size, so the lists are sized first and then only written.
+[[gnu::flatten]] void Parts::take_from(const Problem& problem) {
+  structure.resize(1 + 3 * problem.nodes.size() +
+                   2 * (problem.steps.size() + problem.reads.size()));
+  uint64_t* word = structure.data();
+  size_t ranks = 0;
+  *word++ = problem.nodes.size();
   for (const auto& [recipe, layout, first_step, step_count, role] : problem.nodes) {
-    const auto words = std::bit_cast<std::array<uint64_t, 2>>(recipe);
-    structure.push_back(words[0]);
-    structure.push_back(words[1]);
-    structure.push_back(packed(step_count, role, static_cast<uint8_t>(layout->rank())));
+    word = std::ranges::copy(std::bit_cast<std::array<uint64_t, 2>>(recipe), word).out;
+    *word++ = packed(step_count, role, static_cast<uint8_t>(layout->rank()));
+    ranks += layout->rank();
   }
   for (const auto& [code, source] : problem.steps) {
-    structure.push_back(std::bit_cast<uint64_t>(code));
-    structure.push_back(source);
+    *word++ = std::bit_cast<uint64_t>(code);
+    *word++ = source;
   }
   for (const auto& [layout, offset, node, argument, dtype, destination] : problem.reads) {
-    structure.push_back(packed(node, argument, dtype, destination));
-    structure.push_back(layout->rank());
+    *word++ = packed(node, argument, dtype, destination);
+    ranks += * word++ = layout->rank();
   }
-  numbers.clear();
-  for_each_number(problem, [&](int64_t number, bool) { numbers.push_back(number); });
+  numbers.resize(2 * ranks + problem.reads.size());
+  for_each_number(problem,
+                  [next = numbers.data()](int64_t number, bool) mutable { *next++ = number; });
 }
 
 // If it does not, the members are of no more use.

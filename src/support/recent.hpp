@@ -28,7 +28,7 @@ class Recent {
   /// It may take the place of the set's least used entry.
   Entry& insert(uint64_t hash, Owner entry) {
     Way* ways = set_of(hash);
-    std::rotate(ways, ways + kWays - 1, ways + kWays);
+    std::move_backward(ways, ways + kWays - 1, ways + kWays);
     ways[0] = {hash, std::move(entry)};
     return *ways[0].entry;
   }

@@ -111,6 +111,42 @@ TEST_P(Temporaries, ReadWhatAnotherThreadReadsToo) {
   EXPECT_THAT(floats(totals), Each(14 * kTimes));
 }
 
+// Sizes that do not come again take the same statement to the planner with no walk.
+TEST_P(Temporaries, ComeInEverNewSizesAndStrides) {
+  constexpr int64_t kSize = 150;
+  const Tensor m = sample({kSize, kSize}, DType::Float64);
+  std::vector<double> wanted = m.to_vector<double>();
+  const Tensor before = m.clone().eval();
+  const std::vector<double> old = wanted;
+  for (int64_t n = 1; n < kSize; ++n) {
+    const Tensor row = before[n].slice(0, 0, n), column = before.t()[n].slice(0, 0, n);
+    m[n][n] -= dot(row, n % 5 == 0 ? row : column);
+    if (n % 5 != 0) wanted[n * kSize + n] -= plain_dot(old, kSize, n, n, n);
+    for (int64_t k = 0; k < n && n % 5 == 0; ++k)
+      wanted[n * kSize + n] -= old[n * kSize + k] * old[n * kSize + k];
+    const Tensor target = (n % 2 ? m : Tensor(m.t()))[n].slice(0, 0, n);
+    target += (n % 7 == 0 ? row[0] : row) * n;
+    for (int64_t k = 0; k < n; ++k)
+      wanted[n % 2 ? n * kSize + k : k * kSize + n] +=
+          old[n * kSize + (n % 7 == 0 ? 0 : k)] * static_cast<double>(n);
+  }
+  EXPECT_EQ(m.to_vector<double>(), wanted);
+}
+
+TEST_P(Temporaries, InNewSizesAreStillCheckedAndKeptFromOverlaps) {
+  const Tensor x = arange(300).eval(), out = empty({300}, DType::Int64);
+  for (int64_t n = 100; n < 200; ++n) out.slice(0, 0, n).copy_(x.slice(0, 0, n) * 2);
+  EXPECT_ERROR(out.slice(0, 0, 250).copy_(x.slice(0, 0, 251) * 2), ShapeError, "do not broadcast");
+  EXPECT_ERROR(out[0].expand({252}).copy_(x.slice(0, 0, 252) * 2), ValueError, "share memory");
+  for (int64_t n = 100; n < 200; ++n) out.slice(0, 0, n).copy_(out.slice(0, 0, n) * 1);
+  out.slice(0, 1, 254).copy_(x.slice(0, 0, 253) * 2);
+  out.slice(0, 1, 255).copy_(out.slice(0, 0, 254) * 2);
+  EXPECT_EQ(out[254].item<int64_t>(), 4 * 252);
+  x.fill_(1);
+  x.slice(0, 0, 255).copy_(x[0] * 2);
+  EXPECT_THAT(x.slice(0, 0, 255).to_vector<int64_t>(), Each(2));
+}
+
 TEST(RecentViews, AreToldApartByAllThatShapesThem) {
   const Tensor x = sample({6, 6, 6});
   for (int round = 0; round < 2; ++round)

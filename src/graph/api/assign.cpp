@@ -40,8 +40,19 @@ Write make_write(const char* op, Body& destination, TensorOrScalar&& source) {
           map_node(op, std::move(source), source_layout(destination), destination.dtype)};
 }
 
+using Shortcut = bool (*)(Body&, std::span<const Step>, Fate);
+
+bool is_expression(const TensorOrScalar& source) {
+  return !source.is_number() && Access::is_expression(*source);
+}
+
+bool write_expression_by(Shortcut shortcut, Body& destination, TensorOrScalar& source) {
+  return shortcut(destination, Access::steps(*source),
+                  Access::is_expiring(source) ? Fate::ExpressionEnds : Fate::LivesOn);
+}
+
 // A tensor's handle keeps its values from changing, so its step needs no counted token.
-bool copy_by_shortcut(Body& destination, TensorOrScalar& source) {
+bool copy_by(Shortcut shortcut, Body& destination, TensorOrScalar& source) {
   Step only;
   if (source.is_number())
     put_number(only, source.number(), destination.dtype);
@@ -51,8 +62,7 @@ bool copy_by_shortcut(Body& destination, TensorOrScalar& source) {
     return false;
   const bool ends = !source.is_number() && Access::is_expiring(source) &&
                     Access::body(*source).storage->is_pending();
-  if (!write_by_shortcut(destination, {&only, 1}, ends ? Fate::TensorEnds : Fate::LivesOn))
-    return false;
+  if (!shortcut(destination, {&only, 1}, ends ? Fate::TensorEnds : Fate::LivesOn)) return false;
   if (ends) const Tensor spent(std::move(source));
   return true;
 }
@@ -60,11 +70,12 @@ bool copy_by_shortcut(Body& destination, TensorOrScalar& source) {
 [[gnu::noinline]] void write_otherwise(const char* op, const Tensor& tensor,
                                        TensorOrScalar&& source) {
   Body& destination = defined_body(op, tensor);
-  if ((source.is_number() || !Access::is_expression(*source)) &&
-      copy_by_shortcut(destination, source))
-    return;
+  if (!is_expression(source) && copy_by(write_by_shortcut, destination, source)) return;
   check_write(op, destination, source);
   if (destination.layout->numel == 0) return throw_fault_of(source);
+  if (is_expression(source) ? write_expression_by(write_by_pattern, destination, source)
+                            : copy_by(write_by_pattern, destination, source))
+    return;
   Write only = make_write(op, destination, std::move(source));
   write_together({&only, 1});
 }
@@ -105,11 +116,9 @@ void evaluate_risky_sources(std::span<const Write> writes) {
 void write(const char* op, const Tensor& destination, TensorOrScalar&& source) {
   if (Access::is_named_expression(source)) [[unlikely]]
     if (write_if_reused(op, destination, *source)) return;
-  const bool is_usual = destination.defined() && !source.is_number() &&
-                        Access::is_expression(*source) && source->defined();
-  if (!is_usual || !write_by_shortcut(Access::body(destination), Access::steps(*source),
-                                      Access::is_expiring(source) ? Fate::ExpressionEnds
-                                                                  : Fate::LivesOn)) [[unlikely]]
+  const bool is_usual = destination.defined() && is_expression(source) && source->defined();
+  if (!is_usual || !write_expression_by(write_by_shortcut, Access::body(destination), source))
+      [[unlikely]]
     write_otherwise(op, destination, std::move(source));
 }
 

@@ -37,7 +37,7 @@ struct Entry {
   DType dtype;
   bool has_alias;
   int destination_argument;
-  const runtime::Launch* launch;
+  const runtime::Launch* launch = nullptr;
   std::vector<uint64_t> codes{};
   std::vector<Expected> leaves{}, numbers{};
   std::vector<Temporary> temporaries{};
@@ -45,8 +45,16 @@ struct Entry {
   std::vector<LayoutRef> layouts{};
 };
 
+// A write that comes with ever new layouts. Each use puts its own in.
+struct Pattern {
+  Entry entry;
+  problem::Problem problem;
+  std::vector<int32_t> read_of_step;
+};
+
 struct Table {
   Recent<Entry, 512> recent;
+  Recent<Pattern, 128> patterns;
   // The entry that last served a destination. It can be fetched before the steps are even written.
   std::array<const Entry*, 128> guesses{};
 
@@ -56,10 +64,16 @@ struct Table {
 };
 
 template <class Steps>
+uint64_t hash_of(const Steps& steps) {
+  uint64_t hash = 0;
+  for (const auto& step : steps) hash = mix(hash, std::bit_cast<uint64_t>(step.code));
+  return hash;
+}
+
+template <class Steps>
 uint64_t hash_of(const Layout* destination, const Steps& steps,
                  std::span<const Temporary> temporaries) {
-  uint64_t hash = reinterpret_cast<uintptr_t>(destination);
-  for (const auto& step : steps) hash = mix(hash, std::bit_cast<uint64_t>(step.code));
+  uint64_t hash = mix(hash_of(steps), reinterpret_cast<uintptr_t>(destination));
   for (const Temporary& temporary : temporaries)
     hash = mix(hash, reinterpret_cast<uintptr_t>(temporary.layout));
   return hash;
@@ -176,33 +190,32 @@ bool is_pending_leaf(const Step& step) {
                                                        std::span<const Step> source, Fate fate,
                                                        uint64_t* arguments, Flight& flight) {
   Unfolded unfolded;
-  if (fate == Fate::LivesOn || !unfolded.take(source, fate == Fate::TensorEnds ? Body::kHeld : 1) ||
-      unfolded.temporary_count == 0)
-    return false;
-  const std::span<const Step> steps(unfolded.steps, unfolded.step_count);
-  const Entry* entry =
-      look_up(destination, steps, {unfolded.temporaries, unfolded.temporary_count}, arguments);
+  if (!unfolded.take(source, fate) || unfolded.temporary_count == 0) return false;
+  const std::span<const Step> steps = unfolded.all_steps();
+  const Entry* entry = look_up(destination, steps, unfolded.all_temporaries(), arguments);
   return entry && run(*entry, destination, steps, steps, arguments, flight);
 }
 
-std::unique_ptr<Entry> entry_for(const problem::Problem& problem, const UnfoldedProblem& unfolded,
-                                 const std::shared_ptr<const fuse::Plan>& plan) {
+// Null unless it is one kernel with one output.
+const runtime::Launch* launch_of(const fuse::Plan& plan) {
+  const fuse::Task& task = plan.tasks[0];
+  if (plan.needs_temporary || plan.tasks.size() > 1 || task.outputs.size() > 1) return nullptr;
+  return std::get_if<runtime::Launch>(&task.work);
+}
+
+// It has no launch yet, and does not hold its layouts.
+Entry entry_for(const problem::Problem& problem, const UnfoldedProblem& unfolded) {
   const problem::Node& root = problem.nodes.back();
   const bool has_alias = std::ranges::any_of(
       problem.reads, [](const problem::Read& read) { return read.destination >= 0; });
-  auto entry = std::make_unique<Entry>(Entry{root.layout, root.recipe.dtype, has_alias,
-                                             problem.argument_of(problem.size() - 1),
-                                             &std::get<runtime::Launch>(plan->tasks[0].work)});
-  entry->plan = plan;
-  entry->temporaries.assign(unfolded.temporaries.begin(), unfolded.temporaries.end());
-  for (const problem::Node& node : problem.nodes) entry->layouts.emplace_back(node.layout);
-  for (const problem::Read& read : problem.reads) entry->layouts.emplace_back(read.layout);
+  Entry entry{root.layout, root.recipe.dtype, has_alias, problem.argument_of(problem.size() - 1)};
+  entry.temporaries.assign(unfolded.temporaries.begin(), unfolded.temporaries.end());
   for (const auto& [code, source] : unfolded.steps) {
-    const auto step = static_cast<uint8_t>(entry->codes.size());
-    entry->codes.push_back(std::bit_cast<uint64_t>(code));
+    const auto step = static_cast<uint8_t>(entry.codes.size());
+    entry.codes.push_back(std::bit_cast<uint64_t>(code));
     const problem::Read* read = code.op == Op::leaf ? &problem.reads[source] : nullptr;
     if (read ? read->node >= 0 : code.op != Op::number) continue;
-    std::vector<Expected>& alike = read ? entry->leaves : entry->numbers;
+    std::vector<Expected>& alike = read ? entry.leaves : entry.numbers;
     const auto argument = static_cast<int32_t>(read ? read->argument : source);
     alike.push_back({read ? read->layout : nullptr, argument, step,
                      std::ranges::count(alike, argument, &Expected::argument) > 0,
@@ -211,17 +224,80 @@ std::unique_ptr<Entry> entry_for(const problem::Problem& problem, const Unfolded
   return entry;
 }
 
+void remember_entry(const problem::Problem& problem, const UnfoldedProblem& unfolded,
+                    const std::shared_ptr<const fuse::Plan>& plan) {
+  const uint64_t hash = hash_of(problem.nodes.back().layout, unfolded.steps, unfolded.temporaries);
+  Table& table = PerThread<Table>::mine();
+  if (table.recent.find(hash, [&](const Entry& entry) { return entry.plan == plan; })) return;
+  table.guesses = {};  // one may point to the entry that this replaces
+  Entry& entry = table.recent.insert(hash, std::make_unique<Entry>(entry_for(problem, unfolded)));
+  entry.launch = launch_of(*plan);
+  entry.plan = plan;
+  for (const problem::Node& node : problem.nodes) entry.layouts.emplace_back(node.layout);
+  for (const problem::Read& read : problem.reads) entry.layouts.emplace_back(read.layout);
+}
+
+// Whether the entry is of these ops and recipes, whatever their layouts.
+template <class Steps>
+bool has_form(const Entry& entry, const Steps& steps, std::span<const Temporary> temporaries) {
+  const auto code_of = [](const auto& step) { return std::bit_cast<uint64_t>(step.code); };
+  const auto are_alike = [](const Temporary& a, const Temporary& b) {
+    return a.step == b.step && a.step_count == b.step_count &&
+           std::memcmp(&a.recipe, &b.recipe, sizeof a.recipe) == 0;
+  };
+  return std::ranges::equal(steps, entry.codes, {}, code_of) &&
+         std::ranges::equal(temporaries, entry.temporaries, are_alike);
+}
+
+void remember_pattern(const problem::Problem& problem, const UnfoldedProblem& unfolded) {
+  auto& patterns = PerThread<Table>::mine().patterns;
+  const auto alias_of = &problem::Read::destination;
+  const auto is_same = [&](const Pattern& known) {
+    return has_form(known.entry, unfolded.steps, unfolded.temporaries) &&
+           known.entry.dtype == problem.nodes.back().recipe.dtype &&
+           known.problem.input_arguments == problem.input_arguments &&
+           std::ranges::equal(known.problem.reads, problem.reads, {}, alias_of, alias_of);
+  };
+  const uint64_t hash = hash_of(unfolded.steps);
+  if (patterns.find(hash, is_same)) return;
+  Pattern& pattern = patterns.insert(
+      hash, std::make_unique<Pattern>(Pattern{entry_for(problem, unfolded), problem, {}}));
+  for (const problem::BareStep& step : unfolded.steps)
+    pattern.read_of_step.push_back(static_cast<int32_t>(step.source));
+}
+
+// Leaves that share a Read are given one layout, so that `fits` refuses them if they differ.
+void take_layouts(Pattern& pattern, const Body& destination, const Unfolded& unfolded) {
+  problem::Problem& problem = pattern.problem;
+  const auto read_of = [&](int step) -> problem::Read& {
+    return problem.reads[pattern.read_of_step[step]];
+  };
+  pattern.entry.layout = problem.nodes.back().layout = destination.layout.get();
+  for (const Temporary& temporary : unfolded.all_temporaries()) {
+    problem::Read& read = read_of(temporary.step);
+    read.layout = temporary.view;
+    read.offset = temporary.offset;
+    problem.nodes[read.node].layout = temporary.layout;
+  }
+  for (Expected& leaf : pattern.entry.leaves) {
+    if (!leaf.repeats)
+      read_of(leaf.step).layout = unfolded.steps[leaf.step].token.body->layout.get();
+    leaf.layout = read_of(leaf.step).layout;
+  }
+}
+
+// In a profile, the graph launches the same kernel and has the problem that names it. The graph
+// also refuses what the body of a scan must not write.
+[[gnu::always_inline]] inline bool is_open_to_shortcuts(const Body& destination) {
+  return destination.sound_address.load(std::memory_order_acquire) &&
+         destination.storage->writable && !profile::is_on() && !Trace::innermost;
+}
+
 }  // namespace
 
 bool write_by_shortcut(Body& destination, std::span<const Step> steps, Fate fate) {
-  if (!destination.sound_address.load(std::memory_order_acquire) || !destination.storage->writable)
-      [[unlikely]]
+  if (!is_open_to_shortcuts(destination)) [[unlikely]]
     return false;
-  // The graph launches the same kernel, and has the problem that a profile needs to name it.
-  // It also refuses what the body of a scan must not write.
-  if (profile::is_on() || Trace::innermost) [[unlikely]]
-    return false;
-
   uint64_t arguments[kMaxArguments];
   Flight flight;
   const Entry*& guess = PerThread<Table>::mine().guess_for(destination);
@@ -234,19 +310,36 @@ bool write_by_shortcut(Body& destination, std::span<const Step> steps, Fate fate
              steps.first(fate == Fate::ExpressionEnds ? steps.size() : 0), arguments, flight);
 }
 
-void remember_shortcut(const problem::Problem& problem,
-                       const std::shared_ptr<const fuse::Plan>& plan) {
-  const fuse::Task& task = plan->tasks[0];
-  if (plan->tasks.size() > 1 || task.outputs.size() > 1 ||
-      !std::holds_alternative<runtime::Launch>(task.work))
-    return;
+[[gnu::flatten]] bool write_by_pattern(Body& destination, std::span<const Step> source, Fate fate) {
+  if (!is_open_to_shortcuts(destination)) return false;
+  Flight flight;
+  Unfolded unfolded;
+  if (!unfolded.take(source, fate)) return false;
+  const std::span<const Step> steps = unfolded.all_steps();
+  uint64_t arguments[kMaxArguments];
+  Pattern* const pattern = PerThread<Table>::mine().patterns.find(hash_of(steps), [&](Pattern& p) {
+    if (!has_form(p.entry, steps, unfolded.all_temporaries())) return false;
+    take_layouts(p, destination, unfolded);
+    return fits(p.entry, destination, steps, arguments);
+  });
+  if (!pattern) return false;
+  const fuse::FoundPlan found = fuse::plan_for(pattern->problem, true);
+  pattern->entry.launch = found.plan ? launch_of(*found.plan) : nullptr;
+  if (!pattern->entry.launch) return false;
+  if (found.lasting) remember_shortcut(pattern->problem, found);
+  const bool tokens_end = fate == Fate::ExpressionEnds || unfolded.temporary_count > 0;
+  return run(pattern->entry, destination, steps, steps.first(tokens_end ? steps.size() : 0),
+             arguments, flight);
+}
+
+[[gnu::noinline]] void remember_shortcut(const problem::Problem& problem,
+                                         const fuse::FoundPlan& found) {
   UnfoldedProblem unfolded;
-  if (!unfolded.take(problem)) return;
-  const uint64_t hash = hash_of(problem.nodes.back().layout, unfolded.steps, unfolded.temporaries);
-  Table& table = PerThread<Table>::mine();
-  if (table.recent.find(hash, [&](const Entry& entry) { return entry.plan == plan; })) return;
-  table.guesses = {};  // one may point to the entry that this replaces
-  table.recent.insert(hash, entry_for(problem, unfolded, plan));
+  if (!launch_of(*found.plan) || !unfolded.take(problem)) return;
+  if (found.lasting)
+    remember_entry(problem, unfolded, *found.lasting);
+  else
+    remember_pattern(problem, unfolded);
 }
 
 }  // namespace sinter::graph

@@ -19,13 +19,15 @@ const Node* private_node(const Body& body, uint64_t own) {
 
 }  // namespace
 
-[[gnu::flatten]] bool Unfolded::take(std::span<const Step> source, uint64_t own) {
+[[gnu::flatten]] bool Unfolded::take(std::span<const Step> source, Fate fate) {
+  const uint64_t own = fate == Fate::TensorEnds ? Body::kHeld : 1;
   size_t count = 0;
   for (const Step& step : source) copy_step(steps[count++], step);
   for (size_t i = 0; i < count; ++i) {
     if (steps[i].code.op != Op::leaf) continue;
     const Body& body = *steps[i].token.body;
     if (!body.storage->is_pending()) continue;
+    if (fate == Fate::LivesOn) return false;
     const Node* node = private_node(body, i < source.size() ? own : 1);
     if (!node || temporary_count == kMaxTemporaries || count + node->step_count > std::size(steps))
       return false;

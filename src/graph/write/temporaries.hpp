@@ -10,6 +10,13 @@
 
 namespace sinter::graph {
 
+/// What becomes of a write's source.
+enum class Fate {
+  LivesOn,
+  ExpressionEnds,  ///< and its tokens with it
+  TensorEnds,      ///< its one step has no counted token
+};
+
 /// All that a kernel assumes of a pending leaf, apart from its node's steps.
 struct Temporary {
   problem::Recipe recipe;
@@ -23,13 +30,22 @@ static_assert(std::has_unique_object_representations_v<Temporary>);
 struct Unfolded {
   static constexpr size_t kMaxTemporaries = 8;
 
-  Step steps[detail::kMaxSteps];
-  Temporary temporaries[kMaxTemporaries];
+  // The unions keep the arrays from being cleared, which would take longer than filling them.
+  union {
+    Step steps[detail::kMaxSteps];
+  };
+  union {
+    Temporary temporaries[kMaxTemporaries];
+  };
   size_t step_count = 0, temporary_count = 0;
 
-  /// Returns false if there are too many, or if anything else holds one. `own` is the hold that the
-  /// source has on each of its leaves: one token, or Body::kHeld for a tensor's only handle.
-  bool take(std::span<const Step> source, uint64_t own);
+  Unfolded() {}  // NOLINT(modernize-use-equals-default): that would be deleted
+
+  /// Returns false if there are too many, or if one outlives the write.
+  bool take(std::span<const Step> source, Fate fate);
+
+  std::span<const Step> all_steps() const { return {steps, step_count}; }
+  std::span<const Temporary> all_temporaries() const { return {temporaries, temporary_count}; }
 };
 
 /// The same form, from the problem of such a write.

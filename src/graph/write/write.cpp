@@ -116,7 +116,8 @@ class Attempt {
     if (!mark_aliases(copies_operands)) return Outcome::NeedsTemporary;
     decide_survivors();
     if (copies_operands) return Outcome::NeedsSettling;
-    const auto [plan, lasting] = plan_or_cut(walk_, allowed, pieces);
+    const fuse::FoundPlan found = plan_or_cut(walk_, allowed, pieces);
+    const fuse::Plan* const plan = found.plan;
     if (!plan) return Outcome::NeedsPieces;
     if (plan->needs_temporary) return Outcome::NeedsTemporary;
     if (!settled && std::ranges::any_of(writes_, [&](const Write& w) {
@@ -126,10 +127,10 @@ class Attempt {
 
     if (const std::exception_ptr fault = run(walk_, *plan)) std::rethrow_exception(fault);
     for (Heir& heir : heirs_) heir.inherit();
-    if (lasting && has_only_temporaries()) {
+    if (has_only_temporaries()) {
       writes_[0].destination->note_address();
       for (const Source& source : walk_.sources()) source.body->note_address();
-      remember_shortcut(walk_.problem(), *lasting);
+      remember_shortcut(walk_.problem(), found);
     }
     return Outcome::Written;
   }
