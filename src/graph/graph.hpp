@@ -68,6 +68,9 @@ View view_of(const TensorLike& base, const Layout& layout, int64_t offset, DType
 /// Call before making an alias that may show other elements of the storage than `base` does.
 void ready_whole_storage(const Tensor& base);
 
+/// Call when a view's values depend on where the elements of `t` lie in memory.
+void note_view_of_memory(const Tensor& t);
+
 /// `t`, or a tensor with its values that must not be written, and spares it a copy: a piece of an
 /// expression that is read again and again needs no memory of its own.
 Tensor for_reading(Tensor t);

@@ -136,7 +136,9 @@ View make_view(TensorArg source, const ViewSpec& spec) {
         "make_view: strides {} are not the dense {} of sizes {} in the order {}; for other "
         "strides, use as_strided()",
         given, dense, sizes, order);
-  return with_layout(*source, make_layout("make_view", sizes, dense));
+  View view = with_layout(*source, make_layout("make_view", sizes, dense));
+  graph::note_view_of_memory(view);
+  return view;
 }
 
 }  // namespace sinter

@@ -126,8 +126,10 @@ class Scanner {
     return make_layout(op_, sizes, strides);
   }
 
-  // Whether the body's sums and products have the bits on placeholders that they have in the loop.
+  // Whether the body's views, sums and products have the bits on placeholders that they have in the
+  // loop.
   bool has_plain_bits(const graph::Trace& trace, const List& next) const {
+    if (trace.minds_memory) return false;
     for (size_t i = 0; i < next.size(); ++i) {
       const Layout &before = layout_of(first_[i]), &after = layout_of(next[i]);
       if ((trace.minds_order || trace.minds_strides) &&

@@ -223,6 +223,7 @@ View TensorLike::as_strided(const IntList& sizes, const IntList& strides,
       "{} elements",
       sizes, strides, first, room);
   graph::ready_whole_storage(base);
+  graph::note_view_of_memory(base);
   return View(graph::alias(base, std::move(layout), first, dtype_));
 }
 

@@ -222,6 +222,17 @@ TEST_P(ScanBodies, AStateThatChangesItsStridesKeepsTheLoopsSums) {
   EXPECT_TRUE(agrees(Runs::AnyWay, {noise({40, 40})}, {}, body, {.steps = 3}));
 }
 
+TEST_P(ScanBodies, ViewsOfMemoryShowEachStepsOwn) {
+  const Body relaid = [](const Tensors& s, const Tensors& x) -> Scanned {
+    return {{(x[0] + s[0]).contiguous()}, {make_view(s[0], {.dim_order = {1, 0}})}};
+  };
+  EXPECT_TRUE(agrees(Runs::AnyWay, {noise({3, 3}).t()}, {noise({4, 3, 3})}, relaid));
+  const Body first_two = [](const Tensors&, const Tensors& x) -> Scanned {
+    return {{}, {x[0].as_strided({2}, {1})}};
+  };
+  EXPECT_TRUE(agrees(Runs::AnyWay, {}, {noise({5, 4}).t()}, first_two));
+}
+
 TEST_P(ScanBodies, ABodyMayBeLargerThanAGraph) {
   const Tensor x = noise({3, 20});
   for (const int ops : {150, 1100}) {

@@ -136,6 +136,11 @@ Tensor with_other_layout(Tensor&& base, LayoutRef layout) {
   return Access::adopt(&body);
 }
 
+void note_view_of_memory(const Tensor& t) {
+  for (Trace* trace = Trace::innermost; trace; trace = trace->outer)
+    trace->minds_memory |= Access::body(t).storage->is_open;
+}
+
 Composite::Composite() { ++composite_depth; }
 Composite::~Composite() { --composite_depth; }
 

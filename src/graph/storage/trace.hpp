@@ -24,6 +24,7 @@ struct Trace {
   /// Whether one of those has bits that depend on the order of its operand's dimensions, and on
   /// whether that has a stride of 1.
   bool minds_order = false, minds_strides = false;
+  bool minds_memory = false;  ///< a view has picked elements of one by their places in memory
 };
 
 /// Call on a new node whose `levels` are those of its operands and not all 0, or that belongs to a
