@@ -198,9 +198,9 @@ bool is_pending_leaf(const Step& step) {
 
 // Null unless it is one kernel with one output.
 const runtime::Launch* launch_of(const fuse::Plan& plan) {
+  if (plan.needs_temporary || plan.tasks.size() != 1) return nullptr;
   const fuse::Task& task = plan.tasks[0];
-  if (plan.needs_temporary || plan.tasks.size() > 1 || task.outputs.size() > 1) return nullptr;
-  return std::get_if<runtime::Launch>(&task.work);
+  return task.outputs.size() > 1 ? nullptr : std::get_if<runtime::Launch>(&task.work);
 }
 
 // It has no launch yet, and does not hold its layouts.
