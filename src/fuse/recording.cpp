@@ -45,7 +45,7 @@ std::set<Need> needs_of(const problem::Problem& problem, ByteSpan serialized, co
     for (size_t dim = 0; dim < layout->rank(); ++dim) outline.varint(place_of(*layout, dim));
   const Key key = key_of(outline.bytes);
   std::set<Need> needs = {{key, {}}};
-  for (const auto& kernel : kernels_of(plan)) needs.emplace(key, key_of(kernel->bytes()));
+  for (const auto& kernel : kernels_of(plan)) needs.emplace(key, kernel->key());
   return needs;
 }
 

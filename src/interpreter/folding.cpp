@@ -34,11 +34,6 @@ Id read_in(const IndexedProgram& program, Id id) {
   return kNone;
 }
 
-bool is_in_vector_loop(const IndexedProgram& program, Id id) {
-  while (id != kNone && program.code[id].prim != Prim::VectorLoop) id = program.holder_of(id);
-  return id != kNone;
-}
-
 // Whether the rows that a Loop goes through can be worked on side by side.
 class Matcher {
  public:
@@ -46,7 +41,7 @@ class Matcher {
       : program_(program),
         loop_(loop),
         body_(body_of(program, loop)),
-        is_in_lanes_(is_in_vector_loop(program, loop)),
+        is_in_lanes_(vector_loop_at(program, loop) != kNone),
         lane_axis_(lane_axis_in(program, loop)) {}
 
   bool fits() {

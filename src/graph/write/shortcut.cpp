@@ -63,10 +63,17 @@ struct Table {
   }
 };
 
+constexpr auto code_of = [](const auto& step) { return std::bit_cast<uint64_t>(step.code); };
+
+template <class Steps>
+[[gnu::always_inline]] inline bool has_codes(const Entry& entry, const Steps& steps) {
+  return std::ranges::equal(steps, entry.codes, {}, code_of);
+}
+
 template <class Steps>
 uint64_t hash_of(const Steps& steps) {
   uint64_t hash = 0;
-  for (const auto& step : steps) hash = mix(hash, std::bit_cast<uint64_t>(step.code));
+  for (const auto& step : steps) hash = mix(hash, code_of(step));
   return hash;
 }
 
@@ -98,9 +105,7 @@ uint64_t hash_of(const Layout* destination, const Steps& steps,
 [[gnu::always_inline]] inline bool fits(const Entry& entry, const Body& destination,
                                         std::span<const Step> steps, uint64_t* arguments) {
   if (entry.layout != destination.layout.get() || entry.dtype != destination.dtype ||
-      !std::ranges::equal(steps, entry.codes, {}, [](const Step& step) {
-        return std::bit_cast<uint64_t>(step.code);
-      })) [[unlikely]]
+      !has_codes(entry, steps)) [[unlikely]]
     return false;
   const Storage* const target = destination.storage.get();
   bool may_alias = entry.has_alias || target->borrowed;
@@ -240,13 +245,11 @@ void remember_entry(const problem::Problem& problem, const UnfoldedProblem& unfo
 // Whether the entry is of these ops and recipes, whatever their layouts.
 template <class Steps>
 bool has_form(const Entry& entry, const Steps& steps, std::span<const Temporary> temporaries) {
-  const auto code_of = [](const auto& step) { return std::bit_cast<uint64_t>(step.code); };
   const auto are_alike = [](const Temporary& a, const Temporary& b) {
     return a.step == b.step && a.step_count == b.step_count &&
            std::memcmp(&a.recipe, &b.recipe, sizeof a.recipe) == 0;
   };
-  return std::ranges::equal(steps, entry.codes, {}, code_of) &&
-         std::ranges::equal(temporaries, entry.temporaries, are_alike);
+  return has_codes(entry, steps) && std::ranges::equal(temporaries, entry.temporaries, are_alike);
 }
 
 void remember_pattern(const problem::Problem& problem, const UnfoldedProblem& unfolded) {

@@ -13,10 +13,14 @@ Stride stride_along(const IndexedProgram& program, const Instruction& access, Id
   return stride_on(program, access, program.code[loop].slot);
 }
 
+Id vector_loop_at(const IndexedProgram& program, Id loop) {
+  while (loop != kNone && program.code[loop].prim != Prim::VectorLoop)
+    loop = program.holder_of(loop);
+  return loop;
+}
+
 int lane_axis_in(const IndexedProgram& program, Id loop) {
-  Id vector_loop = loop;
-  while (vector_loop != kNone && program.code[vector_loop].prim != Prim::VectorLoop)
-    vector_loop = program.holder_of(vector_loop);
+  const Id vector_loop = vector_loop_at(program, loop);
   if (vector_loop == kNone) return kNoAxis;
   const int axis = program.code[vector_loop].slot;
   for (Id inner = loop; inner != vector_loop; inner = program.holder_of(inner))

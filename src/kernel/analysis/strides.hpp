@@ -8,6 +8,9 @@ namespace sinter::kernel {
 /// The stride of the operand that `access` names, along the axis of `loop`.
 Stride stride_along(const IndexedProgram& program, const Instruction& access, Id loop);
 
+/// The VectorLoop that is `loop` or stands around it, or kNone.
+Id vector_loop_at(const IndexedProgram& program, Id loop);
+
 /// The axis along which the lanes lie in the body of `loop`. It is kNoAxis outside any VectorLoop,
 /// and where a Loop inside one has taken its axis over, for all lanes alike.
 int lane_axis_in(const IndexedProgram& program, Id loop);
