@@ -28,7 +28,7 @@ endfunction()
 # Those of the library's objects.
 function(sinter_library_options target)
   sinter_compile_options(${target})
-  target_compile_options(${target} PRIVATE -fno-semantic-interposition)
+  target_compile_options(${target} PRIVATE -fno-semantic-interposition -ffunction-sections)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON
                         CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 endfunction()

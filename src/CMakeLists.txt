@@ -6,14 +6,19 @@ endif()
 
 # Each folder depends only on folders that come before it.
 foreach(folder support profile kernel math interpreter native runtime rules ops problem product
-        sort loops fuse graph tensor nn io)
+        procedure sort loops fuse graph tensor nn linalg fft io)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()
 endforeach()
 
+# sinter_optimize_for_size(FOLDER PATTERN... [EXCEPT FILE...])
 function(sinter_optimize_for_size folder)
-  list(TRANSFORM ARGN PREPEND ${folder}/ OUTPUT_VARIABLE sources)
+  cmake_parse_arguments(PARSE_ARGV 1 given "" "" EXCEPT)
+  list(TRANSFORM given_UNPARSED_ARGUMENTS PREPEND ${folder}/ OUTPUT_VARIABLE patterns)
+  list(TRANSFORM given_EXCEPT PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/)
+  file(GLOB sources ${patterns})
+  list(REMOVE_ITEM sources "" ${given_EXCEPT})
   set_source_files_properties(${sources} DIRECTORY ${folder} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
   set_property(SOURCE ${sources} DIRECTORY ${folder} APPEND PROPERTY COMPILE_OPTIONS
                $<$<CONFIG:Release>:-Os>)
@@ -23,15 +28,22 @@ endfunction()
 # keeps the library small.
 sinter_optimize_for_size(profile table.cpp trace.cpp)
 sinter_optimize_for_size(native bundles.cpp choices.cpp compiler.cpp disk.cpp formats.cpp host.cpp)
-sinter_optimize_for_size(ops complex.cpp complex_exponential.cpp complex_logarithm.cpp)
-sinter_optimize_for_size(problem resize.cpp text.cpp verify.cpp verify_recurrences.cpp)
+sinter_optimize_for_size(ops complex*.cpp expand.cpp special.cpp)
+sinter_optimize_for_size(kernel serialize.cpp)
+sinter_optimize_for_size(problem resize.cpp serialize.cpp symbolic_layout.cpp text.cpp verify*.cpp)
 sinter_optimize_for_size(product text.cpp)
 sinter_optimize_for_size(loops text.cpp)
-sinter_optimize_for_size(fuse describe.cpp recording.cpp size_classes.cpp)
-sinter_optimize_for_size(tensor counting.cpp distances.cpp einsum.cpp index_put.cpp norms.cpp
-                         quantiles.cpp sampling.cpp scatter.cpp sets.cpp shared_scatter.cpp updates.cpp)
-sinter_optimize_for_size(nn attention.cpp grid_sample.cpp normalization.cpp pooling.cpp
-                         transposed_convolution.cpp)
+sinter_optimize_for_size(fuse cell*.cpp describe.cpp misses.cpp recording.cpp replay.cpp
+                         sequences.cpp size_classes.cpp)
+sinter_optimize_for_size(procedure lapack.cpp)
+sinter_optimize_for_size(tensor broadcasts.cpp counting.cpp diagonals.cpp distances.cpp einsum*.cpp
+                         extreme_places.cpp index_put.cpp norms.cpp quantiles.cpp random.cpp
+                         reinterpret.cpp repeats.cpp replacements.cpp running.cpp sampling.cpp
+                         scan.cpp scatter.cpp sets.cpp shared_scatter.cpp statistics.cpp
+                         tensor_products.cpp updates.cpp with_dtype.cpp)
+sinter_optimize_for_size(nn *.cpp EXCEPT filters.cpp)
+sinter_optimize_for_size(linalg *.cpp)
+sinter_optimize_for_size(fft *.cpp)
 sinter_optimize_for_size(io npy_dict.cpp npz.cpp print.cpp safetensors.cpp safetensors_json.cpp
                          zip.cpp)
 

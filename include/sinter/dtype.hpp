@@ -46,6 +46,39 @@ SINTER_API DType promote_types(DType a, DType b);
 /// Whether an in-place op may store a result of dtype `from` in a tensor of dtype `to`.
 SINTER_API bool can_cast(DType from, DType to);
 
+/// The kinds of dtype that the array API standard tells apart. Integral is either kind of integer,
+/// and Numeric is all but Bool.
+enum class DTypeKind {
+  Bool,
+  SignedInteger,
+  UnsignedInteger,
+  Integral,
+  RealFloating,
+  ComplexFloating,
+  Numeric
+};
+SINTER_API bool isdtype(DType t, DTypeKind kind);
+
+/// The limits of a floating dtype, or of a complex one's parts.
+struct FloatInfo {
+  int64_t bits;
+  double eps;  ///< from 1 to the next larger value
+  double max, min;
+  double smallest_normal, tiny;  ///< two names of one value
+  double resolution;             ///< the power of ten below which digits may be lost
+  DType dtype;
+};
+SINTER_API FloatInfo finfo(DType t = DType::Float32);
+
+/// The limits of an integer dtype.
+struct IntegerInfo {
+  int64_t bits;
+  int64_t max, min;       ///< `max` stops at Int64's, so that it can be compared and negated
+  uint64_t unsigned_max;  ///< the same, but whole for UInt64 too
+  DType dtype;
+};
+SINTER_API IntegerInfo iinfo(DType t);
+
 namespace detail {
 
 // std::complex, recognized by its members: <complex> alone would double the time to compile us.

@@ -7,6 +7,20 @@
 #include "detail/apply.hpp"
 
 namespace sinter {
+namespace detail {
+
+using Bound = std::optional<TensorOrScalar>;
+
+/// Picks clamp, clamp_min or clamp_max by the bounds that are given, and appends those.
+SINTER_API Op clamp_op(Bound&& lo, Bound&& hi, TensorOrScalar (&operands)[3]);
+
+/// The largest finite value of a floating or complex dtype, else 0.
+SINTER_API double largest_finite(DType dtype);
+
+/// 1 if the exponent is negative.
+SINTER_API double power_of_ten(int64_t exponent);
+
+}  // namespace detail
 
 #define SINTER_APPLY(name, ...)                                 \
   if constexpr (detail::compares_or_picks(detail::Op::name))    \
@@ -80,6 +94,15 @@ detail::ExpressionOf<A, B> div(A&& a, B&& b, Rounding rounding) {
   return detail::apply(op, std::forward<A>(a), std::forward<B>(b));
 }
 
+/// To so many decimal places; with a negative count, to tens, hundreds and so on.
+template <detail::Array A>
+detail::ExpressionOf<A, double, double> round(A&& x, int64_t decimals) {
+  return detail::apply(detail::Op::round_decimals, std::forward<A>(x),
+                       detail::power_of_ten(decimals),
+                       detail::power_of_ten(decimals < -400 ? 400 : -decimals));
+}
+
+/// With a slope of 0.01.
 template <detail::Array A>
 detail::ExpressionOf<A, double> leaky_relu(A&& x) {
   return detail::apply(detail::Op::leaky_relu, std::forward<A>(x), 0.01);
@@ -90,18 +113,6 @@ template <detail::Array A>
 detail::ExpressionOf<A, Scalar, int> softplus(A&& x, Scalar beta = 1) {
   return detail::apply(detail::Op::softplus, std::forward<A>(x), beta, 20);
 }
-
-namespace detail {
-
-using Bound = std::optional<TensorOrScalar>;
-
-/// Picks clamp, clamp_min or clamp_max by the bounds that are given, and appends those.
-SINTER_API Op clamp_op(Bound&& lo, Bound&& hi, TensorOrScalar (&operands)[3]);
-
-/// The largest finite value of a floating or complex dtype, else 0.
-SINTER_API double largest_finite(DType dtype);
-
-}  // namespace detail
 
 /// Either bound may be `std::nullopt` or `{}`.
 template <detail::Array A>
@@ -120,6 +131,11 @@ detail::ExpressionOf<A, double, double, double> nan_to_num(A&& x, std::optional<
   return detail::apply(detail::Op::nan_to_num, std::forward<A>(x), nan.value_or(0),
                        posinf.value_or(largest), neginf.value_or(-largest));
 }
+
+/// `logit` of `x`, which is first clamped to lie from `eps` to `1 - eps`.
+SINTER_API Tensor logit(TensorArg x, double eps);
+/// `x` itself, which must not be Bool.
+SINTER_API Tensor positive(TensorArg x);
 
 /// Views of a complex tensor's parts. A real tensor is its own real part.
 SINTER_API View real(TensorArg x);

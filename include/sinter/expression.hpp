@@ -45,6 +45,8 @@ class Expression : public detail::ElementwiseMethods<Expression<N>> {
 
   Expression<detail::capped_steps(N + 1)> to(DType dtype) const& { return {*this, dtype}; }
   Expression<detail::capped_steps(N + 1)> to(DType dtype) && { return {std::move(*this), dtype}; }
+  auto to(DType dtype, MemoryFormat format) const { return this->TensorLike::to(dtype, format); }
+  auto to(MemoryFormat format) const { return this->TensorLike::to(format); }
 
  private:
   detail::Step room_[unsigned{N}];

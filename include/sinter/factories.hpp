@@ -73,6 +73,11 @@ SINTER_API Tensor randint(int64_t low, int64_t high, const IntList& sizes, Gener
 SINTER_API Tensor randperm(int64_t n, const Options& options = {});
 SINTER_API Tensor randperm(int64_t n, Generator& generator, const Options& options = {});
 
+#define SINTER_FUNCTION(Result, name, ...) \
+  SINTER_API Result name(TensorArg x __VA_OPT__(, ) __VA_ARGS__);
+#include "random.def"
+#undef SINTER_FUNCTION
+
 /// New dense metadata over the memory of `source`, from the same first element.
 ///
 /// Sizes default to the source's, and may hold fewer elements. With neither `dim_order` (outermost

@@ -12,6 +12,16 @@
 
 namespace sinter {
 
+struct MinAndMax {
+  Tensor min, max;
+};
+struct VarAndMean {
+  Tensor var, mean;
+};
+struct StddevAndMean {
+  Tensor stddev, mean;
+};
+
 #define SINTER_FUNCTION(Result, name, ...) \
   SINTER_API Result name(TensorArg x __VA_OPT__(, ) __VA_ARGS__);
 #include "reductions.def"

@@ -52,4 +52,18 @@ class Scalar {
   Kind kind_;
 };
 
+/// What `var` and its relatives take from the count of elements: any number.
+struct Correction {
+  template <std::convertible_to<Scalar> T>
+    requires(!std::same_as<T, bool>)
+  constexpr Correction(const T& number) : value(Scalar(number).real()) {}
+  template <std::same_as<bool> T>
+  [[deprecated("this bool is the correction, not keepdim: write stddev(x, dims, 1, keepdim)")]]
+  constexpr Correction(T unbiased)
+      : value(unbiased) {}
+  constexpr Correction() = default;
+
+  double value = 0;
+};
+
 }  // namespace sinter

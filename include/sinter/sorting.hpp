@@ -26,5 +26,8 @@ enum class Side { Left, Right };
 /// elements that equal it. `sorted` is a vector, or has the leading sizes of `values`. Both are
 /// evaluated.
 SINTER_API Tensor searchsorted(TensorArg sorted, TensorOrScalar values, Side side = Side::Left);
+/// The same for a `sequence` that the indices `sorter` would sort, as those of `argsort` do.
+SINTER_API Tensor searchsorted(TensorArg sequence, TensorOrScalar values, Side side,
+                               TensorArg sorter);
 
 }  // namespace sinter

@@ -1,6 +1,7 @@
 // Tensor, the handle that holds a value, and View, the one that cannot be rebound.
 #pragma once
 
+#include <array>
 #include <initializer_list>
 #include <optional>
 #include <span>
@@ -211,6 +212,16 @@ inline void eval(std::initializer_list<Tensor> tensors) {
 template <std::derived_from<Tensor>... T>
 void eval(const T&... tensors) {
   eval(std::initializer_list<Tensor>{tensors...});
+}
+
+/// With expressions among them, which hold no values, it returns all as tensors:
+/// `auto [a, b] = eval(x * 2, x + 1)`.
+template <detail::Array... T>
+  requires(!(std::derived_from<std::remove_cvref_t<T>, Tensor> && ...))
+std::array<Tensor, sizeof...(T)> eval(T&&... values) {
+  std::array<Tensor, sizeof...(T)> tensors{Tensor(TensorArg(std::forward<T>(values)))...};
+  eval(std::span<const Tensor>(tensors));
+  return tensors;
 }
 
 /// A promise not to change a tensor's exposed memory from outside while the scope lives, so that

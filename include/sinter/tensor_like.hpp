@@ -20,8 +20,11 @@ class Tensor;
 class TensorLike;
 class View;
 class TensorIndex;
+struct MinAndMax;
+struct StddevAndMean;
 struct UniqueElements;
 struct ValuesAndIndices;
+struct VarAndMean;
 enum class MatmulMode;
 enum class Reduction;
 
@@ -154,17 +157,23 @@ class SINTER_API TensorLike {
 
   // Views. They alias their base, evaluated or not.
   View view(const IntList& sizes) const;
+  /// The same bytes as elements of `dtype`, for which the tensor is evaluated. If those have
+  /// another size, so has the last dimension.
+  View view(DTypeArg dtype) const;
   /// A view if the strides allow one, else a copy.
   View reshape(const IntList& sizes) const;
   View permute(const IntList& dims) const;
   View transpose(int64_t a, int64_t b) const;
   View t() const;
+  /// With the last two dimensions swapped.
+  View mT() const;
   View slice(int64_t dim = 0, std::optional<int64_t> start = {}, std::optional<int64_t> end = {},
              int64_t step = 1) const;
   View select(int64_t dim, int64_t index) const;
   View narrow(int64_t dim, int64_t start, int64_t length) const;
   View squeeze() const;
   View squeeze(int64_t dim) const;
+  View squeeze(const IntList& dims) const;
   View unsqueeze(int64_t dim) const;
   View expand(const IntList& sizes) const;
   View flatten(int64_t first = 0, int64_t last = -1) const;
@@ -173,6 +182,7 @@ class SINTER_API TensorLike {
   View as_strided(const IntList& sizes, const IntList& strides,
                   std::optional<int64_t> offset = {}) const;
   std::vector<Tensor> split(int64_t size, int64_t dim = 0) const;
+  std::vector<Tensor> split(const IntList& sizes, int64_t dim = 0) const;
   std::vector<Tensor> chunk(int64_t chunks, int64_t dim = 0) const;
   std::vector<Tensor> unbind(int64_t dim = 0) const;
   View operator[](int64_t index) const;
@@ -195,14 +205,21 @@ class SINTER_API TensorLike {
   Tensor contiguous(MemoryFormat format = MemoryFormat::Contiguous) const;
   /// This very tensor if it has the dtype already.
   Tensor to(DType dtype) const;
+  /// This very tensor if its strides are in the format's order too.
+  Tensor to(DType dtype, MemoryFormat format) const;
+  Tensor to(MemoryFormat format) const;
+  /// The conjugate of `mT()`.
+  Tensor mH() const;
 
-  // Reductions, products, scatters, sorting and structure ops.
+  // Reductions, products, random ops, scatters, sorting, structure ops and further views.
 #define SINTER_FUNCTION(Result, name, ...) Result name(__VA_ARGS__) const;
 #include "products.def"
+#include "random.def"
 #include "reductions.def"
 #include "scatter.def"
 #include "sorting.def"
 #include "structure.def"
+#include "views.def"
 #undef SINTER_FUNCTION
   Tensor matmul(TensorArg other) const;
   Tensor matmul(TensorArg other, MatmulMode mode) const;

@@ -20,6 +20,14 @@ Shape dense_like(const Shape& whole, const Sizes& sizes) {
   return {sizes, std::move(strides)};
 }
 
+// In row-major order, for a box of whole matrices.
+Linear cores_before(const Box& box, const Shape& whole) {
+  Linear count;
+  for (size_t d = 0; d + 2 < whole.rank(); ++d)
+    count = Linear(box.start[d]).add(count, whole.sizes[d]);
+  return count;
+}
+
 class BandMaker {
  public:
   BandMaker(const Shaped& whole, const Slicing& slicing, size_t series)
@@ -62,7 +70,12 @@ class BandMaker {
                           is_root ? problem::Role::Destination : problem::Role::Inner});
     own_.notes.push_back(whole_.notes[node]);
     if (original.recipe.kind == Kind::Reduce)
-      own_.notes.back().whole_operand = whole_.read_of(node, 0).layout;
+      own_.notes.back().whole = whole_.read_of(node, 0).layout;
+    if (can_fail(original.recipe)) {
+      own_.notes.back().whole = original.layout;
+      own_.notes.back().cores_before =
+          static_cast<int16_t>(argument_for(0, cores_before(box, *original.layout)));
+    }
     band_.nodes.push_back(node);
   }
 

@@ -109,7 +109,9 @@ class CellFinder {
         return recipe_of(node).order == problem::ProductOrder::Serial &&
                terms_of(problem_, node) <= problem::kTermsOfAChain;
       case Kind::Recurrence: return node == cell_.recurrence;
-      default: return recipe_of(node).kind != Kind::Scatter;
+      case Kind::Scatter:
+      case Kind::Procedure: return false;
+      default: return true;
     }
   }
 

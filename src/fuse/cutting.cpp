@@ -3,6 +3,7 @@
 #include <bit>
 #include <cmath>
 
+#include "fuse/procedures.hpp"
 #include "fuse/products.hpp"
 #include "support/tuning.hpp"
 
@@ -59,6 +60,11 @@ class Cutter {
   }
   bool is_spared(int node) const { return node != root_ && usage_.nodes[node].needs_memory; }
 
+  double opaque_time(int node, const problem::Sizes& sizes) const {
+    const bool is_procedure = problem_.nodes[node].recipe.kind == problem::Kind::Procedure;
+    return (is_procedure ? procedure_time : product_time)(problem_, node, sizes);
+  }
+
   // Returns whether a band can be made to fit the cache.
   bool try_lengths(Cut cut) {
     const double extent = layout_.sizes[cut.dim].roughly();
@@ -81,7 +87,7 @@ class Cutter {
       const int node = member.node;
       if (is_spared(node)) gain += storing_time(bytes_of(node), bytes_of(node));
       if (problem_.notes[node].is_opaque)
-        gain += product_time(problem_, node, problem_.nodes[node].layout->sizes);
+        gain += opaque_time(node, problem_.nodes[node].layout->sizes);
     }
     for (size_t i = 0; gain > 0 && i < slicing->series.size(); ++i) {
       const BandCost band = cost_of_band(*slicing, i);
@@ -106,7 +112,7 @@ class Cutter {
     for (const auto& [node, boxes] : slicing.members) {
       const std::optional<Box>& box = boxes[series];
       if (!box) continue;
-      if (problem_.notes[node].is_opaque) band.time += product_time(problem_, node, box->sizes);
+      if (problem_.notes[node].is_opaque) band.time += opaque_time(node, box->sizes);
       if (!is_spared(node)) continue;
       band.bytes = std::max(band.bytes, bytes_of(node, box->volume()));
       all_bytes += bytes_of(node, box->volume());

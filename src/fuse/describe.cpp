@@ -8,6 +8,7 @@
 
 #include "fuse/kernels.hpp"
 #include "fuse/outline.hpp"
+#include "fuse/procedures.hpp"
 #include "fuse/products.hpp"
 #include "fuse/replay.hpp"
 #include "loops/cost.hpp"
@@ -42,9 +43,10 @@ const char* because(Reason reason) {
     case Reason::PartlyRead: return "it can fault, also in the elements that its reader leaves out";
     case Reason::SlowLoops:
       return "its reader's loops would be slower with it than the two are apart";
-    case Reason::Opaque: return "it is computed in register tiles or in bands";
+    case Reason::Opaque: return "it is computed in register tiles, by a procedure or in bands";
     case Reason::Factor:
-      return "register tiles, bands or replayed steps read it, which cannot compute it";
+      return "register tiles, a procedure, bands or replayed steps read it, which cannot compute "
+             "it";
     case Reason::TooLarge: break;
   }
   return "fusing it would make the kernel too large";
@@ -86,7 +88,12 @@ std::string describe_trees(const loops::Forest& forest, const Namer& name,
                 trees);
 }
 
-std::string describe_product(const Shaped& problem, int node, const Namer& name) {
+std::string describe_precompiled(const Shaped& problem, int node, const Namer& name) {
+  if (problem.nodes[node].recipe.kind == problem::Kind::Procedure) {
+    procedure::Call call{};
+    write_call(problem, node, call);
+    return to_text(call, name);
+  }
   product::Product product{};
   write_product(problem, node, product);
   return to_text(product, name);
@@ -153,7 +160,7 @@ std::string describe_work(const Outline& outline, const Group& group, const loop
   if (const int cell = problem.notes[node].cell; cell >= 0)
     return describe_replay(problem, problem.cells[cell], name);
   const std::span<const Band> bands = outline.bands_of(node);
-  return bands.empty() ? describe_product(problem, node, name)
+  return bands.empty() ? describe_precompiled(problem, node, name)
                        : describe_pipeline(problem, bands, name);
 }
 

@@ -202,7 +202,7 @@ class Estimator {
     own.element.add(arithmetic(1, recipe.dtype), terms);
     own.own_time = loops::time_per_element(2, recipe.dtype) * operand.numel.roughly();
     own.loops.terms *= terms;
-    const Shape* whole = problem_.notes[node].whole_operand;
+    const Shape* whole = problem_.notes[node].whole;
     own.phases = problem::phases_of(whole ? *whole : operand, recipe.dims);
     own.unrolled_phases = count_unrolled(own.phases, operand);
     if (!own.has_own_loops() || own.loops.vectors == Vectors::Along) return;

@@ -4,6 +4,7 @@
 
 #include "fuse/cells.hpp"
 #include "fuse/cutting.hpp"
+#include "fuse/procedures.hpp"
 #include "fuse/products.hpp"
 #include "support/tuning.hpp"
 
@@ -23,8 +24,8 @@ bool has_a(const Shaped& problem, Kind kind) {
                              [&](const auto& node) { return node.recipe.kind == kind; });
 }
 
-bool has_products_or_large_windows(const Shaped& problem) {
-  return has_a(problem, Kind::Contract) ||
+bool has_opaque_nodes_or_large_windows(const Shaped& problem) {
+  return has_a(problem, Kind::Contract) || has_a(problem, Kind::Procedure) ||
          std::ranges::any_of(problem.reads, [&](const Shaped::Read& read) {
            return read.node >= 0 && is_large(problem.nodes[read.node]) && read.layout->overlaps();
          });
@@ -50,7 +51,7 @@ List<int> could_gain_by_bands(const Shaped& problem, const Usage& usage) {
 
 Outline::Outline(const Shaped& whole) : whole_(whole) {
   const bool has_cells = has_a(whole, Kind::Recurrence),
-             has_pipelines = has_products_or_large_windows(whole);
+             has_pipelines = has_opaque_nodes_or_large_windows(whole);
   if (has_cells || has_pipelines) outer_ = Shaped::view_of(whole);
   if (has_cells) find_cells(*outer_);
   if (has_pipelines) find_pipelines();
@@ -59,6 +60,7 @@ Outline::Outline(const Shaped& whole) : whole_(whole) {
 void Outline::find_pipelines() {
   Shaped& outer = *outer_;
   set_products_apart(outer);
+  set_procedures_apart(outer);
   drop_unread();
   Usage usage(outer);
   const List<int> could_gain = could_gain_by_bands(outer, usage);

@@ -1,9 +1,9 @@
 // What comes before the partition: finding the cells, the products and the pipelines of a problem.
 //
-// A product in register tiles needs its factors in memory and leaves its result there, and so does
-// a costly node that is read through windows. A *pipeline* computes such nodes, with what feeds
-// them and what follows them, one band at a time. Each band stays in the cache, and none is stored
-// whole.
+// A product in register tiles needs its factors in memory and leaves its result there. So does a
+// procedure, and a costly node that is read through windows. A *pipeline* computes such nodes, with
+// what feeds them and what follows them, one band at a time. Each band stays in the cache, and none
+// is stored whole.
 #pragma once
 
 #include <map>
@@ -21,6 +21,7 @@ class Outline {
   /// For a band, whose products have been chosen already and which is not cut again.
   static Outline settled(const Shaped& band) { return {band, nullptr}; }
 
+  const Shaped& whole() const { return whole_; }
   /// With the same numbers for nodes and arguments. A pipeline is one opaque node here, which reads
   /// all that its bands do; nodes that nothing reads any more have no steps.
   const Shaped& problem() const { return outer_ ? *outer_ : whole_; }

@@ -2,6 +2,7 @@
 
 #include "fuse/kernels.hpp"
 #include "fuse/outline.hpp"
+#include "fuse/procedures.hpp"
 #include "fuse/products.hpp"
 #include "fuse/replay.hpp"
 #include "loops/transcript.hpp"
@@ -135,10 +136,15 @@ Plan plan_of(const Outline& outline) {
     Task& task =
         plan.tasks.emplace_back(Task{group.stored, {}, group.sites, {}, outline.nodes_of(group)});
     const Forest& own = *forest++;
+    for (const int node : task.nodes)
+      if (can_fail(outline.whole().nodes[node].recipe) && problem.notes[node].cell < 0)
+        task.sites = {{node, 0}};
     if (const auto bands = outline.bands_of(group.stored[0]); !bands.empty()) {
       plan.needs_temporary |= !write_pipeline(bands, task.work.emplace<Pipeline>());
     } else if (const int cell = problem.notes[group.stored[0]].cell; group.is_opaque && cell >= 0) {
       write_replay(problem, problem.cells[cell], task);
+    } else if (problem.nodes[group.stored[0]].recipe.kind == problem::Kind::Procedure) {
+      write_call(problem, group.stored[0], task.work.emplace<procedure::Call>());
     } else if (group.is_opaque) {
       write_product(problem, group.stored[0], task.work.emplace<product::Product>());
     } else {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "fuse/partition.hpp"
+#include "procedure/procedure.hpp"
 #include "product/product.hpp"
 #include "runtime/launch.hpp"
 
@@ -51,7 +52,7 @@ struct Task {
   std::vector<int> outputs;    ///< the nodes that it stores
   std::vector<int> last_read;  ///< stored nodes that no later task reads
   std::vector<Site> sites;     ///< by fault bit, from runtime::Faults::first_site on
-  std::variant<runtime::Launch, product::Product, Pipeline, Replay> work;
+  std::variant<runtime::Launch, product::Product, procedure::Call, Pipeline, Replay> work;
   std::vector<int> nodes;  ///< all that it computes, in order
 };
 

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "fuse/procedures.hpp"
 #include "loops/cost.hpp"
 #include "support/tuning.hpp"
 
@@ -85,6 +86,7 @@ class Slicer {
         continue;
       }
       products_ += problem_.notes[node].is_opaque;
+      can_fail_ |= can_fail(problem_.nodes[node].recipe);
       for (int step = 0; step < problem_.nodes[node].step_count; ++step) follow(node, step, visit);
       slicing_.members.push_back({node, std::move(visit.boxes)});
     }
@@ -137,7 +139,7 @@ class Slicer {
     const Kind kind = own.recipe.kind;
     if (visit.is_lost || std::ssize(slicing_.members) == tuning::kMostPipelineNodes ||
         kind == Kind::Lookup || kind == Kind::Scatter || problem_.notes[node].cell >= 0 ||
-        fault_sites(problem_, node) > 0)
+        (kind == Kind::Procedure ? !suits_procedure(node, visit) : fault_sites(problem_, node) > 0))
       return false;
     if (kind == Kind::Concatenate && is_met_unevenly(node, visit)) {
       meets_seams = true;
@@ -151,6 +153,29 @@ class Slicer {
     if (is_product && cut_.dim < 0 && products_ > 0) return false;
     return elements_computed(visit) <=
            (is_product ? 1 : tuning::kMostRepeatsInBands) * own.layout->numel.roughly();
+  }
+
+  // A band has whole cores. One procedure may fail, if no band has written the user's memory by
+  // then, and if the bands meet all its cores: they go through its batch as they do through the
+  // root.
+  bool suits_procedure(int node, const Visit& visit) const {
+    const Shaped::Node &own = problem_.nodes[node], &root = problem_.nodes[root_];
+    const bool fails = can_fail(own.recipe);
+    if (!runs_in_lanes(problem_, node) || (fails && (can_fail_ || root.role == Role::Destination)))
+      return false;
+    for (size_t i = 0; i < visit.boxes.size(); ++i) {
+      const std::optional<Box>&box = visit.boxes[i],
+            &all = (node == root_ ? visit.boxes : slicing_.members[0].boxes)[i];
+      if (!box && fails) return false;
+      for (size_t d = 0; box && d < own.layout->rank(); ++d) {
+        if (box->start[d].parts.empty() && box->sizes[d] == own.layout->sizes[d]) continue;
+        if (loops::has(own.recipe.dims, static_cast<int>(d))) return false;
+        if (fails && !(d < root.layout->rank() && own.layout->sizes[d] == root.layout->sizes[d] &&
+                       box->start[d] == all->start[d] && box->sizes[d] == all->sizes[d]))
+          return false;
+      }
+    }
+    return true;
   }
 
   // Computing it again would not compute a costly node again.
@@ -208,6 +233,7 @@ class Slicer {
   const bool peels_;
   std::map<int, Visit, std::greater<>> visits_;
   int products_ = 0;
+  bool can_fail_ = false;
   Slicing slicing_;
 };
 
@@ -234,7 +260,7 @@ Usage::Usage(const Shaped& problem) : nodes(problem.size()) {
       Of& inner = nodes[read.node];
       ++inner.reads;
       inner.is_factor |= is_opaque;
-      inner.needs_memory |= is_opaque && problem.nodes[node].recipe.kind == Kind::Contract;
+      inner.needs_memory |= is_opaque && problem.nodes[node].recipe.kind != Kind::Map;
       is_under_windows[read.node] |=
           !is_opaque && (read.layout->overlaps() || (is_under_windows[node] && !needs_memory));
     });

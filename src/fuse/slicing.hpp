@@ -65,7 +65,8 @@ struct Slicing {
 double bands_in(const loops::Dataflow& series);
 
 /// Other nodes are left to be computed beforehand: those that something else needs too, that can
-/// fault, or that the bands would compute again and again. One band takes in only one product.
+/// fault (but for one procedure), or that the bands would compute again and again. One band takes
+/// in only one product.
 std::optional<Slicing> slicing_of(const Shaped& problem, const Usage& usage, int root, Cut cut);
 
 /// What a box of `node` needs of the view that its leaf `step` reads, if anything.

@@ -16,11 +16,26 @@ using runtime::Launch;
 // Like the functions that it calls, it returns whether all was native code.
 bool run_uncounted(const Task& task, uint64_t* arguments, runtime::Faults& faults);
 
+bool is_precompiled(const Task& task) {
+  return std::holds_alternative<Product>(task.work) ||
+         std::holds_alternative<procedure::Call>(task.work);
+}
+
+// Returns whether it was a library call.
+bool run_precompiled(const Task& task, const uint64_t* arguments, runtime::Faults& faults) {
+  if (const auto* product = std::get_if<Product>(&task.work))
+    return product::run(*product, arguments);
+  return procedure::run(std::get<procedure::Call>(task.work), arguments, faults);
+}
+
 double time_of(const Plan& plan) {
   double time = 0;
   for (const Task& task : plan.tasks)
-    time += std::holds_alternative<Launch>(task.work) ? std::get<Launch>(task.work).nanoseconds
-                                                      : std::get<Product>(task.work).nanoseconds;
+    std::visit(
+        [&](const auto& work) {
+          if constexpr (requires { work.nanoseconds; }) time += work.nanoseconds;
+        },
+        task.work);
   return time;
 }
 
@@ -35,14 +50,15 @@ class BandRunner {
  public:
   explicit BandRunner(const uint64_t* whole) : whole_(whole) {}
 
-  bool run(const Series& series, int64_t band) {
+  // A band stops at a procedure that fails.
+  bool run(const Series& series, int64_t band, runtime::Faults& faults) {
     bind(series, band);
     bool is_native = true;
     for (const Task& task : series.plan.tasks) {
       for (const int node : task.outputs)
         if (node + 1 < std::ssize(series.bytes)) allocate(series, node);
-      runtime::Faults none;
-      is_native &= run_uncounted(task, arguments_.data(), none);
+      is_native &= run_uncounted(task, arguments_.data(), faults);
+      if (faults.bits) break;
       for (const int node : task.last_read) buffers_[node] = {};
     }
     return is_native;
@@ -71,7 +87,7 @@ class BandRunner {
 };
 
 // Threads share the bands, unless more of them could share each band.
-bool run_pipeline(const Pipeline& pipeline, const uint64_t* arguments) {
+bool run_pipeline(const Pipeline& pipeline, const uint64_t* arguments, runtime::Faults& faults) {
   int64_t count = 0;
   double time = 0;
   for (const Series& series : pipeline) {
@@ -83,15 +99,22 @@ bool run_pipeline(const Pipeline& pipeline, const uint64_t* arguments) {
       runtime::threads_for(time / static_cast<double>(count)) >= std::min<int64_t>(count, threads))
     threads = 1;
   std::atomic<bool> is_native = true;
+  procedure::FirstFailure failure;
   runtime::take_turns(count, threads, [&](auto for_each_band) {
     const ThreadLimit limit(threads > 1 ? 1 : num_threads());
     BandRunner runner(arguments);
     for_each_band([&](int64_t band) {
       const Series* series = pipeline.data();
       while (band >= count_of(*series)) band -= count_of(*series++);
-      if (!runner.run(*series, band)) is_native = false;
+      runtime::Faults own;
+      if (!runner.run(*series, band, own)) is_native = false;
+      if (own.bits) failure.note(own.values[0]);
     });
   });
+  if (const std::optional<int64_t> place = failure.place()) {
+    faults.bits = 1;
+    faults.values[0] = *place;
+  }
   return is_native;
 }
 
@@ -141,20 +164,20 @@ bool run_uncounted(const Task& task, uint64_t* arguments, runtime::Faults& fault
   if (const auto* launch = std::get_if<Launch>(&task.work))
     return runtime::run_uncounted(*launch, arguments, 0, faults);
   if (const auto* pipeline = std::get_if<Pipeline>(&task.work))
-    return run_pipeline(*pipeline, arguments);
+    return run_pipeline(*pipeline, arguments, faults);
   if (const auto* replay = std::get_if<Replay>(&task.work))
     return Replayer(*replay, arguments).run(faults);
-  product::run(std::get<Product>(task.work), arguments);
+  run_precompiled(task, arguments, faults);
   return true;
 }
 
 }  // namespace
 
-// Tiles are native code, but they are the interpreter's too where it is the backend.
+// Tiles and lanes are native code, but they are the interpreter's too where it is the backend.
 void run_other(const Task& task, uint64_t* arguments, runtime::Faults& faults) {
   bool is_native = native::settled_policy().backend != Backend::Interpreter;
-  if (const auto* product = std::get_if<Product>(&task.work)) {
-    if (allocating("evaluate", [&] { return product::run(*product, arguments); })) return;
+  if (is_precompiled(task)) {
+    if (allocating("evaluate", [&] { return run_precompiled(task, arguments, faults); })) return;
   } else {
     is_native &= allocating("evaluate", [&] { return run_uncounted(task, arguments, faults); });
   }
@@ -171,6 +194,8 @@ void seal(Plan& plan, double factor) {
       seal(*launch);
     } else if (auto* product = std::get_if<Product>(&task.work)) {
       seal(*product);
+    } else if (auto* call = std::get_if<procedure::Call>(&task.work)) {
+      seal(*call);
     } else if (auto* replay = std::get_if<Replay>(&task.work)) {
       seal(replay->plan, 1);
     } else {

@@ -3,6 +3,7 @@
 #include "fuse/recording.hpp"
 #include "loops/cost.hpp"
 #include "native/policy.hpp"
+#include "procedure/procedure.hpp"
 
 namespace sinter::fuse {
 namespace {
@@ -36,6 +37,11 @@ double arithmetic_time(const problem::Problem& problem, int node) {
     return static_cast<double>(problem.read_of(node, 0).layout->numel) *
            (own.recipe.kind == problem::Kind::Reduce ? loops::time_per_element(1, own.recipe.dtype)
                                                      : tuning::kScalarTime);
+  if (own.recipe.kind == problem::Kind::Procedure) {
+    const problem::Job job = job_of(problem, node);
+    const int64_t cores = own.layout->numel / job.result().elements();
+    return static_cast<double>(cores) * procedure::time_of(job);
+  }
   if (own.recipe.kind == problem::Kind::Stacked)
     return static_cast<double>(own.layout->numel) * tuning::kScalarTime;
   double time = own.recipe.kind == problem::Kind::Lookup

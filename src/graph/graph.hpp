@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "kernel/program.hpp"
+#include "problem/procedure.hpp"
 #include "rules/layout.hpp"
 
 /// What a tensor or an expression says of itself, with no check and no call.
@@ -56,7 +57,8 @@ struct Borrowed {
 Tensor borrow(Borrowed memory, LayoutRef layout, DType dtype);
 
 /// Other metadata over the storage of `base`; `offset` counts elements of `dtype` from the
-/// storage's start. `dtype` is the base's own or that of a complex base's parts.
+/// storage's start. Unless the storage is evaluated, `dtype` is the base's own or that of a complex
+/// base's parts.
 Tensor alias(const Tensor& base, LayoutRef layout, int64_t offset, DType dtype);
 
 /// An alias that takes the place of `base`, from the storage's start and in its own dtype.
@@ -110,6 +112,12 @@ Tensor reduce(const Tensor& x, kernel::Combine combine, uint64_t dims);
 /// Float32, Float64, Int32 or Int64. If `is_free`, its bits may differ between CPUs.
 Tensor contract(const char* op, const Tensor& a, const Tensor& b, uint64_t dims, LayoutRef layout,
                 bool is_free);
+
+/// The procedure of the sound `job` on each core of the operands, which has the dimensions `dims`.
+/// The operands have elements and the result's rank. A matrix that the procedure cannot take is a
+/// ValueError kept with the result.
+Tensor procedure(const char* op, const problem::Job& job, std::span<const Tensor> operands,
+                 uint64_t dims, LayoutRef layout);
 
 /// `parts` have elements, one dtype and the result's sizes, except along `dim`. Past kMaxFusedParts
 /// they are copied at once, except in the body of a scan.

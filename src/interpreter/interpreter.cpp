@@ -11,9 +11,6 @@
 namespace sinter::interpreter {
 
 #if defined(__x86_64__)
-namespace x86_v2 {
-extern const Loops kLoops;
-}
 namespace x86_v3 {
 extern const Loops kLoops;
 }
@@ -21,7 +18,8 @@ namespace x86_v4 {
 extern const Loops kLoops;
 }
 #endif
-// Every aarch64 has NEON, so this level is that one too.
+// Every aarch64 has NEON, so this level is that one too. It also serves x86-64-v2, whose vectors
+// are no wider.
 namespace portable {
 extern const Loops kLoops;
 }
@@ -74,10 +72,11 @@ const Loops& loops_for([[maybe_unused]] Isa isa) {
 #if defined(__x86_64__) && !defined(SINTER_PORTABLE_LOOPS_ONLY)
   if (isa == Isa::X86V4) return x86_v4::kLoops;
   if (isa == Isa::X86V3) return x86_v3::kLoops;
-  if (isa == Isa::X86V2) return x86_v2::kLoops;
 #endif
   return portable::kLoops;
 }
+
+const LaneLoops& lane_loops(DType dtype) { return loops_for(active_isa()).lanes(dtype); }
 
 Routine::~Routine() {
   delete plain_.load();

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "interpreter/command.hpp"
+#include "interpreter/lanes.hpp"
 #include "interpreter/products.hpp"
 #include "kernel/program.hpp"
 #include "support/isa.hpp"
@@ -94,6 +95,7 @@ struct Loops {
   void (*transpose)(int element_size, const void* from, int64_t from_stride, void* to,
                     int64_t to_stride, int64_t rows, int64_t columns);
   const ProductLoops* (*products)(DType sums, DType factor);
+  const LaneLoops& (*lanes)(DType dtype);
 };
 
 const Loops& loops_for(Isa isa);

@@ -67,6 +67,22 @@ struct Fit<float> {
   static constexpr float kErfc[] = {
       0x1.1ba03ap-1F, -0x1.7a9dbap+0F, 0x1.a1330cp+0F, -0x1.44dfe8p-1F, -0x1.dc9fap-2F,
       0x1.aa1f78p-2F, 0x1.173936p-2F,  -0x1.c4388p-3F, -0x1.94d64ap-3F, 0x1.dae6a8p-6F};
+  /// erfinv(x) / x, with w = -log(1 - x^2), in w - 2; error 2^-24.4
+  static constexpr float kErfinv[] = {0x1.60912ep+0F,   0x1.ff8672p-3F,  -0x1.01feacp-9F,
+                                      -0x1.bbaa3ap-10F, 0x1.c53e1p-13F,  0x1.07dff8p-17F,
+                                      -0x1.4b08aap-18F, 0x1.d15c26p-23F, 0x1.3caaap-24F};
+  /// erfinv(x) / x, with w = -log(1 - x^2), in sqrt(w) - 3; error 2^-25.7
+  static constexpr float kErfinvTail[] = {0x1.6a9efcp+1F,  0x1.006dc6p+0F,   0x1.35870ep-7F,
+                                          -0x1.f48e66p-8F, 0x1.740e2cp-8F,   -0x1.d6ffdp-9F,
+                                          0x1.8dfcb4p-10F, -0x1.1fd6dcp-14F, -0x1.6c2a4ep-12F,
+                                          0x1.0af61ep-13F, 0x1.62daa8p-17F};
+  /// (I0(x) - 1) / x^2, in x^2; error 2^-26.6
+  static constexpr float kI0[] = {0x1.000002p-2F,  0x1.ffffb2p-7F,  0x1.c71ffp-12F,
+                                  0x1.c6f90cp-18F, 0x1.24014cp-24F, 0x1.fcf6c4p-32F,
+                                  0x1.715592p-39F, 0x1.a9e2dcp-48F, 0x1.05e592p-54F};
+  /// I0(x) exp(-x) sqrt(x), in 1 / x - 1 / 16; error 2^-25.1
+  static constexpr float kI0Tail[] = {0x1.9bd428p-2F, 0x1.b8799cp-5F, 0x1.1da73cp-5F,
+                                      0x1.74950ep-5F, 0x1.ac5d34p-4F, 0x1.8c7a7ap-2F};
 };
 
 template <>
@@ -182,6 +198,52 @@ struct Fit<double> {
   static constexpr double kShortExp2[] = {0x1.62e430aeff86dp-1,  0x1.ebfbdc394e377p-3,
                                           0x1.c6aee89c7a0a5p-5,  0x1.3b2d4e76b305ep-7,
                                           0x1.5f3e511c9f257p-10, 0x1.41faf11d908b5p-13};
+  /// erfinv(x) / x, with w = -log(1 - x^2), in w - 2; error 2^-53.4
+  static constexpr double kErfinv[] = {
+      0x1.60912d150286bp+0,   0x1.ff8666bb145f7p-3,   -0x1.01f7f04aa3831p-9,
+      -0x1.bb9627a1e62c7p-10, 0x1.c4dab7c5cf316p-13,  0x1.fcca0afc5aa7cp-18,
+      -0x1.471ec4cb383e1p-18, 0x1.54509f0dda412p-22,  0x1.289e9f1fbb15p-24,
+      -0x1.bb1bad7cd6e96p-27, -0x1.19d44029ce403p-32, 0x1.433c8d037a982p-32,
+      -0x1.7597c36765c62p-36, -0x1.327a4f93644cap-38, 0x1.dbea975024b76p-41,
+      0x1.9a3e6766a2fbp-46,   -0x1.60d0bff886435p-46, 0x1.4ba1e8f2e1a42p-51,
+      0x1.38b1bd04ad2dep-52};
+  /// erfinv(x) / x, with w = -log(1 - x^2), in sqrt(w) - 4; error 2^-53.5
+  static constexpr double kErfinvTail[] = {
+      0x1.eb7e0914cbf1ap+1,   0x1.026e265c38c3fp+0,   0x1.4a42eb3db45d2p-10,
+      -0x1.c79a1b1191e09p-11, 0x1.508bb6a26a9ddp-12,  -0x1.ee5c5b04e6a31p-14,
+      0x1.d3090f3644accp-15,  -0x1.110ad701d3021p-15, 0x1.3943dec5864efp-16,
+      -0x1.29f35a536175ep-17, 0x1.94a89789d47b2p-19,  -0x1.be71d2352eabap-22,
+      -0x1.274b3c8248a4bp-22, 0x1.00b2fd9583f2fp-22,  -0x1.9105ee118ccc8p-24,
+      0x1.019bfb428dda4p-26,  0x1.69f4f3e4a559ep-28,  -0x1.42b1954082a37p-28,
+      0x1.cb363f61eede3p-30,  -0x1.42441deef3531p-33, -0x1.72b2d8d818f0ep-33,
+      0x1.f2934ef639849p-35,  0x1.b1bad08d4c63cp-37,  -0x1.3e87a5b2749ccp-40,
+      -0x1.a5d3e53a76e52p-38, 0x1.714cb6de29162p-41,  0x1.4841087c67e54p-40,
+      -0x1.1185ad2090144p-42, -0x1.ad7f8cf0c7672p-44, 0x1.db2da431d8193p-46,
+      0x1.ad13cfe3e46e7p-49,  -0x1.1d763e5b7530ap-50};
+  /// (I0(x) - 1) / x^2, in x^2; error 2^-59.5
+  static constexpr double kI0[] = {0x1p-2,
+                                   0x1.ffffffffffffcp-7,
+                                   0x1.c71c71c71c7b9p-12,
+                                   0x1.c71c71c71b4afp-18,
+                                   0x1.23456789be2cbp-24,
+                                   0x1.02e85c0734d6bp-31,
+                                   0x1.522a4419a07a9p-39,
+                                   0x1.522a418f57f31p-47,
+                                   0x1.0b315010e8677p-55,
+                                   0x1.55ff80ef8aba1p-64,
+                                   0x1.69e436fcc5b78p-73,
+                                   0x1.40b262e438187p-82,
+                                   0x1.f236df94fb7bdp-92,
+                                   0x1.119f328203cb1p-101,
+                                   0x1.1b74d3a50e41fp-110};
+  /// I0(x) exp(-x) sqrt(x), in 1 / x - 1 / 16; error 2^-53.8
+  static constexpr double kI0Tail[] = {
+      0x1.9bd428ad249a5p-2,   0x1.b87969bb93ae9p-5,  0x1.1daa72b5c1a5ap-5,   0x1.75e5ee7532493p-5,
+      0x1.8e513cfabbd76p-4,   0x1.3f499b50d9a8ap-2,  0x1.7d0c662097138p+0,   0x1.51d3692413e4ap+3,
+      0x1.7294573fa155bp+6,   0x1.030872c2e7822p+9,  -0x1.d7ff259077522p+12, -0x1.ca68074b600dap+17,
+      -0x1.567e9d4c29ed1p+20, 0x1.fa5ab67a3a839p+24, 0x1.bbefe6bb15de4p+28,  -0x1.b4c83a2e892aap+31,
+      -0x1.32335d48cf2bap+36, 0x1.39803f4b7d2f1p+38, 0x1.21a0d1dbe0a27p+43,  -0x1.46062d89f3f21p+44,
+      -0x1.57c66b30829c8p+49, 0x1.5b044598b4fc4p+49, 0x1.7d2e160915e2fp+54};
 };
 
 /// The binary digits of 2 / pi. The point is after the first word.

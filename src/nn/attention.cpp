@@ -101,11 +101,6 @@ Tensor masked_softmax(const Tensor& scores) {
   return where(over.combine(scores, kernel::Combine::Max) == -INFINITY, 0, softmax(scores, -1));
 }
 
-Tensor dropped(const Tensor& weights, double p) {
-  if (p == 0) return weights;
-  return weights * (rand(weights.sizes()) >= p) * (p < 1 ? 1 / (1 - p) : 0);
-}
-
 // Where PyTorch has a fused kernel, the result follows the query's order of dimensions. Heads that
 // were split off by a transpose can then be joined again by a view.
 LayoutRef result_layout(const IntList& sizes, const Tensor& query, const Tensor& key,
@@ -142,7 +137,7 @@ Tensor attend(const Tensor& query, const Tensor& key, const Tensor& value,
   if (masked) scores = scores + keys.split(bias_of(settings.mask, pairs, dtype), pairs);
   if (settings.is_causal) scores = causal(scores);
   const Tensor weights =
-      dropped(masked ? masked_softmax(scores) : softmax(scores, -1), settings.dropout_p);
+      dropout(masked ? masked_softmax(scores) : softmax(scores, -1), settings.dropout_p);
   Tensor mixed = detail::rows_times_rows(kOp, values.split(weights, pairs),
                                          detail::widened(values.shared()).transpose(-1, -2));
 

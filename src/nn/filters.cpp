@@ -26,7 +26,9 @@ class Ruler {
  public:
   explicit Ruler(const Resizing& resizing) : resizing_(resizing) {
     const int64_t steps = resizing.to - resizing.align_corners;
-    if (steps > 0)
+    if (resizing.factor > 0 && !resizing.align_corners)
+      step_ = rounded(1 / resizing.factor);
+    else if (steps > 0)
       step_ = rounded(static_cast<double>(resizing.from - resizing.align_corners) /
                       static_cast<double>(steps));
   }

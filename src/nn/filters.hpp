@@ -13,6 +13,7 @@ struct Resizing {
   bool align_corners = false;
   /// Whether places are worked out in Float64. Their rounding shows in the result.
   bool is_precise = false;
+  double factor = 0;  ///< if positive, it stands for `to / from`, unless the corners are aligned
 };
 
 /// The taps of each new element, as a table with a row for each tap.

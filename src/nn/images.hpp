@@ -18,6 +18,13 @@ class Images {
   /// The spatial sizes.
   const IntList& lengths() const { return lengths_; }
 
+  /// The same, for a result of another dtype.
+  Images giving(DType dtype) const {
+    Images other = *this;
+    other.dtype_ = dtype;
+    return other;
+  }
+
   /// The argument `name` for each spatial dimension. Throws if one is below `least`.
   IntList for_each_dim(const char* name, const IntList& given, int64_t least) const;
   /// Throws unless `holds`. `wanted` names the dtypes for which it would.

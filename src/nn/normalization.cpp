@@ -1,6 +1,7 @@
 // The layers that standardize their input. A half type is computed in Float32, and rounded once.
 #include <limits>
 #include <sinter/nn/layers.hpp>
+#include <sinter/reductions.hpp>
 
 #include "nn/parameters.hpp"
 #include "rules/formats.hpp"
@@ -12,13 +13,6 @@ namespace {
 using detail::compose;
 using detail::Reduction;
 using detail::widened;
-
-DType floating_dtype_of(const char* op, const TensorLike& x) {
-  SINTER_CHECK(is_floating_point(x.dtype()), TypeError,
-               "{}: needs a floating dtype, not {}; convert with to(DType::Float32)", op,
-               x.dtype());
-  return x.dtype();
-}
 
 void check_sizes(const char* op, const char* name, const Tensor& parameter, const IntList& sizes) {
   SINTER_CHECK(!parameter.defined() || parameter.sizes() == sizes, ShapeError,
@@ -52,6 +46,19 @@ Tensor average(const Reduction& over, const Tensor& x) { return over.sum(x) / ov
 // one rounding.
 Tensor center_of(const Reduction& over, const Tensor& x) {
   return average(over, x.to(DType::Float64)).to(x.dtype());
+}
+
+Tensor standardized(const Reduction& over, const Tensor& x, double eps) {
+  const Tensor centered = x - center_of(over, x);
+  return centered * rsqrt(average(over, square(centered)) + eps);
+}
+
+// A view that broadcasts along dimension 1 of a tensor of `rank`.
+Tensor by_channel(const Tensor& t, size_t rank) {
+  if (!t.defined()) return t;
+  IntList sizes = IntList::filled(rank - 1, 1);
+  sizes[0] = t.numel();
+  return widened(t.view(sizes));
 }
 
 LayoutRef in_own_format(const char* op, const Layout& layout) {
@@ -94,8 +101,7 @@ Tensor layer_norm(TensorArg x, const IntList& sizes, const Tensor& weight, const
   check_parameter(op, "bias", bias, sizes, dtype);
   const IntList result = x->sizes();
   return compose([&] {
-    const Tensor values = widened(std::move(x)), centered = values - center_of(over, values);
-    Tensor standard = centered * rsqrt(average(over, square(centered)) + eps);
+    Tensor standard = standardized(over, widened(std::move(x)), eps);
     return detail::reshape_result(op, plus_bias(times_weight(std::move(standard), weight), bias),
                                   result, dtype);
   });
@@ -126,7 +132,7 @@ Tensor batch_norm(TensorArg x, const Tensor& running_mean, const Tensor& running
   SINTER_CHECK(input.rank() >= 2, ShapeError,
                "{}: the input has sizes {}; it must be [batch, channels, ...]", op, input.sizes);
   const DType dtype = floating_dtype_of(op, *x);
-  IntList channels = input.sizes[1];
+  const IntList channels = input.sizes[1];
   check_parameter(op, "running mean", running_mean, channels, dtype);
   check_parameter(op, "running variance", running_var, channels, dtype);
   check_parameter(op, "weight", weight, channels, dtype);
@@ -142,20 +148,54 @@ Tensor batch_norm(TensorArg x, const Tensor& running_mean, const Tensor& running
                input.sizes);
   const LayoutRef layout = in_own_format(op, input);
 
-  while (channels.size() + 1 < input.rank()) channels.push_back(1);
-  const auto by_channel = [&](const Tensor& t) {
-    return t.defined() ? widened(t.view(channels)) : t;
-  };
+  const size_t rank = input.rank();
   return compose([&] {
     const Tensor values = widened(std::move(x));
-    const Moments moments = training ? moments_of(over, values)
-                                     : Moments{by_channel(running_mean), by_channel(running_var)};
-    const Tensor scale = times_weight(rsqrt(moments.variance + eps), by_channel(weight));
-    Tensor result =
-        graph::copy(plus_bias((values - moments.mean) * scale, by_channel(bias)), layout, dtype);
+    const Moments moments =
+        training ? moments_of(over, values)
+                 : Moments{by_channel(running_mean, rank), by_channel(running_var, rank)};
+    const Tensor scale = times_weight(rsqrt(moments.variance + eps), by_channel(weight, rank));
+    Tensor result = graph::copy(plus_bias((values - moments.mean) * scale, by_channel(bias, rank)),
+                                layout, dtype);
     if (training && tracks && layout->numel > 0)
       track({running_mean, running_var}, moments, static_cast<double>(over.count()), momentum);
     return result;
+  });
+}
+
+Tensor group_norm(TensorArg x, int64_t num_groups, const Tensor& weight, const Tensor& bias,
+                  double eps) {
+  const char* op = "group_norm";
+  const Layout& input = graph::layout_of(op, *x);
+  const IntList sizes = input.sizes;
+  SINTER_CHECK(sizes.size() >= 2 && num_groups > 0 && sizes[1] % num_groups == 0, ShapeError,
+               "{}: the input has sizes {}; it must be [batch, channels, ...], with channels that "
+               "make {} equal groups",
+               op, sizes, num_groups);
+  const DType dtype = floating_dtype_of(op, *x);
+  check_parameter(op, "weight", weight, sizes[1], dtype);
+  check_parameter(op, "bias", bias, sizes[1], dtype);
+  const LayoutRef layout = in_own_format(op, input);
+  IntList grouped = sizes, dims;
+  grouped[1] /= num_groups;
+  grouped.insert(1, num_groups);
+  for (int64_t dim = 2; dim < std::ssize(grouped); ++dim) dims.push_back(dim);
+  return compose([&] {
+    const Tensor values = widened(std::move(x)).view(grouped);
+    Tensor standard = standardized({op, values, dims, true}, values, eps).reshape(sizes);
+    return graph::copy(
+        plus_bias(times_weight(std::move(standard), by_channel(weight, sizes.size())),
+                  by_channel(bias, sizes.size())),
+        layout, dtype);
+  });
+}
+
+Tensor normalize(TensorArg x, double p, const IntList& dims, double eps) {
+  Reduction("normalize", *x, dims, true).need_inexact();
+  const DType dtype = x->dtype();
+  return compose([&]() -> Tensor {
+    const Tensor values = widened(std::move(x));
+    return (values / clamp_min(norm(values, p, dims, true), eps)).to(dtype);
   });
 }
 

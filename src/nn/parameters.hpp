@@ -1,4 +1,4 @@
-// The weights and biases that a layer may do without.
+// What layers check of their input, and the weights and biases that they may do without.
 #pragma once
 
 #include <sinter/tensor.hpp>
@@ -6,6 +6,14 @@
 #include "support/check.hpp"
 
 namespace sinter::nn {
+
+/// Throws unless it is a floating one.
+inline DType floating_dtype_of(const char* op, const TensorLike& x) {
+  SINTER_CHECK(is_floating_point(x.dtype()), TypeError,
+               "{}: needs a floating dtype, not {}; convert with to(DType::Float32)", op,
+               x.dtype());
+  return x.dtype();
+}
 
 /// Throws if `bias` is given and is not of `dtype`.
 inline void check_bias_dtype(const char* op, const Tensor& bias, DType dtype) {

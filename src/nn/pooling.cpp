@@ -39,16 +39,26 @@ class Windows {
   /// How many there are along each spatial dimension.
   const IntList& counts() const { return counts_; }
 
-  /// Combines each window of the arranged `x`, around which lies `outside`.
-  Tensor combine(const Tensor& x, Combine how, Scalar outside) const {
+  /// Those of the arranged `x`, around which lies `outside`, in further dimensions.
+  Tensor of(const Tensor& x, Scalar outside) const {
     Tensor windows = padded(x, outside);
-    uint64_t within = 0;
-    for (size_t i = 0; i < images_.rank(); ++i) {
-      within |= uint64_t{1} << windows.dim();
+    for (size_t i = 0; i < images_.rank(); ++i)
       windows = windows.unfold(static_cast<int64_t>(images_.dim(i)), span(i), stride_[i])
                     .slice(-1, 0, span(i), dilation_[i]);
-    }
-    return graph::reduce(windows, how, within).view(images_.arranged_sizes(counts_));
+    return windows;
+  }
+
+  /// Combines each of such windows, and keeps their dimensions.
+  Tensor within(const Tensor& windows, Combine how) const {
+    const uint64_t last = (uint64_t{1} << images_.rank()) - 1;
+    return graph::reduce(windows, how, last << (windows.dim() - images_.rank()));
+  }
+  Tensor arranged(const Tensor& combined) const {
+    return combined.view(images_.arranged_sizes(counts_));
+  }
+
+  Tensor combine(const Tensor& x, Combine how, Scalar outside) const {
+    return arranged(within(of(x, outside), how));
   }
 
   /// Divides each sum by the elements in its window. Those beyond the padding never count.
@@ -118,14 +128,31 @@ bool has_batch(const char* op, const TensorLike& x, size_t rank) {
   return graph::layout_of(op, x).rank() == rank + 2;
 }
 
+// As in PyTorch, the first of equal elements counts, but the last NaN. So a largest element offers
+// its place negated, and a NaN as it is.
+Tensor places_of_largest(const Images& images, const Windows& windows, const Tensor& x) {
+  IntList sizes = IntList::filled(x.dim(), 1);
+  for (size_t i = 0; i < images.rank(); ++i) sizes[images.dim(i)] = images.lengths()[i];
+  const Tensor places = windows.of(graph::positions(make_layout(images.op(), sizes)), -1);
+  const Tensor values = windows.of(widened(x), lowest_of(x.dtype()));
+  const Tensor is_largest = (values == windows.within(values, Combine::Max)) & (places >= 0);
+  const Tensor offers = where(isnan(values), places, where(is_largest, -places, -INT64_MAX));
+  return abs(windows.arranged(windows.within(offers, Combine::Max)));
+}
+
+// `indices` gets the places, unless it is null.
 Tensor max_pool(const char* op, size_t rank, TensorArg x, const IntList& kernel,
                 const IntList& stride, const IntList& padding, const IntList& dilation,
-                bool ceil_mode) {
+                bool ceil_mode, Tensor* indices = nullptr) {
   const Images images(op, *x, rank, rank == 3 || (rank == 2 && has_batch(op, *x, rank)));
   const DType dtype = images.dtype();
   images.need_dtype(dtype != DType::Bool && !is_complex(dtype), "an integer or floating dtype");
   images.need_elements();
   const Windows windows(images, kernel, stride, padding, dilation, ceil_mode);
+  if (indices)
+    *indices = images.giving(DType::Int64).result(x, windows.counts(), [&](const Tensor& arranged) {
+      return places_of_largest(images, windows, arranged);
+    });
   return images.result(std::move(x), windows.counts(), [&](const Tensor& arranged) {
     return windows.combine(widened(arranged), Combine::Max, lowest_of(dtype));
   });
@@ -203,6 +230,33 @@ Tensor max_pool2d(TensorArg x, const IntList& kernel, const IntList& stride, con
 Tensor max_pool3d(TensorArg x, const IntList& kernel, const IntList& stride, const IntList& padding,
                   const IntList& dilation, bool ceil_mode) {
   return max_pool("max_pool3d", 3, std::move(x), kernel, stride, padding, dilation, ceil_mode);
+}
+
+ValuesAndIndices max_pool1d_with_indices(TensorArg x, const IntList& kernel, const IntList& stride,
+                                         const IntList& padding, const IntList& dilation,
+                                         bool ceil_mode) {
+  ValuesAndIndices both;
+  both.values = max_pool("max_pool1d", 1, std::move(x), kernel, stride, padding, dilation,
+                         ceil_mode, &both.indices);
+  return both;
+}
+
+ValuesAndIndices max_pool2d_with_indices(TensorArg x, const IntList& kernel, const IntList& stride,
+                                         const IntList& padding, const IntList& dilation,
+                                         bool ceil_mode) {
+  ValuesAndIndices both;
+  both.values = max_pool("max_pool2d", 2, std::move(x), kernel, stride, padding, dilation,
+                         ceil_mode, &both.indices);
+  return both;
+}
+
+ValuesAndIndices max_pool3d_with_indices(TensorArg x, const IntList& kernel, const IntList& stride,
+                                         const IntList& padding, const IntList& dilation,
+                                         bool ceil_mode) {
+  ValuesAndIndices both;
+  both.values = max_pool("max_pool3d", 3, std::move(x), kernel, stride, padding, dilation,
+                         ceil_mode, &both.indices);
+  return both;
 }
 
 Tensor avg_pool1d(TensorArg x, const IntList& kernel, const IntList& stride, const IntList& padding,

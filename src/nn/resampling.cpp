@@ -1,4 +1,5 @@
 // Resizing: a filter for each spatial dimension, applied together or one after another.
+#include <cmath>
 #include <sinter/nn/resampling.hpp>
 #include <sinter/sinter.hpp>
 
@@ -27,6 +28,7 @@ size_t rank_of(Interpolation mode) {
 struct Method {
   Interpolation mode;
   bool align_corners, antialias;
+  std::span<const double> factors{};  // none, or one for each dimension
 
   bool copies() const { return rank_of(mode) == 0; }
 
@@ -61,7 +63,8 @@ class Resizer {
   Filter filter(size_t i) const {
     const bool is_precise =
         images_.dtype() == DType::Float64 || (images_.dtype() == DType::UInt8 && !method_.copies());
-    const Resizing resizing{images_.lengths()[i], lengths_[i], method_.align_corners, is_precise};
+    const Resizing resizing{images_.lengths()[i], lengths_[i], method_.align_corners, is_precise,
+                            method_.factors.empty() || !changes(i) ? 0 : method_.factors[i]};
     const bool is_cubic = method_.mode == Interpolation::Bicubic;
     if (method_.copies()) return Filter::nearest(resizing, method_.mode != Interpolation::Nearest);
     if (method_.antialias) return Filter::antialiased(resizing, is_cubic);
@@ -111,14 +114,10 @@ class Resizer {
   const IntList& lengths_;
 };
 
-}  // namespace
-
-Tensor interpolate(TensorArg x, const IntList& sizes, Interpolation mode, bool align_corners,
-                   bool antialias) {
-  const Method method{mode, align_corners, antialias};
+Tensor resized(TensorArg x, const IntList& sizes, const Method& method) {
   method.check(graph::layout_of(kOp, *x).sizes);
   const size_t rank = x->dim() - 2;
-  if (mode == Interpolation::Area) return mean_of_areas(kOp, std::move(x), rank, sizes);
+  if (method.mode == Interpolation::Area) return mean_of_areas(kOp, std::move(x), rank, sizes);
 
   const Images images(kOp, *x, rank, rank > 1);
   const bool takes_bytes = method.copies() || rank == 2;
@@ -130,6 +129,34 @@ Tensor interpolate(TensorArg x, const IntList& sizes, Interpolation mode, bool a
   return images.result(std::move(x), lengths, [&](const Tensor& arranged) {
     return allocating(kOp, [&] { return Resizer(images, method, lengths).run(arranged); });
   });
+}
+
+}  // namespace
+
+Tensor interpolate(TensorArg x, const IntList& sizes, Interpolation mode, bool align_corners,
+                   bool antialias) {
+  return resized(std::move(x), sizes, {mode, align_corners, antialias});
+}
+
+Tensor interpolate(TensorArg x, const ScaleFactor& scale, Interpolation mode, bool align_corners,
+                   bool antialias) {
+  const IntList& given = graph::layout_of(kOp, *x).sizes;
+  Method{mode, align_corners, antialias}.check(given);
+  std::vector<double> factors = scale.factors;
+  if (factors.size() == 1) factors.resize(given.size() - 2, scale.factors[0]);
+  SINTER_CHECK(factors.size() + 2 == given.size(), ValueError,
+               "{}: there are {} factors for sizes {}; give one, or one for each dimension after "
+               "the channels",
+               kOp, factors.size(), given);
+  IntList sizes;
+  for (const double factor : factors) {
+    const double length = std::floor(static_cast<double>(given[sizes.size() + 2]) * factor);
+    SINTER_CHECK(length >= 1 && length <= INT32_MAX, ValueError,
+                 "{}: a factor of {} gives a size of {}; it must be from 1 to {}", kOp, factor,
+                 length, INT32_MAX);
+    sizes.push_back(static_cast<int64_t>(length));
+  }
+  return resized(std::move(x), sizes, {mode, align_corners, antialias, factors});
 }
 
 }  // namespace sinter::nn

@@ -49,6 +49,7 @@ inline Complex select(Value condition, Complex z, Complex w) {
   return {select(condition, z.re, w.re), select(condition, z.im, w.im)};
 }
 Complex inverse_square(Complex z);
+inline Complex sign(Complex z) { return select(truth(z), z / magnitude(z), real_like(z, 0)); }
 Complex nan_to_num(Complex z, Complex nan, Complex posinf, Complex neginf);
 Complex lerp(Complex from, Complex to, Complex weight);
 
@@ -76,5 +77,10 @@ Complex acosh(Complex z);
 Complex atanh(Complex z);
 Complex sigmoid(Complex z);
 Complex silu(Complex z);
+
+inline Complex sinc(Complex z) {
+  const Complex turned = z * constant_like(z.re, std::numbers::pi);
+  return select(truth(z), sin(turned) / turned, real_like(z, 1));
+}
 
 }  // namespace sinter::ops

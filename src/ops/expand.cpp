@@ -6,6 +6,7 @@
 #include "ops/complex.hpp"
 #include "ops/random.hpp"
 #include "ops/rule.hpp"
+#include "ops/special.hpp"
 #include "support/check.hpp"
 
 namespace sinter::ops {
@@ -50,6 +51,20 @@ bool needs_no_rounding(Value x, const StepCode& code, Operands operands) {
   }
 }
 
+// The magnitudes of floats are in the order of their bits.
+Value next_after(Value a, Value b, DType dtype) {
+  const Type stored = stored_type(dtype);
+  const Type bits = stored == Type::F32 ? Type::U32 : stored == Type::F64 ? Type::U64 : stored;
+  const auto bits_of = [&](Value x) {
+    return stored == bits ? encode(x, dtype) : bitcast(x, bits);
+  };
+  const Value sign = a.builder->bits(bits, uint64_t{1} << (8 * size_of(bits) - 1));
+  const Value stepped = select((a < b) ^ (a > 0), bits_of(a) - 1, bits_of(a) + 1);
+  const Value next = select(a == 0, (bits_of(b) & sign) | 1, stepped);
+  const Value value = stored == bits ? decode(next, dtype) : bitcast(next, stored);
+  return select(a == b, b, select(isnan(a) | isnan(b), a + b, value));
+}
+
 Element element_of(Value x) { return {x, {}}; }
 Element element_of(Complex z) { return {z.re, z.im}; }
 
@@ -65,13 +80,13 @@ Element run(Operands operands, Body body) {
   return element_of(body(x[0].re, x[1].re, x[2].re, x[3].re));
 }
 
-Element body_of(Op op, Operands operands) {
+Element body_of(Op op, DType dtype, Operands operands) {
   switch (op) {
-#define SINTER_OP(name, arity, rule, dtypes, cost, body)                                    \
-  case Op::name:                                                                            \
-    return run<Domain::dtypes>(operands,                                                    \
-                               [](auto a, [[maybe_unused]] auto b, [[maybe_unused]] auto c, \
-                                  [[maybe_unused]] auto d) { return body; });
+#define SINTER_OP(name, arity, rule, dtypes, cost, body)                                     \
+  case Op::name:                                                                             \
+    return run<Domain::dtypes>(operands,                                                     \
+                               [&](auto a, [[maybe_unused]] auto b, [[maybe_unused]] auto c, \
+                                   [[maybe_unused]] auto d) { return body; });
 #include <sinter/ops.def>
     default: fail<InternalError>("a bug in sinter: a {} step has no body", name_of(op));
   }
@@ -114,7 +129,7 @@ Element convert(Element x, DType from, DType to) {
 }
 
 Expansion expand(const StepCode& code, Operands operands) {
-  Expansion expansion = {body_of(code.op, operands), {}};
+  Expansion expansion = {body_of(code.op, code.dtype, operands), {}};
   Value& result = expansion.result.re;
   if (rules::is_half(code.dtype) && !needs_no_rounding(result, code, operands))
     result = round_to(code.dtype, result);

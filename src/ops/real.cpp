@@ -137,4 +137,10 @@ Value gelu_tanh(Value a) {
   return a / (1 + exp(a * (-kScale - 0.044715 * kScale * (a * a))));
 }
 
+// tanh(log(1 + e)) is n / (n + 2), with n = e (e + 2). That is 1 long before the power overflows.
+Value mish(Value a) {
+  const Value e = exp(min(a, 20)), n = e * (e + 2);
+  return a * (n / (n + 2));
+}
+
 }  // namespace sinter::ops

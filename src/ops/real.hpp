@@ -73,5 +73,7 @@ Value sigmoid(Value a);
 Value silu(Value a);
 Value softplus(Value a, Value beta, Value threshold);
 Value gelu_tanh(Value a);
+Value mish(Value a);
+inline Value relu6(Value a) { return clamp(a, constant_like(a, 0), constant_like(a, 6)); }
 
 }  // namespace sinter::ops

@@ -208,6 +208,7 @@ const char* name_of(Op op) {
     case Op::convert: return "to";
     case Op::add_alpha: return "add";
     case Op::sub_alpha: return "sub";
+    case Op::round_decimals: return "round";
     default: return row_of(op).name;
   }
 }

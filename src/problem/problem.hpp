@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "kernel/program.hpp"
+#include "problem/procedure.hpp"
 #include "problem/product_order.hpp"
 #include "rules/layout.hpp"
 #include "runtime/allocator.hpp"
@@ -29,6 +30,9 @@ enum class Kind : uint8_t {
   /// Values, an index for each of the node's dimensions, and what the node holds before the values
   /// are combined into it, in row-major order. A Destination lacks that last leaf.
   Scatter,
+  /// One or two leaves of the node's rank, whose cores have the dimensions `dims`; they broadcast
+  /// in the others. problem/procedure.hpp explains it.
+  Procedure,
 
   // problem/recurrence.hpp explains these. The first three have their level in `dim`.
   State,       ///< its first value
@@ -43,12 +47,15 @@ struct Recipe {
   Kind kind = Kind::Map;
   DType dtype = DType::Float32;
   kernel::Combine combine = kernel::Combine::Sum;
-  bool wraps = false;  ///< negative indices count from the end
   ProductOrder order = ProductOrder::Serial;
-  bool is_free = false;  ///< a contraction's bits may differ between CPUs
-  bool reverse = false;  ///< a recurrence starts at the end of its sequences
+  bool wraps : 1 = false;    ///< negative indices count from the end
+  bool is_free : 1 = false;  ///< a contraction's bits may differ between CPUs
+  bool reverse : 1 = false;  ///< a recurrence starts at the end of its sequences
+  uint8_t unused : 5 = 0;
   uint8_t dim = 0;
-  uint64_t dims = 0;  ///< a bit for each; there may be none, and some may have size 1
+  Procedure procedure = Procedure::Fourier;
+  uint8_t options = 0;  ///< of the procedure
+  uint64_t dims = 0;    ///< a bit for each; there may be none, and some may have size 1
 };
 
 enum class Role : uint16_t {
@@ -130,12 +137,35 @@ Integer terms_of(const BasicProblem<Extents, Integer>& problem, int node) {
   return terms;
 }
 
-/// How many of the node's steps can raise a fault: its indices, and its integer divisions.
+/// Whether it is a procedure that may meet a matrix which it cannot take.
+inline bool can_fail(const Recipe& recipe) {
+  return recipe.kind == Kind::Procedure && row_of(recipe.procedure).failure;
+}
+
+/// The rows and columns of a core with the dimensions `dims`, from its sizes or its strides.
+template <class List>
+auto core_of(const List& numbers, uint64_t dims) {
+  const int rows = std::countr_zero(dims);
+  using Number = std::remove_cvref_t<decltype(numbers[0])>;
+  return std::array<Number, 2>{numbers[rows],
+                               std::has_single_bit(dims) ? Number(1) : numbers[rows + 1]};
+}
+
+/// What a Procedure does with each core.
+inline Job job_of(const Recipe& recipe, DType dtype, const IntList& first, const IntList& second) {
+  const auto [m, n] = core_of(first, recipe.dims);
+  const auto [rows, columns] = core_of(second, recipe.dims);
+  return {recipe.procedure, recipe.options, dtype, {m, n}, {rows, columns}};
+}
+
+/// How many of the node's steps can raise a fault: its indices, and its integer divisions. A
+/// procedure that can fail counts as one.
 template <class Extents, class Integer>
 int fault_sites(const BasicProblem<Extents, Integer>& problem, int node) {
   const auto& own = problem.nodes[node];
   if (own.recipe.kind == Kind::Lookup) return own.step_count - 1;
   if (own.recipe.kind == Kind::Scatter) return static_cast<int>(own.layout->rank());
+  if (can_fail(own.recipe)) return 1;
   int count = 0;
   for (const BareStep& step : problem.steps_of(node)) count += step.code.can_fault;
   return count;
@@ -156,5 +186,11 @@ runtime::PooledVector<uint8_t> nodes_read(const BasicProblem<Extents, Integer>& 
 using Problem = BasicProblem<Layout, int64_t>;
 using Node = Problem::Node;
 using Read = Problem::Read;
+
+inline Job job_of(const Problem& problem, int node) {
+  const Read &first = problem.read_of(node, 0),
+             &last = problem.read_of(node, problem.nodes[node].step_count - 1);
+  return job_of(problem.nodes[node].recipe, first.dtype, first.layout->sizes, last.layout->sizes);
+}
 
 }  // namespace sinter::problem

@@ -87,6 +87,7 @@ class Inference {
       case Kind::Contract: return contracted(node);
       case Kind::Lookup: return looked_up(node);
       case Kind::Scatter: return scattered(node);
+      case Kind::Procedure: return batched(node);
       case Kind::State: return sizes_of(problem_.read_of(node, 0));
       case Kind::Item: return item_of(sizes_of(problem_.read_of(node, 0)));
       case Kind::Recurrence: return steps_of(node);
@@ -112,6 +113,26 @@ class Inference {
     broadcast(*problem_.read_of(node, 0).layout, steps.first(1 + layout.rank()));
     const Sizes sizes = broadcast(layout, steps.subspan(1 + layout.rank()));
     follow_coordinates(node, layout, sizes);
+    return sizes;
+  }
+
+  // The cores keep their sizes.
+  Sizes batched(int node) {
+    const Node& own = problem_.nodes[node];
+    const auto keep = [&](Variable size) {
+      equations_.unify(size, equations_.constant(equations_.original(size)));
+    };
+    const Sizes sizes = unknown_sizes(*own.layout);
+    for (size_t dim = 0; dim < sizes.size(); ++dim) {
+      const bool is_core = (own.recipe.dims >> dim & 1) != 0;
+      if (is_core) keep(sizes[dim]);
+      problem_.for_each_read(node, [&](const Read& read) {
+        if (is_core || read.layout->sizes[dim] != own.layout->sizes[dim])
+          keep(sizes_of(read)[dim]);
+        else
+          equations_.unify(sizes_of(read)[dim], sizes[dim]);
+      });
+    }
     return sizes;
   }
 

@@ -46,9 +46,10 @@ struct Names {
   }
 };
 
-constexpr Names<Kind, 12> kKinds{"kind of node",
-                                 {"map", "positions", "reduce", "concatenate", "lookup", "contract",
-                                  "scatter", "state", "item", "recurrence", "stacked", "last"}};
+constexpr Names<Kind, 13> kKinds{
+    "kind of node",
+    {"map", "positions", "reduce", "concatenate", "lookup", "contract", "scatter", "procedure",
+     "state", "item", "recurrence", "stacked", "last"}};
 constexpr Names<ProductOrder, 2> kOrders{"order of terms", {"serial", "dealt"}};
 constexpr Names<Role, 4> kRoles{"role", {"inner", "kept", "result", "destination"}};
 constexpr Names<Combine, 5> kCombines{"reduction", {"sum", "product", "min", "max", "replace"}};
@@ -59,6 +60,11 @@ constexpr Names<DType, 15> kDTypes{
 constexpr auto kOps = [] {
   Names<Op, std::size(ops::kRows)> all{"op", {}};
   std::ranges::transform(ops::kRows, all.names.begin(), &ops::Row::name);
+  return all;
+}();
+constexpr auto kProcedureNames = [] {
+  Names<Procedure, kProcedures.size()> all{"procedure", {}};
+  std::ranges::transform(kProcedures, all.names.begin(), &ProcedureRow::name);
   return all;
 }();
 
@@ -97,13 +103,15 @@ BareStep read_step(ByteReader& reader) {
 struct Fields {
   explicit Fields(Kind kind)
       : combine(kind == Kind::Reduce || kind == Kind::Scatter),
-        dims(kind == Kind::Reduce || kind == Kind::Contract || kind >= Kind::Recurrence),
+        dims(kind == Kind::Reduce || kind == Kind::Contract || kind == Kind::Procedure ||
+             kind >= Kind::Recurrence),
         dim(kind == Kind::Concatenate || (kind >= Kind::State && kind != Kind::Last)),
         wraps(kind == Kind::Lookup || kind == Kind::Scatter),
         reverse(kind == Kind::Recurrence),
+        procedure(kind == Kind::Procedure),
         order(kind == Kind::Contract) {}
 
-  bool combine, dims, dim, wraps, reverse, order;
+  bool combine, dims, dim, wraps, reverse, procedure, order;
 };
 
 void write_recipe(ByteWriter& out, const Recipe& recipe) {
@@ -115,6 +123,8 @@ void write_recipe(ByteWriter& out, const Recipe& recipe) {
   if (has.dim) out.varint(recipe.dim);
   if (has.wraps) out.varint(recipe.wraps);
   if (has.reverse) out.varint(recipe.reverse);
+  if (has.procedure) kProcedureNames.write(out, recipe.procedure);
+  if (has.procedure) out.varint(recipe.options);
   if (!has.order) return;
   kOrders.write(out, recipe.order);
   out.varint(recipe.is_free);
@@ -129,6 +139,8 @@ Recipe read_recipe(ByteReader& reader) {
   if (has.dim) recipe.dim = reader.varint<uint8_t>();
   if (has.wraps) recipe.wraps = reader.varint<bool>();
   if (has.reverse) recipe.reverse = reader.varint<bool>();
+  if (has.procedure) recipe.procedure = kProcedureNames.read(reader);
+  if (has.procedure) recipe.options = reader.varint<uint8_t>();
   if (!has.order) return recipe;
   recipe.order = kOrders.read(reader);
   recipe.is_free = reader.varint<bool>();

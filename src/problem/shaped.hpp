@@ -60,8 +60,11 @@ class Shaped : public BasicProblem<Shape, Size> {
     bool is_opaque = false;  ///< it is a task of its own, whose operands are stored
     int16_t cell = -1;       ///< the one that computes it, if it is needed at all
     int16_t steps_dim = -1;  ///< of a Reduce in a cell: the dimension that counts the steps
-    /// In a band, the operand of the whole reduction, which fixes the order of its terms.
-    const Shape* whole_operand = nullptr;
+    /// Of a procedure in a band: the argument that says how many cores come before its own.
+    int16_t cores_before = 0;
+    /// In a band, the operand of the whole reduction, which fixes the order of its terms; or the
+    /// whole result of a procedure, in which an error names a place.
+    const Shape* whole = nullptr;
   };
   runtime::PooledVector<Notes> notes;
 

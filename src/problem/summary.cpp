@@ -21,6 +21,7 @@ std::string name_of(const Recipe& recipe) {
     case Kind::Contract: return "product";
     case Kind::Lookup: return "index";
     case Kind::Scatter: return "scatter";
+    case Kind::Procedure: return row_of(recipe.procedure).name;
     default: return "scan";
   }
 }

@@ -74,6 +74,8 @@ std::string formula_of(const Problem& problem, int node) {
     case Kind::Contract: return format("product({}, {})", operands, dims_text(recipe.dims));
     case Kind::Lookup: return format("lookup({})", operands);
     case Kind::Scatter: return format("scatter_{}({})", combine, operands);
+    case Kind::Procedure:
+      return format("{}({}, {})", row_of(recipe.procedure).name, operands, dims_text(recipe.dims));
     case Kind::State: return format("state({})", operands);
     case Kind::Item: return format("item({})", operands);
     case Kind::Recurrence:

@@ -157,6 +157,26 @@ Flaw flaw_of_contraction(const Problem& problem, int node) {
                                                                         : "has no such dimension";
 }
 
+Flaw flaw_of_procedure(const Problem& problem, int node) {
+  const Node& own = problem.nodes[node];
+  const size_t rank = own.layout->rank();
+  const uint64_t dims = own.recipe.dims;
+  if (own.step_count != row_of(own.recipe.procedure).operands)
+    return "has another number of operands than its procedure";
+  for (int step = 0; step < own.step_count; ++step)
+    if (const Read& operand = problem.read_of(node, step);
+        operand.dtype != problem.read_of(node, 0).dtype || operand.layout->rank() != rank)
+      return "has an operand of another dtype or rank";
+  const bool has_core =
+      is_transform(own.recipe.procedure)
+          ? std::has_single_bit(dims) && std::cmp_less(std::countr_zero(dims), rank)
+          : rank >= 2 && dims == uint64_t{3} << (rank - 2);
+  if (!has_core) return "has no such dimension";
+  return job_of(problem, node).result_dtype() == own.recipe.dtype
+             ? nullptr
+             : "has another dtype than its procedure gives";
+}
+
 Flaw flaw_of_node(const Problem& problem, int node) {
   const Recipe& recipe = problem.nodes[node].recipe;
   const std::span<const BareStep> steps = problem.steps_of(node);
@@ -177,6 +197,7 @@ Flaw flaw_of_node(const Problem& problem, int node) {
     case Kind::Contract: return flaw_of_contraction(problem, node);
     case Kind::Lookup: return flaw_of_lookup(problem, node);
     case Kind::Scatter: return flaw_of_scatter(problem, node);
+    case Kind::Procedure: return flaw_of_procedure(problem, node);
     default: return flaw_of_recurring(problem, node);
   }
 }
@@ -253,12 +274,26 @@ bool indices_fit_values(const Problem& problem, int node) {
   return true;
 }
 
+bool cores_follow(const Problem& problem, int node) {
+  const Node& own = problem.nodes[node];
+  const Job job = job_of(problem, node);
+  const auto [rows, columns] = core_of(own.layout->sizes, own.recipe.dims);
+  bool follow = job.is_sound() && job.result() == Sides{rows, columns};
+  problem.for_each_read(node, [&](const Read& read) {
+    for (size_t dim = 0; dim < own.layout->rank(); ++dim)
+      follow &= (own.recipe.dims >> dim & 1) != 0 || read.layout->sizes[dim] == 1 ||
+                read.layout->sizes[dim] == own.layout->sizes[dim];
+  });
+  return follow;
+}
+
 bool sizes_follow(const Problem& problem, int node) {
   const Recipe& recipe = problem.nodes[node].recipe;
   const IntList& sizes = problem.nodes[node].layout->sizes;
   if (recipe.kind == Kind::Concatenate) return parts_add_up(problem, node);
   if (recipe.kind == Kind::Contract) return factors_meet(problem, node);
   if (recipe.kind == Kind::Scatter) return indices_fit_values(problem, node);
+  if (recipe.kind == Kind::Procedure) return cores_follow(problem, node);
   if (recipe.kind >= Kind::State) return recurring_sizes_follow(problem, node);
   if (recipe.kind == Kind::Reduce) {
     IntList wanted = problem.read_of(node, 0).layout->sizes;

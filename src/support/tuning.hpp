@@ -477,6 +477,17 @@ inline constexpr int64_t kScatterParts = 16, kFewestSharedValues = 500'000,
 /// Threads that write this close to each other would fight over cache lines.
 inline constexpr int64_t kGapBytes = 128;
 
+// ---- Procedures (src/procedure), in nanoseconds ----
+
+/// For each byte of an element: a transform's time for each halving of its length, and that of one
+/// multiplication and subtraction in a decomposition.
+inline constexpr double kTransformTime = 0.02, kEliminationTime = 0.02;
+/// What a call of LAPACK takes for any matrix, and how many eliminations an iterative one is worth.
+inline constexpr double kLapackCallTime = 300, kIterationFactor = 10;
+/// Each thread keeps the tables of so many transforms. Beside the last, they have at most so many
+/// bytes.
+inline constexpr size_t kKeptTransforms = 32, kKeptTransformBytes = 32 << 20;
+
 // ---- When to compile (native/tiers.cpp), in nanoseconds ----
 
 /// What LLVM takes for any kernel, and for each vector instruction in it.

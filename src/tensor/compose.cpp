@@ -18,19 +18,16 @@ uint64_t mask_of(const char* op, const IntList& dims, size_t rank) {
 
 Tensor at_least_1d(TensorArg x) { return x->dim() == 0 ? x->unsqueeze(0) : Tensor(std::move(x)); }
 
-Tensor move_dim(const Tensor& x, size_t from, size_t to) {
-  IntList order;
-  for (size_t place = 0, next = 0; place < static_cast<size_t>(x.dim()); ++place) {
-    if (place != to && next == from) ++next;
-    order.push_back(static_cast<int64_t>(place == to ? from : next++));
-  }
-  return x.permute(order);
-}
-
 Tensor row_major(const char* op, TensorArg x, DType dtype) {
   const Layout& layout = graph::layout_of(op, *x);
   if (layout.contiguous && Metadata::dtype(*x) == dtype) return Tensor(std::move(x));
   return graph::copy(std::move(x), make_layout(op, layout.sizes), dtype);
+}
+
+Tensor in_layout(Tensor result, LayoutRef layout, DType dtype) {
+  const bool has_it = result.strides() == layout->strides && result.storage_offset() == 0 &&
+                      result.dtype() == dtype && graph::storage_size(result) == layout->numel;
+  return has_it ? std::move(result) : graph::copy(std::move(result), std::move(layout), dtype);
 }
 
 Tensor reshape_result(const char* op, TensorArg result, const IntList& sizes, DType dtype) {

@@ -26,11 +26,11 @@ uint64_t mask_of(const char* op, const IntList& dims, size_t rank);
 
 Tensor at_least_1d(TensorArg x);
 
-/// Moves one dimension to another place, and keeps the order of the others.
-Tensor move_dim(const Tensor& x, size_t from, size_t to);
-
 /// `x` as a row-major tensor of `dtype`: itself if it is one, else a lazy copy.
 Tensor row_major(const char* op, TensorArg x, DType dtype);
+
+/// An op's result, which is none of its inputs, in this dense layout of its sizes and of `dtype`.
+Tensor in_layout(Tensor result, LayoutRef layout, DType dtype);
 
 /// Gives an op's result its final form: row-major over `sizes`, which hold as many elements, and of
 /// `dtype`. It may alias `result`, so that must not be one of the op's inputs.

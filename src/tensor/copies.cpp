@@ -34,4 +34,15 @@ Tensor TensorLike::to(DType dtype) const {
   return copied("to", *this, MemoryFormat::Preserve, dtype);
 }
 
+Tensor TensorLike::to(DType dtype, MemoryFormat format) const {
+  const Layout& layout = graph::layout_of("to", *this);
+  const bool has_format =
+      format == MemoryFormat::Preserve || rules::suggest_memory_format(layout) == format;
+  return has_format && dtype == dtype_ ? Tensor(*this) : copied("to", *this, format, dtype);
+}
+
+Tensor TensorLike::to(MemoryFormat format) const { return to(dtype(), format); }
+
+Tensor TensorLike::mH() const { return is_complex(dtype()) ? Tensor(conj(mT())) : mT(); }
+
 }  // namespace sinter

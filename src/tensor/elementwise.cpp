@@ -2,6 +2,7 @@
 #include "graph/graph.hpp"
 #include "rules/broadcast.hpp"
 #include "rules/promotion.hpp"
+#include "runtime/float_mode.hpp"
 #include "support/check.hpp"
 #include "tensor/compose.hpp"
 
@@ -37,6 +38,30 @@ detail::Op detail::clamp_op(Bound&& lo, Bound&& hi, TensorOrScalar (&operands)[3
 
 double detail::largest_finite(DType dtype) {
   return rules::is_integral(dtype) ? 0 : rules::largest_finite(dtype);
+}
+
+// By squaring, since the C library's `pow` differs between machines. It is exact up to 10^22.
+double detail::power_of_ten(int64_t exponent) {
+  const runtime::StandardFloatMode mode;
+  double power = 1;
+  for (double square = 10; exponent > 0; exponent /= 2, square *= square)
+    if (exponent % 2) power *= square;
+  return power;
+}
+
+Tensor logit(TensorArg x, double eps) {
+  const DType dtype = rules::floating_dtype(x->dtype());
+  detail::check_ordered("logit", dtype);
+  return detail::compose([&]() -> Tensor {
+    const Tensor p = Tensor(std::move(x)).to(dtype);
+    return eps < 0 ? Tensor(logit(p)) : logit(where(p < eps, eps, clamp_max(p, 1 - eps)));
+  });
+}
+
+Tensor positive(TensorArg x) {
+  SINTER_CHECK(x->dtype() != DType::Bool, TypeError,
+               "positive: is not defined for Bool; convert the operand with to()");
+  return Tensor(std::move(x));
 }
 
 DType result_type(const TensorOrScalar& a, const TensorOrScalar& b) {

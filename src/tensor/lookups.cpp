@@ -112,10 +112,30 @@ Tensor gather(TensorArg x, int64_t dim, TensorArg index) {
   });
 }
 
+Tensor take_along_dim(TensorArg x, TensorArg index, std::optional<int64_t> dim) {
+  const char* op = "take_along_dim";
+  IntList source = graph::layout_of(op, *x).sizes, sizes = graph::layout_of(op, *index).sizes;
+  detail::check_index_dtype(op, *index);
+  if (!dim) return compose([&] { return take_along_dim(x->flatten(), index->flatten(), 0); });
+  SINTER_CHECK(source.size() == sizes.size(), ShapeError,
+               "{}: the index has sizes {} and the source {}; it needs as many dimensions", op,
+               sizes, source);
+  const size_t along = rules::wrap_dim(op, *dim, sizes.size());
+  if (!sizes.empty()) {
+    const int64_t length = std::exchange(source[along], 1);
+    source = sizes = rules::broadcast_sizes(op, source, sizes);
+    source[along] = length;
+  }
+  return compose([&] {
+    return lookup_along(op, at_least_1d(x->expand(source)), along, Tensor(std::move(index)), true,
+                        sizes);
+  });
+}
+
 Tensor take(TensorArg x, TensorArg index) {
   graph::layout_of("take", *x);
   const IntList sizes = graph::layout_of("take", *index).sizes;
-  detail::check_int64("take", *index);
+  detail::check_index_dtype("take", *index);
   return compose([&] {
     return lookup_along("take", Tensor(std::move(x)).reshape(-1), 0, Tensor(std::move(index)), true,
                         sizes);

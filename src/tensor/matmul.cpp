@@ -1,5 +1,6 @@
 // Products of vectors and matrices.
 #include <sinter/factories.hpp>
+#include <sinter/products.hpp>
 #include <sinter/reductions.hpp>
 
 #include "product/blas/turn.hpp"
@@ -89,6 +90,23 @@ Tensor matmul(TensorArg a, TensorArg b, MatmulMode mode) {
                                       uint64_t{1} << (rank - 1), layout, mode);
     return detail::reshape_result(op, std::move(product), sizes, dtype);
   });
+}
+
+Tensor mm(TensorArg x, TensorArg other) {
+  const IntList &a = graph::layout_of("mm", *x).sizes, &b = graph::layout_of("mm", *other).sizes;
+  SINTER_CHECK(a.size() == 2 && b.size() == 2, ShapeError,
+               "mm: the sizes are {} and {}, but both must be matrices; for others, use matmul()",
+               a, b);
+  return matmul(std::move(x), std::move(other));
+}
+
+Tensor bmm(TensorArg x, TensorArg other) {
+  const IntList &a = graph::layout_of("bmm", *x).sizes, &b = graph::layout_of("bmm", *other).sizes;
+  SINTER_CHECK(a.size() == 3 && b.size() == 3 && a[0] == b[0], ShapeError,
+               "bmm: the sizes are {} and {}, but both must be as many matrices; to broadcast, use "
+               "matmul()",
+               a, b);
+  return matmul(std::move(x), std::move(other));
 }
 
 Tensor TensorLike::matmul(TensorArg other) const { return sinter::matmul(*this, std::move(other)); }

@@ -2,6 +2,7 @@
 //
 // A method's definition may not repeat default arguments, so it cannot use the row's text. The row
 // is declared as a function `signatureN` instead, and the method takes its parameters' types.
+#include <sinter/factories.hpp>
 #include <sinter/products.hpp>
 #include <sinter/reductions.hpp>
 #include <sinter/scatter.hpp>
@@ -42,10 +43,12 @@ struct Parameter<i, void(Types...)> : std::tuple_element<i, std::tuple<Types...>
 #define SINTER_SIGNATURE(n) signature##n
 #define SINTER_FUNCTION(...) SINTER_METHOD(__COUNTER__, __VA_ARGS__)
 #include <sinter/products.def>
+#include <sinter/random.def>
 #include <sinter/reductions.def>
 #include <sinter/scatter.def>
 #include <sinter/sorting.def>
 #include <sinter/structure.def>
+#include <sinter/views.def>
 #undef SINTER_FUNCTION
 
 Tensor TensorLike::matmul(TensorArg other, MatmulMode mode) const {

@@ -49,8 +49,8 @@ Squares scaled_scatter(const Reduction& over, const Tensor& x) {
   return {relu(over.sum(square(distances)) - excess * (excess / count)), scale};
 }
 
-Squares variance(const Reduction& over, const Tensor& x, Scalar correction) {
-  const double freedom = std::fmax(static_cast<double>(over.count()) - correction.real(), 0);
+Squares variance(const Reduction& over, const Tensor& x, Correction correction) {
+  const double freedom = std::fmax(static_cast<double>(over.count()) - correction.value, 0);
   const auto [total, scale] =
       x.dtype() == DType::Float64 ? scaled_scatter(over, x) : widened_scatter(over, x);
   return {total / freedom, scale};
@@ -90,7 +90,7 @@ Tensor vector_norm(const Reduction& over, const Tensor& x, double p) {
 
 }  // namespace
 
-Tensor var(TensorArg x, const IntList& dims, Scalar correction, bool keepdim) {
+Tensor var(TensorArg x, const IntList& dims, Correction correction, bool keepdim) {
   const detail::Reduction over("var", *x, dims, keepdim);
   over.need_inexact();
   const auto of = [&](const Tensor& part) { return variance(over, part, correction).value(); };
@@ -101,7 +101,7 @@ Tensor var(TensorArg x, const IntList& dims, Scalar correction, bool keepdim) {
   });
 }
 
-Tensor stddev(TensorArg x, const IntList& dims, Scalar correction, bool keepdim) {
+Tensor stddev(TensorArg x, const IntList& dims, Correction correction, bool keepdim) {
   const detail::Reduction over("stddev", *x, dims, keepdim);
   over.need_inexact();
   const auto of = [&](const Tensor& part) { return variance(over, part, correction).root(); };

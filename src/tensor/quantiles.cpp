@@ -1,7 +1,9 @@
 // Order statistics: the elements at a few places of the sorted order, found without sorting all.
 #include <cmath>
 #include <sinter/factories.hpp>
+#include <sinter/reductions.hpp>
 #include <sinter/sorting.hpp>
+#include <sinter/structure.hpp>
 #include <vector>
 
 #include "rules/dims.hpp"
@@ -57,25 +59,46 @@ Tensor values_at(const char* op, Tensor x, std::optional<int64_t> dim,
   return from_end == -1 ? values : values.unsqueeze(-1).transpose(from_end - 1, -1);
 }
 
-void check_quantile_operands(const TensorLike& x, const TensorOrScalar& q) {
-  const Layout& layout = graph::layout_of("quantile", x);
+void check_quantile_operands(const char* op, const TensorLike& x, const TensorOrScalar& q) {
+  const Layout& layout = graph::layout_of(op, x);
   SINTER_CHECK(x.dtype() == DType::Float32 || x.dtype() == DType::Float64, TypeError,
-               "quantile: needs Float32 or Float64, not {}; convert with to(DType::Float32)",
+               "{}: needs Float32 or Float64, not {}; convert with to(DType::Float32)", op,
                x.dtype());
   SINTER_CHECK(layout.numel > 0, ShapeError,
-               "quantile: has no value over no elements, and the sizes are {}", layout.sizes);
+               "{}: has no value over no elements, and the sizes are {}", op, layout.sizes);
   if (q.is_number()) {
     SINTER_CHECK(q.number().kind() != Scalar::Kind::Complex, TypeError,
-                 "quantile: q is complex; give a real number from 0 to 1");
+                 "{}: q is complex; give a real number from 0 to 1", op);
     return;
   }
-  SINTER_CHECK(graph::layout_of("quantile", *q).rank() <= 1, ShapeError,
-               "quantile: q has sizes {}, but must be a number or a vector; flatten() it",
+  SINTER_CHECK(graph::layout_of(op, *q).rank() <= 1, ShapeError,
+               "{}: q has sizes {}, but must be a number or a vector; flatten() it", op,
                IntList(q->sizes()));
   SINTER_CHECK(q->dtype() == x.dtype(), TypeError,
-               "quantile: q is {} and the input {}; convert q with to(DType::{})", q->dtype(),
+               "{}: q is {} and the input {}; convert q with to(DType::{})", op, q->dtype(),
                x.dtype(), x.dtype());
 }
+
+std::vector<double> checked_fractions(const char* op, const Tensor& fractions) {
+  const std::vector<double> all = fractions.to_vector<double>();
+  for (const double q : all)
+    SINTER_CHECK(q >= 0 && q <= 1, ValueError,
+                 "{}: q is {}, but must be from 0 to 1; divide a percentage by 100", op, q);
+  return all;
+}
+
+// From a result with the fractions along its last dimension.
+Tensor with_fractions_first(const Tensor& found, const Tensor& fractions) {
+  return (fractions.dim() == 0 ? found : found.unsqueeze(0).transpose(0, -1)).squeeze(-1);
+}
+
+// The rows along `dim`, or one of all the elements, as the last dimension.
+Tensor rows_of(const Tensor& x, std::optional<int64_t> dim) {
+  return dim && x.dim() > 0 ? x.movedim(*dim, -1) : x.flatten();
+}
+
+// Of each such row, the place that the last number has once it is sorted; 0 if all are NaN.
+Tensor last_number_in(const Tensor& rows) { return relu(sum(!isnan(rows), -1, true) - 1); }
 
 // Where the quantiles lie in a sorted row.
 struct Neighbours {
@@ -92,8 +115,6 @@ Neighbours neighbours_of(const std::vector<double>& fractions, DType dtype, int6
   Neighbours found{std::vector<size_t>(blends ? 2 * count : count), {}};
   for (size_t i = 0; i < count; ++i) {
     const double q = fractions[i];
-    SINTER_CHECK(q >= 0 && q <= 1, ValueError,
-                 "quantile: q is {}, but must be from 0 to 1; divide a percentage by 100", q);
     const double rounded = dtype == DType::Float32 ? static_cast<float>(q) : q;
     const double rank = rounded * static_cast<double>(length - 1);
     const double place = interpolation == Higher    ? std::ceil(rank)
@@ -155,14 +176,54 @@ Tensor median(TensorArg x) {
 Tensor quantile(TensorArg x, TensorOrScalar q, std::optional<int64_t> dim, bool keepdim,
                 QuantileInterpolation interpolation) {
   const char* op = "quantile";
-  check_quantile_operands(*x, q);
+  check_quantile_operands(op, *x, q);
   const IntList sizes = reduced_sizes(op, *x, dim, keepdim);
   const Tensor fractions = q.is_number() ? tensor(q.number().real()) : Tensor(q);
   Tensor input(std::move(x));
   const detail::LibraryCall call(op, {input, fractions});
-  const Tensor found =
-      quantiles_along(std::move(input), fractions.to_vector<double>(), dim, sizes, interpolation);
-  return (fractions.dim() == 0 ? found : found.unsqueeze(0).transpose(0, -1)).squeeze(-1);
+  const Tensor found = quantiles_along(std::move(input), checked_fractions(op, fractions), dim,
+                                       sizes, interpolation);
+  return with_fractions_first(found, fractions);
+}
+
+// Each row has its own count of numbers, so these sort whole rows, which puts the NaNs last.
+
+ValuesAndIndices nanmedian(TensorArg x, int64_t dim, bool keepdim) {
+  const char* op = "nanmedian";
+  length_with_elements(op, *x, dim);
+  const IntList sizes = reduced_sizes(op, *x, dim, keepdim);
+  const Tensor rows = rows_of(Tensor(std::move(x)), dim), middle = last_number_in(rows) >> 1;
+  const auto [values, indices] = sort(rows);
+  return {detail::reshape_result(op, gather(values, -1, middle), sizes, rows.dtype()),
+          detail::reshape_result(op, gather(indices, -1, middle), sizes, DType::Int64)};
+}
+
+Tensor nanmedian(TensorArg x) {
+  detail::check_ordered("nanmedian", x->dtype());
+  if (x->numel() == 0 || !is_floating_point(x->dtype())) return median(std::move(x));
+  const Tensor row = rows_of(Tensor(std::move(x)), {});
+  return gather(msort(row), 0, last_number_in(row) >> 1).view({});
+}
+
+Tensor nanquantile(TensorArg x, TensorOrScalar q, std::optional<int64_t> dim, bool keepdim,
+                   QuantileInterpolation interpolation) {
+  using enum QuantileInterpolation;
+  const char* op = "nanquantile";
+  check_quantile_operands(op, *x, q);
+  IntList sizes = reduced_sizes(op, *x, dim, keepdim);
+  const DType dtype = x->dtype();
+  const Tensor fractions = q.is_number() ? tensor(q.number().real()) : Tensor(q);
+  sizes.push_back(std::ssize(checked_fractions(op, fractions)));
+  const Tensor rows = rows_of(Tensor(std::move(x)), dim), sorted = sort(rows).values;
+  const Tensor rank =
+      fractions.to(dtype).to(DType::Float64) * last_number_in(rows).to(DType::Float64);
+  const auto at = [&](const Tensor& places) { return gather(sorted, -1, places.to(DType::Int64)); };
+  Tensor found = at(interpolation == Higher    ? Tensor(ceil(rank))
+                    : interpolation == Nearest ? Tensor(round(rank))
+                                               : Tensor(floor(rank)));
+  if (interpolation == Linear) found = lerp(found, at(ceil(rank)), frac(rank).to(dtype));
+  if (interpolation == Midpoint) found = lerp(found, at(ceil(rank)), 0.5);
+  return with_fractions_first(detail::reshape_result(op, found, sizes, dtype), fractions);
 }
 
 }  // namespace sinter

@@ -108,4 +108,22 @@ Tensor randint(int64_t low, int64_t high, const IntList& sizes, Generator& gener
   return blank.holding(draw(Op::random_below, blank, generator, choices) + low);
 }
 
+Tensor bernoulli(TensorArg x) { return bernoulli(std::move(x), default_generator()); }
+Tensor bernoulli(TensorArg x, double p) { return bernoulli(std::move(x), p, default_generator()); }
+
+Tensor bernoulli(TensorArg x, Generator& generator) {
+  const Blank blank("bernoulli", *x, {.memory_format = MemoryFormat::Contiguous});
+  SINTER_CHECK(is_floating_point(blank.dtype), TypeError,
+               "bernoulli: the probabilities are {}; convert them with to(DType::Float32)",
+               blank.dtype);
+  const Op op = blank.dtype == DType::Float64 ? Op::uniform64 : Op::uniform32;
+  return blank.holding(draw(op, blank, generator) < std::move(x));
+}
+
+Tensor bernoulli(TensorArg x, double p, Generator& generator) {
+  const Blank blank("bernoulli", *x, {.memory_format = MemoryFormat::Contiguous});
+  SINTER_CHECK(p >= 0 && p <= 1, ValueError, "bernoulli: p is {}; it must be from 0 to 1", p);
+  return blank.holding(draw(Op::uniform64, blank, generator) < p);
+}
+
 }  // namespace sinter

@@ -72,7 +72,7 @@ class Scanner {
                  "{}: input {} has no dimensions; the body can use it from outside", op_,
                  sequences_.size());
     const size_t dim = rules::wrap_dim(op_, options_.dim, rank);
-    return dim == 0 ? input : move_dim(input, dim, 0);
+    return dim == 0 ? input : input.movedim(dim, 0);
   }
 
   void count_steps() {

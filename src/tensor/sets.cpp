@@ -81,12 +81,12 @@ UniqueElements distinct(const Request& request, TensorArg x, std::optional<int64
   Tensor input(std::move(x));
   const detail::LibraryCall call(request.op, {input});
 
-  input = dim ? detail::move_dim(input, along, 0) : input.flatten();
+  input = dim ? input.movedim(along, 0) : input.flatten();
   UniqueElements result = distinct_slices(request, std::move(input));
   if (dim && sizes[along] == 0)
     result.values = detail::reshape_result(request.op, result.values, sizes, result.values.dtype());
   else if (dim)
-    result.values = detail::move_dim(result.values, 0, along);
+    result.values = result.values.movedim(0, along);
   else if (request.wants_inverse)
     result.inverse = detail::reshape_result(request.op, result.inverse, sizes, DType::Int64);
   return result;

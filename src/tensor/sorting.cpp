@@ -1,6 +1,7 @@
 // Sorting along a dimension, and searching in what is sorted.
 #include <algorithm>
 #include <sinter/sorting.hpp>
+#include <sinter/structure.hpp>
 
 #include "rules/dims.hpp"
 #include "rules/formats.hpp"
@@ -92,6 +93,15 @@ Tensor searchsorted(TensorArg sorted, TensorOrScalar values, Side side) {
   if (sizes.empty()) return search_for_one(op, std::move(sequence), wanted, dtype, side);
   wanted = detail::row_major(op, std::move(wanted), dtype);
   return detail::search_rows(op, std::move(sequence), wanted, side == Side::Right);
+}
+
+Tensor searchsorted(TensorArg sequence, TensorOrScalar values, Side side, TensorArg sorter) {
+  const char* op = "searchsorted";
+  SINTER_CHECK(graph::layout_of(op, *sorter).sizes == graph::layout_of(op, *sequence).sizes,
+               ShapeError, "{}: the sorter has sizes {}, but must have the sequence's, {}", op,
+               sorter->sizes(), sequence->sizes());
+  detail::check_index_dtype(op, *sorter);
+  return searchsorted(gather(std::move(sequence), -1, std::move(sorter)), std::move(values), side);
 }
 
 }  // namespace sinter

@@ -336,31 +336,29 @@ Tensor diff(TensorArg x, int64_t n, int64_t dim) {
   });
 }
 
+Tensor diff(TensorArg x, int64_t n, int64_t dim, std::optional<TensorArg> prepend,
+            std::optional<TensorArg> append) {
+  const IntList& sizes = graph::layout_of("diff", *x).sizes;
+  if ((!prepend && !append) || n == 0 || sizes.empty()) return diff(std::move(x), n, dim);
+  const size_t along = rules::wrap_dim("diff", dim, sizes.size());
+  std::vector<Tensor> parts;
+  for (const std::optional<TensorArg>& part : {prepend, std::optional(x), append}) {
+    if (!part) continue;
+    IntList own = graph::layout_of("diff", **part).sizes;
+    if (own.size() == sizes.size()) own[along] = sizes[along];
+    SINTER_CHECK(own == sizes, ShapeError,
+                 "diff: sizes {} cannot be joined to {}; they may differ only in dimension {}",
+                 (*part)->sizes(), sizes, along);
+    parts.emplace_back(*part);
+  }
+  return compose([&] { return diff(cat(std::exchange(parts, {}), dim), n, dim); });
+}
+
 Tensor tril(TensorArg x, int64_t diagonal) {
   return triangle("tril", std::move(x), diagonal, true);
 }
 Tensor triu(TensorArg x, int64_t diagonal) {
   return triangle("triu", std::move(x), diagonal, false);
-}
-
-std::vector<Tensor> meshgrid(const std::vector<Tensor>& vectors) {
-  SINTER_CHECK(!vectors.empty(), ValueError, "meshgrid: needs at least one vector");
-  IntList sizes;
-  for (const Tensor& vector : vectors) {
-    SINTER_CHECK(graph::layout_of("meshgrid", vector).rank() <= 1, ShapeError,
-                 "meshgrid: takes vectors, but one has sizes {}", vector.sizes());
-    SINTER_CHECK(vector.dtype() == vectors[0].dtype(), TypeError,
-                 "meshgrid: the vectors are {} and {}; convert them to one dtype",
-                 vectors[0].dtype(), vector.dtype());
-    sizes.push_back(vector.numel());
-  }
-  std::vector<Tensor> grids;
-  for (size_t dim = 0; dim < vectors.size(); ++dim) {
-    IntList line = IntList::filled(sizes.size(), 1);
-    line[dim] = sizes[dim];
-    grids.push_back(vectors[dim].view(line).expand(sizes));
-  }
-  return grids;
 }
 
 }  // namespace sinter

@@ -1,6 +1,7 @@
 // The products of two tensors, besides `matmul` and `einsum`.
 #include <algorithm>
 #include <sinter/products.hpp>
+#include <sinter/structure.hpp>
 
 #include "rules/broadcast.hpp"
 #include "rules/dims.hpp"
@@ -149,6 +150,29 @@ Tensor kron(TensorArg x, TensorArg other) {
   return compose([&]() -> Tensor {
     const Tensor products = Tensor(std::move(x)).view(outer) * Tensor(std::move(other)).view(block);
     return products.reshape(sizes);
+  });
+}
+
+Tensor cross(TensorArg x, TensorArg other, std::optional<int64_t> dim) {
+  const char* op = "cross";
+  const IntList &a = graph::layout_of(op, *x).sizes, &b = graph::layout_of(op, *other).sizes;
+  const size_t along =
+      dim ? rules::wrap_dim(op, *dim, a.size()) : std::ranges::find(a, 3) - a.begin();
+  SINTER_CHECK(
+      a.size() == b.size() && along < a.size() && a[along] == 3 && b[along] == 3, ShapeError,
+      "{}: the sizes are {} and {}; they need as many dimensions, and a size of 3 in the one "
+      "that holds the vectors",
+      op, a, b);
+  const DType dtype = x->dtype();
+  SINTER_CHECK(other->dtype() == dtype && dtype != DType::Bool, TypeError,
+               "{}: the vectors are {} and {}; convert them to one dtype of numbers with to()", op,
+               dtype, other->dtype());
+  const LayoutRef layout = make_layout(op, rules::broadcast_sizes(op, a, b));
+  return detail::compose([&] {
+    const auto d = static_cast<int64_t>(along);
+    const std::vector<Tensor> u = x->unbind(d), v = other->unbind(d);
+    const auto across = [&](int i, int k) -> Tensor { return u[i] * v[k] - u[k] * v[i]; };
+    return detail::in_layout(stack({across(1, 2), across(2, 0), across(0, 1)}, d), layout, dtype);
   });
 }
 

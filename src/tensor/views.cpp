@@ -1,10 +1,12 @@
 // The views that pick, repeat or reorder elements.
 #include <algorithm>
 #include <bitset>
+#include <sinter/structure.hpp>
 
 #include "graph/graph.hpp"
 #include "rules/dims.hpp"
 #include "rules/promotion.hpp"
+#include "tensor/compose.hpp"
 #include "tensor/geometry.hpp"
 #include "tensor/recent_views.hpp"
 
@@ -98,6 +100,31 @@ View TensorLike::t() const {
   return transpose(0, -1);
 }
 
+View TensorLike::mT() const {
+  const Layout& layout = graph::layout_of("mT", *this);
+  SINTER_CHECK(layout.rank() != 1, ShapeError,
+               "mT: sizes {} hold no matrix; make a row or a column with unsqueeze()",
+               layout.sizes);
+  return layout.rank() == 0 ? t() : transpose(-2, -1);
+}
+
+View movedim(TensorArg x, const IntList& from, const IntList& to) {
+  const size_t rank = graph::layout_of("movedim", *x).rank();
+  SINTER_CHECK(from.size() == to.size(), ValueError,
+               "movedim: dimensions {} need as many places, not {}", from, to);
+  const uint64_t moved = detail::mask_of("movedim", from, rank),
+                 taken = detail::mask_of("movedim", to, rank);
+  IntList order = IntList::filled(rank, 0);
+  for (size_t i = 0; rank > 0 && i < from.size(); ++i)
+    order[wrap_dim("movedim", to[i], rank)] = from[i];
+  for (size_t place = 0, next = 0; place < rank; ++place) {
+    if (taken >> place & 1) continue;
+    while (moved >> next & 1) ++next;
+    order[place] = static_cast<int64_t>(next++);
+  }
+  return x->permute(order);
+}
+
 [[gnu::flatten]] View TensorLike::slice(int64_t dim, std::optional<int64_t> start,
                                         std::optional<int64_t> end, int64_t step) const {
   const char* op = "slice";
@@ -144,6 +171,14 @@ View TensorLike::squeeze(int64_t dim) const {
   Geometry result("squeeze", *this);
   const size_t at = wrap_dim("squeeze", dim, result.rank());
   if (at < result.rank() && result.sizes[at] == 1) result.erase_dim(at);
+  return result.view();
+}
+
+View TensorLike::squeeze(const IntList& dims) const {
+  Geometry result("squeeze", *this);
+  const uint64_t named = detail::mask_of("squeeze", dims, result.rank());
+  for (size_t dim = result.rank(); dim-- > 0;)
+    if (named >> dim & 1 && result.sizes[dim] == 1) result.erase_dim(dim);
   return result.view();
 }
 
@@ -233,6 +268,25 @@ std::vector<Tensor> TensorLike::split(int64_t size, int64_t dim) const {
   SINTER_CHECK(size > 0 || (size == 0 && length == 0), ValueError,
                "split: pieces of {} cannot make up a size of {}; ask for 1 or more", size, length);
   return pieces(Tensor(*this), dim, size, length == 0 ? 1 : ceil_div(length, size));
+}
+
+std::vector<Tensor> TensorLike::split(const IntList& sizes, int64_t dim) const {
+  const Geometry whole("split", *this);
+  const int64_t length = whole.sizes[whole.existing_dim(dim)];
+  int64_t left = length;
+  for (const int64_t size : sizes) left = size >= 0 && size <= left ? left - size : -1;
+  SINTER_CHECK(left == 0, ShapeError,
+               "split: pieces of {} do not make up a size of {}; none may be negative", sizes,
+               length);
+  const Tensor base(*this);
+  std::vector<Tensor> result;
+  for (const int64_t size : sizes)
+    result.push_back(base.narrow(dim, std::exchange(left, left + size), size));
+  return result;
+}
+
+std::vector<Tensor> split_with_sizes(TensorArg x, const IntList& sizes, int64_t dim) {
+  return x->split(sizes, dim);
 }
 
 std::vector<Tensor> TensorLike::chunk(int64_t chunks, int64_t dim) const {

@@ -2,6 +2,8 @@
 #include <pthread.h>
 #include <sys/socket.h>
 
+#include <cstring>
+#include <sinter/linalg.hpp>
 #include <thread>
 
 #include "blas/process.hpp"
@@ -97,6 +99,22 @@ TEST(MockBlas, AKernelsMallocIsNotRefused) {
     REQUIRE(Factors(9).multiply_right_by_blas());
     leave_room(1);
     REQUIRE(long_rows.multiply_right_by_blas());
+  });
+}
+
+// The mock has no LAPACK.
+TEST(MockBlas, LeavesSmallMatricesToOurOwnCodeAndNamesThePackageForOthers) {
+  in_new_process(SINTER_MOCK_FOLDER, [] {
+    const Tensor small = eye(8) * 4;
+    REQUIRE(equal(linalg::solve(small, linalg::cholesky(small)), linalg::inv(small) * 2));
+    REQUIRE(linalg::det(small).item<int>() == 65536);
+    try {
+      linalg::inv(eye(9));
+      REQUIRE(false);
+    } catch (const Error& error) {
+      REQUIRE(std::string_view(error.what()).starts_with("linalg::inv: needs LAPACK"));
+      REQUIRE(std::strstr(error.what(), "libopenblas0-pthread"));
+    }
   });
 }
 

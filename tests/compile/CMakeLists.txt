@@ -10,6 +10,10 @@ set(compiler ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -I${PROJECT_SOURCE_D
 add_test(NAME samples COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/samples.py
                               ${compiler} -isystem ${EIGEN3_INCLUDE_DIR})
 add_test(NAME misuse COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/misuse.py ${compiler})
+if(SINTER_SHARED)
+  add_test(NAME reference_is_whole COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/tools/reference.py
+                                   --check $<TARGET_FILE:sinter> ${CMAKE_CXX_COMPILER})
+endif()
 add_test(NAME strict_warnings
          COMMAND ${compiler} -Werror -Wall -Wextra -Wpedantic -Wshadow -Wconversion
                  -Wsign-conversion -Wold-style-cast -Wundef -Wnon-virtual-dtor -Wdouble-promotion

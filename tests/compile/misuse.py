@@ -10,6 +10,7 @@ MISUSES = {
     "auto e = x + 1; e = e * 2;": "declare the variable as Tensor",
     "auto e = x + 1; e = x + 2;": "declare the variable as Tensor",
     "auto a = x.t().accessor<float, 2>();": "Keep the Tensor in a variable",
+    "stddev(x, 0, true);": "the correction, not keepdim",
     "auto s = x.clone().span<float>();": "Keep the Tensor in a variable",
 }
 
@@ -17,7 +18,10 @@ MISUSES = {
 def errors_for(statements):
     source = f"#include <sinter/sinter.hpp>\nvoid f(sinter::Tensor x) {{ {statements} }}\n"
     result = subprocess.run(
-        [*sys.argv[1:], "-xc++", "-"], input=source, text=True, capture_output=True
+        [*sys.argv[1:], "-Werror=deprecated-declarations", "-xc++", "-"],
+        input=source,
+        text=True,
+        capture_output=True,
     )
     return result.stderr if result.returncode else ""
 

@@ -1,7 +1,8 @@
 find_package(nlohmann_json REQUIRED)
 find_package(ZLIB REQUIRED)
 
-add_executable(conformance runner/runner.cpp runner/steps.cpp runner/functions.cpp)
+file(GLOB sources CONFIGURE_DEPENDS runner/*.cpp)
+add_executable(conformance ${sources})
 sinter_compile_options(conformance)
 # Optimizing the runner would take longer than running it.
 target_compile_options(conformance PRIVATE -O0)

@@ -1,6 +1,7 @@
 // One example for each row of the op table, against the same formula on C++ numbers.
 #include <algorithm>
 #include <numbers>
+#include <sinter/nn.hpp>
 #include <string>
 
 #include "tensor/elements.hpp"
@@ -50,6 +51,24 @@ const Example<double> kFloating[] = {
     ROW(neg, -a, -a),
     ROW(sign, sign(a), (a > 0) - (a < 0)),
     ROW(round, round(a), std::nearbyint(a)),
+    ROW(sgn, sgn(a), (a > 0) - (a < 0)),
+    ROW(round_decimals, round(a, 1), std::nearbyint(a * 10) / 10),
+    BINARY(nextafter),
+    ROW(erfinv, erfinv(erf(a / 8)), a / 8),
+    ROW(ndtr, ndtr(a), std::erfc(-a / std::numbers::sqrt2) / 2),
+    ROW(digamma, digamma(a + 1.1) - digamma(a + 0.1), 1 / (a + 0.1)),
+    ROW(i0, i0(a), std::isnan(a) ? a : std::cyl_bessel_i(0.0, std::abs(a))),
+    ROW(sinc, sinc(a / 8), a == 0 ? 1 : std::sin(std::numbers::pi * a / 8) / (std::numbers::pi * a / 8)),
+    ROW(logit, logit(a), std::log(a / (1 - a))),
+    ROW(xlogy, xlogy(a, b), a == 0 ? 0 : a * std::log(b)),
+    ROW(elu, nn::elu(a, 2), a > 0 ? a : 2 * std::expm1(a)),
+    ROW(mish, nn::mish(a), a * std::tanh(std::log1p(std::exp(a)))),
+    ROW(logsigmoid, nn::logsigmoid(a), -std::log1p(std::exp(-a))),
+    ROW(hardsigmoid, nn::hardsigmoid(a), std::clamp(a + 3, 0.0, 6.0) / 6),
+    ROW(hardswish, nn::hardswish(a), a * std::clamp(a + 3, 0.0, 6.0) / 6),
+    ROW(hardshrink, nn::hardshrink(a), std::abs(a) <= 0.5 ? 0 : a),
+    ROW(softshrink, nn::softshrink(a), a - std::clamp(a, -0.5, 0.5)),
+    ROW(threshold, nn::threshold(a, 0.25, 9), a <= 0.25 ? 9 : a),
     ROW(frac, frac(a), a - std::trunc(a)),
     ROW(minimum, minimum(a, b), std::isnan(a) ? a : std::min(a, b)),
     ROW(maximum, maximum(a, b), std::isnan(a) ? a : std::max(a, b)),

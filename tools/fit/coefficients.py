@@ -245,6 +245,43 @@ def gamma(p: Precision) -> None:
     p.fit_odd("kSinPi", "sin(pi x) / pi", lambda x: mp.sinpi(x) / mp.pi, 0.5, 8)
 
 
+def inverse_erf(p: Precision) -> None:
+    def ratio(w: Real) -> Real:
+        x = mp.sqrt(-mp.expm1(-w))
+        return mp.erfinv(x) / x
+
+    def near(t: Real) -> Real:
+        return ratio(t + 2)
+
+    def far(t: Real) -> Real:
+        return ratio((t + middle) ** 2)
+
+    what, middle = "erfinv(x) / x, with w = -log(1 - x^2)", p.pick(3, 4)
+    p.fit("kErfinv", f"{what}, in w - 2", near, lambda t: 1 / near(t), (-2, 2), p.pick(9, 19))
+    span = (2 - middle, middle - 1.99)
+    p.fit(
+        "kErfinvTail",
+        f"{what}, in sqrt(w) - {middle}",
+        far,
+        lambda t: 1 / far(t),
+        span,
+        p.pick(11, 32),
+    )
+
+
+def bessel(p: Precision) -> None:
+    def scaled(t: Real) -> Real:
+        x = 1 / (t + 1 / mp.mpf(16))
+        return mp.besseli(0, x) * mp.exp(-x) * mp.sqrt(x)
+
+    def i0(x: Real) -> Real:
+        return mp.besseli(0, x)
+
+    p.fit_even("kI0", "(I0(x) - 1) / x^2", after_one(i0), lambda x: x**2 / i0(x), 8, p.pick(9, 15))
+    what = "I0(x) exp(-x) sqrt(x), in 1 / x - 1 / 16"
+    p.fit("kI0Tail", what, scaled, lambda t: 1 / scaled(t), (-1 / 16, 1 / 16), p.pick(6, 23))
+
+
 def two_over_pi(count: int) -> None:
     with mp.workprec(64 * (count + 1)):
         words = [int(mp.ldexp(2 / mp.pi, 64 * i)) % 2**64 for i in range(count)]
@@ -263,6 +300,8 @@ def main() -> None:
     print("template <>\nstruct Fit<float> {")
     for family in [exponentials, single_logarithm, trigonometry, single_erf, erfc]:
         family(single)
+    inverse_erf(single)
+    bessel(single)
     print("};\n")
 
     double = Precision("double", 53, "")
@@ -270,6 +309,8 @@ def main() -> None:
     for family in [exponentials, double_logarithms, trigonometry, double_erf, erfc, gamma]:
         family(double)
     fit_exp2(double, "kShortExp2", 6)
+    inverse_erf(double)
+    bessel(double)
     print("};\n")
 
     two_over_pi(20)

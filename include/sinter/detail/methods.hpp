@@ -23,6 +23,7 @@ class ElementwiseMethods : public TensorLike {
   SINTER_METHOD(isclose)
   SINTER_METHOD(allclose)
   SINTER_METHOD(equal)
+  SINTER_METHOD(positive)
 #undef SINTER_METHOD
 
   /// This where `condition` holds, else `other`.

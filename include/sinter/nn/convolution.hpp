@@ -52,4 +52,12 @@ SINTER_API Tensor conv_transpose3d(TensorArg x, TensorArg weight, const Tensor& 
                                    const IntList& output_padding = 0, int64_t groups = 1,
                                    const IntList& dilation = 1);
 
+/// The windows of images as columns: [batch, channels * kernel elements, windows].
+SINTER_API Tensor unfold(TensorArg x, const IntList& kernel, const IntList& dilation = 1,
+                         const IntList& padding = 0, const IntList& stride = 1);
+/// Adds such columns back into images whose rows and columns are `sizes`.
+SINTER_API Tensor fold(TensorArg x, const IntList& sizes, const IntList& kernel,
+                       const IntList& dilation = 1, const IntList& padding = 0,
+                       const IntList& stride = 1);
+
 }  // namespace sinter::nn

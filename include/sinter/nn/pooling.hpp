@@ -23,6 +23,23 @@ SINTER_API Tensor max_pool3d(TensorArg x, const IntList& kernel, const IntList& 
                              const IntList& padding = 0, const IntList& dilation = 1,
                              bool ceil_mode = false);
 
+/// The same, with the place of each value in its channel, counted in row-major order.
+SINTER_API ValuesAndIndices max_pool1d_with_indices(TensorArg x, const IntList& kernel,
+                                                    const IntList& stride = {},
+                                                    const IntList& padding = 0,
+                                                    const IntList& dilation = 1,
+                                                    bool ceil_mode = false);
+SINTER_API ValuesAndIndices max_pool2d_with_indices(TensorArg x, const IntList& kernel,
+                                                    const IntList& stride = {},
+                                                    const IntList& padding = 0,
+                                                    const IntList& dilation = 1,
+                                                    bool ceil_mode = false);
+SINTER_API ValuesAndIndices max_pool3d_with_indices(TensorArg x, const IntList& kernel,
+                                                    const IntList& stride = {},
+                                                    const IntList& padding = 0,
+                                                    const IntList& dilation = 1,
+                                                    bool ceil_mode = false);
+
 /// The padding is 0. Each sum is divided by `divisor_override`, or else by the number of its terms.
 SINTER_API Tensor avg_pool1d(TensorArg x, const IntList& kernel, const IntList& stride = {},
                              const IntList& padding = 0, bool ceil_mode = false,

@@ -5,6 +5,9 @@
 // last, and otherwise from the outer edge of the one to that of the other.
 #pragma once
 
+#include <utility>
+#include <vector>
+
 #include "../tensor.hpp"
 
 namespace sinter::nn {
@@ -22,6 +25,21 @@ enum class Interpolation {
 /// `x` at other `sizes`: one for each resampled dimension, or one for all. `antialias` widens the
 /// filter of Bilinear and Bicubic as much as the image shrinks, so that every element counts.
 SINTER_API Tensor interpolate(TensorArg x, const IntList& sizes,
+                              Interpolation mode = Interpolation::Nearest,
+                              bool align_corners = false, bool antialias = false);
+
+/// How many times as long each resampled dimension becomes, or all of them.
+struct ScaleFactor {
+  template <detail::Number... T>
+  explicit ScaleFactor(double first, T... rest) : factors{first, static_cast<double>(rest)...} {}
+  explicit ScaleFactor(std::vector<double> given) : factors(std::move(given)) {}
+
+  std::vector<double> factors;
+};
+
+/// The same with the sizes rounded down. Unless `align_corners`, the factors themselves say where
+/// the new elements lie.
+SINTER_API Tensor interpolate(TensorArg x, const ScaleFactor& scale,
                               Interpolation mode = Interpolation::Nearest,
                               bool align_corners = false, bool antialias = false);
 

@@ -225,6 +225,16 @@ Tensor contract(const char* op, const Tensor& a, const Tensor& b, uint64_t dims,
   return hand_over(node_over(op, recipe, std::move(layout), std::array{a, b}));
 }
 
+Tensor procedure(const char* op, const problem::Job& job, std::span<const Tensor> operands,
+                 uint64_t dims, LayoutRef layout) {
+  const problem::Recipe recipe{.kind = Kind::Procedure,
+                               .dtype = job.result_dtype(),
+                               .procedure = job.procedure,
+                               .options = job.options,
+                               .dims = dims};
+  return hand_over(node_over(op, recipe, std::move(layout), operands));
+}
+
 Tensor concatenate(std::span<const Tensor> parts, size_t dim, LayoutRef layout) {
   const DType dtype = Access::dtype(parts[0]);
   if (parts.size() <= kMaxFusedParts)

@@ -13,8 +13,19 @@ namespace {
 
 using problem::Role;
 
+// `place` counts the matrices of the batch in row-major order.
+ValueError failure_of(const Node& node, int64_t place) {
+  IntList index = std::span(node.layout->sizes.data(), node.layout->rank() - 2);
+  for (size_t d = index.size(); d-- > 0; place /= node.layout->sizes[d])
+    index[d] = place % index[d];
+  return ValueError(format("{}: the matrix {}{}", node.op,
+                           index.empty() ? "" : format("at {} in the batch ", index),
+                           row_of(node.recipe.procedure).failure));
+}
+
 std::exception_ptr error_at(Walk& walk, fuse::Site site, int64_t value) {
   const Node& node = *walk.visit(site.node).node;
+  if (can_fail(node.recipe)) return std::make_exception_ptr(failure_of(node, value));
   if (node.recipe.kind == problem::Kind::Map)
     return std::make_exception_ptr(
         ValueError(format("{}: integer division by zero; replace the zeros with where(), or "

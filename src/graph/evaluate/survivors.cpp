@@ -22,9 +22,12 @@ const Visit& with_work(Walk& walk, int root) {
     visit.work = fuse::arithmetic_time(walk.problem(), node);
     visit.work_so_far = visit.work + (node > 0 ? walk.visit(node - 1).work_so_far : 0);
     visit.has_a_reduction = visit.node->recipe.kind == Kind::Reduce;
-    // A product's factors are stored, and so are not computed again with it.
-    if (visit.node->recipe.kind == Kind::Contract) {
-      visit.holds_a_product = fuse::is_product_worth_storing(walk.problem(), node);
+    // A product's factors are stored, and so are not computed again with it. A procedure counts as
+    // a product.
+    if (const Kind kind = visit.node->recipe.kind;
+        kind == Kind::Contract || kind == Kind::Procedure) {
+      visit.holds_a_product =
+          kind == Kind::Procedure || fuse::is_product_worth_storing(walk.problem(), node);
       continue;
     }
     walk.problem().for_each_read(node, [&](const problem::Read& read) {
@@ -56,7 +59,9 @@ bool is_too_costly_to_repeat(Walk& walk, int node) {
   const Visit& visit = walk.visit(node);
   if (!visit.outside) return false;
   if (problem::is_result(visit.node->recipe.kind)) return visit.node->recipe.kind == Kind::Last;
-  if (walk.has(Kind::Contract) && with_work(walk, node).holds_a_product) return true;
+  if ((walk.has(Kind::Contract) || walk.has(Kind::Procedure)) &&
+      with_work(walk, node).holds_a_product)
+    return true;
   if (visit.node->layout->numel == 1 && walk.has(Kind::Reduce) &&
       with_work(walk, node).has_a_reduction)
     return true;

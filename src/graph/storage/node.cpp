@@ -127,7 +127,7 @@ void NodeMaker::add_leaf(Body& body) {
   const std::span<const Step> steps = node.steps();
   node.load.depth = 1;
   node.own_bytes = kBytesOfANode;
-  node.can_fault = has_indices(node);
+  node.can_fault = has_indices(node) || can_fail(node.recipe);
   int inputs = 0, weight = node.can_fault ? kWeightOfFault : 0;
   auto hash = static_cast<uint64_t>(node.recipe.kind);
   for (size_t i = 0; i < steps.size(); ++i) {

@@ -46,6 +46,7 @@ const Command* ramp(const Command* command, Frame& frame);
 void transpose(int element_size, const void* from, int64_t from_stride, void* to, int64_t to_stride,
                int64_t rows, int64_t columns);
 const ProductLoops* products(DType sums, DType factor);
+const LaneLoops& lanes(DType dtype);
 
 /// A Bool in a register is a byte that holds 0 or 1.
 using Bool = uint8_t;

@@ -14,6 +14,7 @@ extern constinit const Loops kLoops = {.vector_bytes = kVectorBytes,
                                        .channels = channels_handler,
                                        .ramp = ramp,
                                        .transpose = transpose,
-                                       .products = products};
+                                       .products = products,
+                                       .lanes = lanes};
 
 }  // namespace sinter::interpreter::SINTER_LEVEL

@@ -92,6 +92,20 @@ int max_callers(const std::string& configuration) {
   return std::max(std::atoi(&configuration[place + kKey.size()]), 1);
 }
 
+// Returns whether it has them all. OpenBLAS can be built without.
+bool find_lapack(Library& library, void* handle) {
+  constexpr const char* kNames[kRoutines][2] = {
+      {"getrf", "getrf"}, {"getrs", "getrs"}, {"getri", "getri"}, {"potrf", "potrf"},
+      {"trsm", "trsm"},   {"geqrf", "geqrf"}, {"orgqr", "ungqr"}, {"syevd", "heevd"},
+      {"geev", "geev"},   {"gesdd", "gesdd"}};
+  for (int routine = 0; routine < kRoutines; ++routine)
+    for (int dtype = 0; dtype < 4; ++dtype) {
+      const std::string name = "sdcz"[dtype] + std::string(kNames[routine][dtype / 2]) + '_';
+      if (!(library.routines[routine][dtype] = dlsym(handle, name.c_str()))) return false;
+    }
+  return true;
+}
+
 }  // namespace
 
 Library load_library() {
@@ -107,7 +121,9 @@ Library load_library() {
   Library library{nullptr, nullptr, max_callers(configuration())};
   find(library.sgemm, handle, "cblas_sgemm");
   find(library.dgemm, handle, "cblas_dgemm");
-  log_event("loaded {}: {}", file_of(handle), configuration());
+  library.has_lapack = find_lapack(library, handle);
+  log_event("loaded {}: {}{}", file_of(handle), configuration(),
+            library.has_lapack ? "" : ", without LAPACK");
   return library;
 }
 

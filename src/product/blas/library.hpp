@@ -4,6 +4,8 @@
 // program, which may be using it on another thread.
 #pragma once
 
+#include <cstdint>
+
 namespace sinter::blas {
 
 template <class Real>
@@ -11,10 +13,17 @@ using Gemm = void (*)(int order, int a_form, int b_form, int m, int n, int k, Re
                       const void* a, int a_stride, const void* b, int b_stride, Real beta, void* c,
                       int c_stride);
 
+/// The LAPACK routines that we call. Their names lack the letter for the dtype.
+enum class Routine : uint8_t { getrf, getrs, getri, potrf, trsm, geqrf, orgqr, syevd, geev, gesdd };
+inline constexpr int kRoutines = 10;
+
 struct Library {
   Gemm<float> sgemm;
   Gemm<double> dgemm;
   int max_callers;  ///< how many threads may be inside it at once
+  /// With Fortran's conventions, for Float32, Float64, Complex64 and Complex128.
+  void* routines[kRoutines][4]{};
+  bool has_lapack = false;
 };
 
 /// Call it once, with a `Workspace` reserved. Throws `Error` with the reason if it fails.

@@ -8,6 +8,7 @@
 
 #include "native/process.hpp"
 #include "product/blas/workspace.hpp"
+#include "support/check.hpp"
 #include "support/fork.hpp"
 #include "support/log.hpp"
 
@@ -110,6 +111,14 @@ bool available() {
   if (state.stage == Stage::Untried) load(state, lock);
   if (state.stage == Stage::Loaded && state.find_workspace()) state.available = true;
   return state.available;
+}
+
+void need_lapack(const char* op) {
+  SINTER_CHECK(
+      available() && the_state().library.has_lapack, Error,
+      "{}: needs LAPACK, which could not be loaded; install OpenBLAS (Debian: "
+      "libopenblas0-pthread, conda-forge: libopenblas), and see SINTER_LOG=1 for the reason",
+      op);
 }
 
 int max_turns() { return the_state().library.max_callers; }

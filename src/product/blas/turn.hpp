@@ -11,6 +11,9 @@ class Workspace;
 /// tried or memory is short.
 bool available();
 
+/// Throws, naming `op` and what to install, unless a Turn can be had and the library has LAPACK.
+void need_lapack(const char* op);
+
 /// How many turns there can be at once. Needs `available()`.
 int max_turns();
 

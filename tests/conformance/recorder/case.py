@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from torch import Tensor
 
+import bounds
 import codec
 import reference
 from codec import Json
@@ -15,7 +16,9 @@ from tolerance import Expected
 
 # Refusals that are no rule of the tensor semantics: a missing kernel, a number too large to store.
 INCIDENTAL = re.compile(r"not implemented for '|without overflow|Promotion for uint|ComplexHalf")
-DATA_ERROR = re.compile(r"ZeroDivision|out of (range in self|range: tried|bounds|DATA bounds)")
+DATA_ERROR = re.compile(
+    r"ZeroDivision|out of (range in self|range: tried|bounds|DATA bounds)|is singular|is zero|positive-definite|non-finite|Class values"
+)
 ERRORS = (RuntimeError, IndexError, ValueError, TypeError)
 
 
@@ -55,6 +58,7 @@ class Case:
         self.inputs: list[Json] = []
         self.steps: list[Json] = []
         self.checks: dict[int, Expected | None] = {}
+        self.origins: dict[int, tuple[str, list[Any], int]] = {}  # op, arguments, which result
 
     def input(self, t: Tensor) -> Tensor:
         """Adds an input, which owns its storage. All inputs come before the first step."""
@@ -79,6 +83,8 @@ class Case:
         outs = [] if GROUP[op] == "write" else [t.detach() for t in (result if many else [result])]
         if any(t.dtype not in NAMES for t in outs):
             raise Unfit("a dtype that sinter lacks")
+        outs = [t.resolve_conj() if GROUP[op] in ("linalg", "fft") else t for t in outs]
+        self.origins |= {len(self.values) + i: (op, plain(args), i) for i in range(len(outs))}
         self.steps.append(step | {"out": [self._add_value(t) for t in outs]})
         return outs if many or not outs else outs[0]
 
@@ -112,7 +118,12 @@ class Case:
             self.check(target, want)
 
     def check(self, t: Tensor, want: Expected | None = None) -> None:
-        """Expects `want` of `t` after the last step; by default, the bits that it then holds."""
+        """Expects `want` of `t` after the last step; by default, what it then holds, to the bit or
+        within its op's bounds."""
+        if want is None and (origin := self.origins.get(self._index(t))):
+            if bounds.is_free(*origin):
+                return
+            want = bounds.expected(*origin, t)
         if want and not want.matches(t).all():
             raise Unfit("misses the reference")
         inexact = want is not None and want.ulp is not None
@@ -120,8 +131,8 @@ class Case:
 
     def leave_strides_open(self, t: Tensor) -> None:
         """Expects no particular strides of `t`, which the last step gave."""
-        assert self.values[-1] is t
-        del self.steps[-1]["out"][-1]["strides"], self.steps[-1]["out"][-1]["formats"]
+        layout = self.steps[-1]["out"][self._index(t) - len(self.values)]
+        del layout["strides"], layout["formats"]
 
     def to_json(self) -> Json:
         tags = self.tags | {GROUP[step["op"]] for step in self.steps}

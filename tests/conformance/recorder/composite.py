@@ -11,6 +11,7 @@ import torch
 from torch import Tensor
 
 import draw
+from bounds import widest
 from case import ERRORS, Case, Raised, Unfit, plain
 from ops import OPS
 from tolerance import Expected, work_eps
@@ -28,14 +29,6 @@ def whole(case: Case, rng: Random, shape: list[int], dtype: torch.dtype, kind: s
 
 def small(case: Case, rng: Random, shape: list[int], dtype: torch.dtype, kind: str = "") -> Tensor:
     return case.input(draw.tensor(rng, shape, dtype, draw.small(rng, dtype), kind))
-
-
-def widest(x: Any) -> Any:
-    if isinstance(x, list):
-        return [widest(item) for item in x]
-    if isinstance(x, Tensor) and (x.is_floating_point() or x.is_complex()):
-        return x.to(torch.promote_types(x.dtype, torch.float64), copy=True)
-    return x
 
 
 def _filled(x: Any) -> Any:
@@ -66,6 +59,19 @@ def call(case: Case, op: str, *args: Any, roundings: int = 0) -> Tensor:
     except ERRORS as error:
         raise Unfit("only some of PyTorch's kernels take these arguments") from error
     return out
+
+
+def play(case: Case, op: str, *args: Any, has_strides: bool = True) -> Any:
+    """Adds a step, and checks each result within the bounds of its op.
+
+    Strides that mean nothing are left open, and all of them without `has_strides`.
+    """
+    result = case.call(op, *args)
+    for out in result if isinstance(result, list) else [result]:
+        if not has_strides or is_thin(out):
+            case.leave_strides_open(out)
+        case.check(out)
+    return result
 
 
 @contextmanager

@@ -1,6 +1,11 @@
-"""What each of sinter's names means in PyTorch."""
+"""What each of sinter's names means in PyTorch.
+
+A name has its namespace in front if it would be another op's too, or if its arguments are not in
+the order of an ATen schema.
+"""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import torch
@@ -44,18 +49,40 @@ GROUPS = {
     "lookup": "index_by_tensors take masked_select nonzero sort argsort topk searchsorted",
     "scatter": """scatter scatter_add scatter_reduce index_add index_copy index_fill index_put
         masked_fill masked_scatter bincount histc""",
-    "order": "msort kthvalue median quantile unique unique_consecutive isin",
+    "order": "msort kthvalue median quantile unique_elements unique_consecutive isin",
     "product": "einsum tensordot inner addmm kron cdist",
     "layer": """conv1d conv2d conv3d conv_transpose1d conv_transpose2d conv_transpose3d linear
-        embedding scaled_dot_product_attention layer_norm rms_norm batch_norm""",
+        nn.embedding scaled_dot_product_attention layer_norm rms_norm batch_norm""",
     "window": """max_pool1d max_pool2d max_pool3d avg_pool1d avg_pool2d avg_pool3d
-        adaptive_avg_pool1d adaptive_avg_pool2d adaptive_avg_pool3d interpolate grid_sample""",
+        adaptive_avg_pool1d adaptive_avg_pool2d adaptive_avg_pool3d nn.interpolate
+        nn.grid_sample""",
     "view": """view reshape permute transpose t slice select narrow squeeze unsqueeze expand
         flatten diagonal unfold as_strided split chunk index []""",
     "copy": "clone contiguous to",
-    "factory": "empty zeros ones full arange eye empty_like zeros_like ones_like full_like",
+    "factory": """empty zeros ones full arange eye empty_like zeros_like ones_like full_like
+        linspace scalar_tensor empty_strided randn rand_like randn_like""",
     "write": """copy_ fill_ zero_ add_ sub_ mul_ div_ clamp_ masked_fill_ assign index_put_
         index_add_ scatter_ scatter_add_ scatter_reduce_ index_copy_ index_fill_ masked_scatter_""",
+    "special": """sgn nextafter erfinv ndtr digamma i0 sinc logit xlogy positive gelu_tanh elu celu
+        selu mish hardsigmoid hardswish hardshrink softshrink threshold hardtanh relu6 prelu glu
+        nn.logsigmoid nn.softsign nn.tanhshrink""",
+    "statistic": """nansum nanmean aminmax var_mean std_mean cov corrcoef trace nanmedian
+        nanquantile cross mm bmm isclose allclose equal""",
+    "shape": """diag diag_embed tile repeat_interleave select_scatter slice_scatter fill
+        take_along_dim movedim broadcast_to broadcast_tensors broadcast_shapes split_with_sizes
+        unbind view_as_real view_as_complex mT""",
+    "random": "bernoulli multinomial nn.dropout",
+    "network": """group_norm nn.normalize nn.softmin nn.embedding_bag one_hot nn.unfold nn.fold
+        max_pool1d_with_indices max_pool2d_with_indices max_pool3d_with_indices""",
+    "loss": """mse_loss l1_loss smooth_l1_loss huber_loss kl_div binary_cross_entropy
+        nn.binary_cross_entropy_with_logits nn.nll_loss nn.cross_entropy cosine_similarity
+        pairwise_distance pdist""",
+    "linalg": """solve solve_triangular linalg.lu_solve inv det slogdet lstsq matrix_power cholesky
+        lu_factor qr linalg.svd svdvals eigh eigvalsh eig eigvals matrix_rank pinv vector_norm
+        matrix_norm linalg.norm vecdot linalg.cross linalg.diagonal""",
+    "fft": """fft ifft rfft irfft hfft ihfft fft2 ifft2 rfft2 irfft2 hfft2 ihfft2 fftn ifftn rfftn
+        irfftn hfftn ihfftn fftshift ifftshift fftfreq rfftfreq hann_window hamming_window stft
+        istft""",
 }
 GROUP = {op: group for group, names in GROUPS.items() for op in names.split()}
 BINARY = """add sub mul div floor_divide remainder fmod pow minimum maximum fmin fmax copysign hypot
@@ -125,9 +152,14 @@ def _scatter_reduce(fn: Callable[..., Tensor]) -> Callable[..., Tensor]:
 
 
 def _quantile(
-    x: Tensor, q: Any, dim: int | None = None, keepdim: bool = False, mode: str = "Linear"
+    fn: Callable[..., Tensor],
+    x: Tensor,
+    q: Any,
+    dim: int | None = None,
+    keepdim: bool = False,
+    mode: str = "Linear",
 ) -> Tensor:
-    return torch.quantile(x, q, dim, keepdim, interpolation=mode.lower())
+    return fn(x, q, dim, keepdim, interpolation=mode.lower())
 
 
 def _assign(targets: list[Tensor], sources: list[Tensor]) -> None:
@@ -136,7 +168,7 @@ def _assign(targets: list[Tensor], sources: list[Tensor]) -> None:
 
 
 def _spread(fn: Callable[..., Tensor]) -> Callable[..., Tensor]:
-    def call(x: Tensor, dims: Any = None, correction: int = 1, keepdim: bool = False) -> Tensor:
+    def call(x: Tensor, dims: Any = None, correction: Any = 1, keepdim: bool = False) -> Tensor:
         return fn(x, dims, correction=correction, keepdim=keepdim)
 
     return call
@@ -159,7 +191,58 @@ def _interpolate(
     x: Tensor, sizes: Any, mode: str = "Nearest", align: bool = False, antialias: bool = False
 ) -> Tensor:
     mode = mode.lower().replace("exact", "-exact")
-    return F.interpolate(x, sizes, mode=mode, align_corners=align or None, antialias=antialias)
+    sizes, factors = (None, sizes["factors"]) if isinstance(sizes, dict) else (sizes, None)
+    return F.interpolate(
+        x, sizes, factors, mode=mode, align_corners=align or None, antialias=antialias
+    )
+
+
+def _word(x: Any) -> Any:
+    """PyTorch's spelling of an enumerator or of a dtype."""
+    if isinstance(x, str):
+        return DTYPES.get(x) or FORMATS.get(x) or x.lower()
+    return x
+
+
+def _named(fn: Callable[..., Any], names: str = "", skip: int = 1) -> Callable[..., Any]:
+    """After `skip` arguments come those that PyTorch takes by these names, if at all."""
+
+    def call(*args: Any) -> Any:
+        words = [_word(x) for x in args]
+        count = skip if names else len(args)
+        result = fn(*words[:count], **dict(zip(names.split(), words[count:], strict=False)))
+        return torch.tensor(result) if isinstance(result, bool | torch.Size) else result
+
+    return call
+
+
+def _typed(fn: Callable[..., Tensor]) -> Callable[..., Tensor]:
+    """The last argument may be a dtype."""
+    return lambda *args: (
+        fn(*args[:-1], dtype=DTYPES[args[-1]]) if isinstance(args[-1], str) else fn(*args)
+    )
+
+
+def _transform(fn: Callable[..., Tensor]) -> Callable[..., Tensor]:
+    return lambda *args: fn(*(None if x == [] else _word(x) for x in args)).resolve_conj()
+
+
+def _pinv(a: Tensor, *rest: Any) -> Tensor:
+    names = "rtol" if len(rest) == 1 else "atol rtol hermitian"
+    return _named(torch.linalg.pinv, names)(a, *rest)
+
+
+def _searchsorted(x: Tensor, values: Any, side: str = "Left", sorter: Any = None) -> Tensor:
+    return torch.searchsorted(x, values, side=side.lower(), sorter=sorter)
+
+
+def _to(x: Tensor, dtype: str, memory_format: str = "Preserve") -> Tensor:
+    return x.to(DTYPES[dtype], memory_format=FORMATS[memory_format])
+
+
+def _in(space: Any, *groups: str) -> dict[str, Callable[..., Any]]:
+    found = {op: getattr(space, op.rpartition(".")[2], None) for op in GROUP if GROUP[op] in groups}
+    return {op: _named(fn) for op, fn in found.items() if fn}
 
 
 OPS: dict[str, Callable[..., Any]] = {
@@ -182,12 +265,12 @@ OPS: dict[str, Callable[..., Any]] = {
     "[]": lambda x, i: x[i],
     "clone": lambda x, fmt="Preserve": x.clone(memory_format=FORMATS[fmt]),
     "contiguous": lambda x, fmt="Contiguous": x.contiguous(memory_format=FORMATS[fmt]),
-    "to": lambda x, dtype: x.to(DTYPES[dtype]),
+    "to": _to,
     "assign": _assign,
     "repeat": Tensor.repeat,
     "roll_many": torch.roll,
     "pad_by_mode": lambda x, pads, mode: F.pad(x, pads, mode.lower()),
-    "meshgrid": lambda vectors: torch.meshgrid(vectors, indexing="ij"),
+    "meshgrid": lambda vectors, order="Ij": torch.meshgrid(vectors, indexing=order.lower()),
     "index_by_tensors": _index,
     "index_put_": _index_put,
     "index_put": lambda x, items, *rest: torch.index_put(x, tuple(items), *rest),
@@ -195,8 +278,8 @@ OPS: dict[str, Callable[..., Any]] = {
     **{op: _scatter_reduce(getattr(Tensor, op)) for op in ("scatter_reduce", "scatter_reduce_")},
     "sort": lambda x, dim=-1, down=False: x.sort(dim=dim, descending=down, stable=True),
     "argsort": lambda x, dim=-1, down=False: x.argsort(dim=dim, descending=down, stable=True),
-    "searchsorted": lambda x, values, side="Left": torch.searchsorted(x, values, side=side.lower()),
-    "quantile": _quantile,
+    "searchsorted": _searchsorted,
+    "quantile": partial(_quantile, torch.quantile),
     "isin": lambda x, test, unique=False, invert=False: torch.isin(
         x, test, assume_unique=unique, invert=invert
     ),
@@ -205,11 +288,57 @@ OPS: dict[str, Callable[..., Any]] = {
     ),
     "tensordot": _tensordot,
     "addmm": lambda x, a, b, beta=1, alpha=1: torch.addmm(x, a, b, beta=beta, alpha=alpha),
-    **{op: getattr(F, op) for op in f"{GROUPS['layer']} {GROUPS['window']}".split()},
+    **_in(F, "layer", "window", "special", "network", "loss", "random"),
     **{op: _convolution(getattr(F, op)) for op in ("conv1d", "conv2d", "conv3d")},
     "scaled_dot_product_attention": _attention,
-    "interpolate": _interpolate,
-    "grid_sample": lambda x, grid, mode="Bilinear", padding="Zeros", align=False: F.grid_sample(
-        x, grid, mode.lower(), padding.lower(), align
+    "nn.interpolate": _interpolate,
+    "unique_elements": torch.unique,
+    **_in(torch, "statistic", "shape"),
+    **_in(torch.linalg, "linalg"),
+    **{op: _transform(getattr(torch.fft, op)) for op in GROUPS["fft"].split() if "fft" in op},
+    **{op: _typed(getattr(torch, op)) for op in "sum mean prod cumsum cumprod".split()},
+    **{op: _typed(getattr(torch, op)) for op in "softmax log_softmax hann_window".split()},
+    **{op: _typed(getattr(torch.fft, op)) for op in ("fftfreq", "rfftfreq")},
+    **{op: _named(getattr(torch, op), "dim keepdim dtype") for op in ("nansum", "nanmean")},
+    **{op: _spread(getattr(torch, op)) for op in ("var_mean", "std_mean")},
+    **{op: _named(getattr(F, op), "reduction", 2) for op in ("mse_loss", "l1_loss")},
+    "nanquantile": partial(_quantile, torch.nanquantile),
+    "hamming_window": _typed(torch.hamming_window),
+    "norm": _typed(torch.norm),
+    "round": _named(torch.round, "decimals"),
+    "ndtr": torch.special.ndtr,
+    "gelu_tanh": partial(F.gelu, approximate="tanh"),
+    "aminmax": _named(torch.aminmax, "dim keepdim"),
+    "cov": _named(torch.cov, "correction fweights aweights"),
+    "repeat_interleave": _named(torch.repeat_interleave, "repeats dim output_size"),
+    "broadcast_tensors": lambda tensors: torch.broadcast_tensors(*tensors),
+    "broadcast_shapes": lambda shapes: torch.tensor(torch.broadcast_shapes(*shapes)).long(),
+    "mT": lambda x: x.mT,
+    "view": _named(Tensor.view),
+    "nn.embedding_bag": _named(
+        F.embedding_bag, "mode per_sample_weights include_last_offset padding_idx", 3
     ),
+    "smooth_l1_loss": _named(F.smooth_l1_loss, "reduction beta", 2),
+    "huber_loss": _named(F.huber_loss, "reduction delta", 2),
+    "kl_div": _named(F.kl_div, "reduction log_target", 2),
+    "binary_cross_entropy": _named(F.binary_cross_entropy, "weight reduction", 2),
+    "nn.binary_cross_entropy_with_logits": _named(
+        F.binary_cross_entropy_with_logits, "weight reduction pos_weight", 2
+    ),
+    "nn.nll_loss": _named(F.nll_loss, "weight ignore_index reduction", 2),
+    "nn.cross_entropy": _named(F.cross_entropy, "weight ignore_index reduction label_smoothing", 2),
+    "solve": _named(torch.linalg.solve, "left", 2),
+    "solve_triangular": _named(torch.linalg.solve_triangular, "upper left unitriangular", 2),
+    "linalg.lu_solve": _named(torch.linalg.lu_solve, "left adjoint", 3),
+    "lstsq": _named(torch.linalg.lstsq, "rcond driver", 2),
+    "cholesky": _named(torch.linalg.cholesky, "upper"),
+    "matrix_rank": _named(torch.linalg.matrix_rank, "atol rtol hermitian"),
+    "pinv": _pinv,
+    "vector_norm": _named(torch.linalg.vector_norm, "ord dim keepdim dtype"),
+    "matrix_norm": _named(torch.linalg.matrix_norm, "ord dim keepdim dtype"),
+    "linalg.norm": _named(torch.linalg.norm, "ord dim keepdim dtype"),
+    "vecdot": _named(torch.linalg.vecdot, "dim", 2),
+    "linalg.cross": _named(torch.linalg.cross, "dim", 2),
+    "linalg.diagonal": _named(torch.linalg.diagonal, "offset dim1 dim2"),
+    "stft": _named(torch.stft),
 }

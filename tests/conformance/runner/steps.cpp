@@ -27,7 +27,7 @@ std::vector<sinter::TensorIndex> index_items(const Args& a) {
   return items;
 }
 
-#define STEP(name, n, ...) table[{name, n}] = [](const Args& a) -> Tensors { __VA_ARGS__ }
+#define STEP(name, n, ...) table.insert({{name, n}, {[](const Args& a) -> Tensors { __VA_ARGS__ }}})
 #define OP(name, n, ...) STEP(name, n, return Tensors(1, as_tensor(__VA_ARGS__));)
 #define METHOD(name, n, ...) OP(#name, n, a.tensor(0).name(__VA_ARGS__))
 #define SPELLED(name, x, ...)                                        \
@@ -43,7 +43,8 @@ void add_unary(Table& table) {
   U(tan); U(asin); U(acos); U(atan); U(sinh); U(cosh); U(tanh); U(asinh); U(acosh); U(atanh);
   U(erf); U(erfc); U(lgamma); U(sigmoid); U(relu); U(leaky_relu); U(gelu); U(silu); U(softplus);
   U(isnan); U(isinf); U(isfinite); U(signbit); U(logical_not); U(nan_to_num); U(real); U(imag);
-  U(conj); U(angle);
+  U(conj); U(angle); U(sgn); U(erfinv); U(ndtr); U(digamma); U(i0); U(sinc); U(logit); U(positive);
+  U(gelu_tanh);
   // clang-format on
 #undef U
   OP("neg", 1,
@@ -73,6 +74,7 @@ void add_binary(Table& table) {
   INFIX(bitwise_xor, ^, Real); INFIX(bitwise_left_shift, <<, Real);
   INFIX(bitwise_right_shift, >>, Real); B(floor_divide); B(fmod); B(minimum); B(fmin); B(fmax);
   B(copysign); B(hypot); B(atan2); B(logaddexp); B(logical_and); B(logical_or); B(logical_xor);
+  B(nextafter); B(xlogy);
   // clang-format on
   OP("pow", 2, NAMED(pow, Complex));
   OP("maximum", 2, NAMED(maximum, Complex));
@@ -122,16 +124,10 @@ void add_reductions(Table& table) {
   CALL(name, 1);               \
   CALL(name, 2, a.integer(1)); \
   CALL(name, 3, a.integer(1), a.flag(2))
-#define SPREAD(name)           \
-  CALL(name, 1);               \
-  OVER(name, 2);               \
-  OVER(name, 3, a.integer(2)); \
-  OVER(name, 4, a.integer(2), a.flag(3))
   // clang-format off
   MANY(sum); MANY(mean); MANY(amax); MANY(amin); MANY(any); MANY(all); MANY(logsumexp); ONE(prod);
-  ONE(argmax); ONE(argmin); SPREAD(var); SPREAD(stddev);
+  ONE(argmax); ONE(argmin);
   // clang-format on
-#undef SPREAD
 #undef ONE
 #undef MANY
 #undef OVER
@@ -165,11 +161,6 @@ Tensors both(const sinter::ValuesAndIndices& result) { return {result.values, re
                        ? a.tensor(0).name(__VA_ARGS__) \
                        : sinter::name(a.tensor(0) __VA_OPT__(, ) __VA_ARGS__));)
 
-sinter::PadMode pad_mode(const Json& name) {
-  using enum sinter::PadMode;
-  return name == "Reflect" ? Reflect : name == "Replicate" ? Replicate : Circular;
-}
-
 void add_extras(Table& table) {
   CALL(max, 1);
   PAIR(max, 2, a.integer(1));
@@ -195,7 +186,6 @@ void add_extras(Table& table) {
   CALL(triu, 2, a.integer(1));
   CALL(repeat, 2, a.ints(1));
   OP("roll_many", 3, SPELLED(roll, a.tensor(0), a.ints(1), a.ints(2)));
-  OP("pad_by_mode", 3, SPELLED(pad, a.tensor(0), a.ints(1), pad_mode(a.list[2])));
   STEP("meshgrid", 1, return sinter::meshgrid(a.tensors(0)););
 }
 
@@ -303,13 +293,16 @@ Tensors run_step(const std::string& op, const Args& args) {
   static const Table table = [] {
     Table t;
     for (auto add : {add_unary, add_binary, add_ternary, add_reductions, add_structure, add_extras,
-                     add_lookups, add_views, add_factories, add_writes, add_functions})
+                     add_lookups, add_views, add_factories, add_writes, add_functions, add_networks,
+                     add_numerics})
       add(t);
     return t;
   }();
-  const auto found = table.find({op, args.count()});
-  if (found == table.end()) throw std::invalid_argument("the runner has no such op");
-  return found->second(args);
+  const auto [first, end] = table.equal_range({op, args.count()});
+  if (first == end) throw std::invalid_argument("the runner has no such op");
+  auto chosen = std::prev(end);
+  while (chosen != first && !(chosen->second.fits && chosen->second.fits(args))) --chosen;
+  return chosen->second.run(args);
 }
 
 }  // namespace conformance

@@ -1,7 +1,6 @@
 // The arguments of one step of a case, and the call that they go to.
 #pragma once
 
-#include <functional>
 #include <map>
 #include <optional>
 #include <vector>
@@ -113,10 +112,18 @@ struct Args {
   }
 };
 
-// The key is the op's name and its number of arguments, so that defaults are the library's own.
-using Table = std::map<std::pair<std::string, size_t>, std::function<Tensors(const Args&)>>;
+struct Overload {
+  Tensors (*run)(const Args&);
+  bool (*fits)(const Args&) = nullptr;
+};
+
+// The key is the op's name and its number of arguments, so that defaults are the library's own. Of
+// several overloads the last that fits is taken, or else the first.
+using Table = std::multimap<std::pair<std::string, size_t>, Overload>;
 
 void add_functions(Table& table);
+void add_networks(Table& table);
+void add_numerics(Table& table);
 
 Tensors run_step(const std::string& op, const Args& args);
 

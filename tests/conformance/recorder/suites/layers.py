@@ -8,8 +8,9 @@ import torch
 from torch import Tensor
 
 import draw
+from bounds import widest
 from case import Case, Num, Unfit, plain
-from composite import call, flawed, is_thin, mostly, near, small, some, whole, widest
+from composite import call, flawed, is_thin, mostly, near, small, some, whole
 from ops import FLOATS, HALVES, MAIN, OPS
 from suites import Plan
 
@@ -91,7 +92,7 @@ def embedding(case: Case, rng: Random) -> None:
     shape = draw.sizes(rng, rng.randint(0, 3), 8)
     indices = case.input(draw.tensor(rng, shape, dtype, lambda _: bad or rng.randrange(rows)))
     weight = draw.tensor(rng, flawed(rng, [rows, rng.randint(1, 4)]), rng.choice(DTYPES))
-    case.check(case.call("embedding", indices, case.input(weight)))
+    case.check(case.call("nn.embedding", indices, case.input(weight)))
 
 
 def _mask(case: Case, rng: Random, shape: list[int], dtype: torch.dtype) -> Tensor:

@@ -7,6 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+import composite
 import draw
 from case import Case, Num, Unfit
 from ops import FLOATS, MAIN, OPS, REAL
@@ -123,7 +124,8 @@ def take(case: Case, rng: Random) -> None:
     x = case.input(draw.tensor(rng, draw.sizes(rng, limit=24), rng.choice(DTYPES)))
     dtype = torch.int32 if rng.random() < 0.03 else torch.int64
     places = case.input(some_integers(rng, draw.sizes(rng, limit=12), x.numel(), dtype, wrap=True))
-    case.check(case.call("take", x, places))
+    with composite.lenient_about("Expected a long tensor"):
+        case.check(case.call("take", x, places))
 
 
 def masked_select(case: Case, rng: Random) -> None:

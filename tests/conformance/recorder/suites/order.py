@@ -87,10 +87,10 @@ def quantile(case: Case, rng: Random) -> None:
 def unique(case: Case, rng: Random, op: str) -> None:
     x = _input(case, rng, _shape(rng), rng.choice(DTYPES), rng.choice([1, 1, 2, 9]))
     d = rng.choice([None, draw.dim(rng, x.dim(), wrong=0.03)])
-    if op == "unique" and int(x.isnan().sum()) > (d is None):
+    if op == "unique_elements" and int(x.isnan().sum()) > (d is None):
         raise Unfit("PyTorch orders NaNs, and slices that hold one, as it likes")
     args = composite.some(rng, [rng.random() < 0.6, rng.random() < 0.6, d])
-    _check_all(case, case.call(op, x, *[True] * (op == "unique" and bool(args)), *args))
+    _check_all(case, case.call(op, x, *[True] * (op == "unique_elements" and bool(args)), *args))
 
 
 def isin(case: Case, rng: Random) -> None:
@@ -121,4 +121,6 @@ def searchsorted(case: Case, rng: Random) -> None:
 
 def plan(rng: Random) -> Plan:
     yield from [(msort,), (searchsorted,)] * 60 + [(kthvalue,), (median,), (isin,)] * 140
-    yield from [(quantile,), (unique, "unique")] * 220 + [(unique, "unique_consecutive")] * 120
+    yield from [(quantile,), (unique, "unique_elements")] * 220 + [
+        (unique, "unique_consecutive")
+    ] * 120

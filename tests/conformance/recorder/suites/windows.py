@@ -80,7 +80,7 @@ def interpolate(case: Case, rng: Random, space: int) -> None:
     )
     align = rng.random() < (0.4 if mode in smooth else 0.03)
     antialias = rng.random() < (0.4 if mode in smooth and space == 2 else 0.03)
-    out = _record(case, "interpolate", x, sizes, *some(rng, [mode, align, antialias]))
+    out = _record(case, "nn.interpolate", x, sizes, *some(rng, [mode, align, antialias]))
     if antialias and out.shape[-1] == 1:
         raise Unfit("PyTorch may repeat the first row")
 
@@ -94,7 +94,7 @@ def grid_sample(case: Case, rng: Random, space: int) -> None:
     )
     mode = rng.choice(["Bilinear", "Nearest"] * 3 + ["Bicubic"] * (3 if space == 2 else 1))
     settings = [mode, rng.choice(["Zeros", "Border", "Reflection"]), rng.random() < 0.5]
-    _record(case, "grid_sample", x, grid, *some(rng, settings))
+    _record(case, "nn.grid_sample", x, grid, *some(rng, settings))
 
 
 def plan(rng: Random) -> Plan:

@@ -1,0 +1,1 @@
+sinter_component(procedure)
