@@ -98,8 +98,8 @@ class SINTER_API Tensor : public detail::ElementwiseMethods<Tensor> {
   // The scatters of scatter.def, in place. One that throws has written nothing.
   const Tensor& scatter_(int64_t dim, TensorArg index, TensorOrScalar source) const;
   const Tensor& scatter_add_(int64_t dim, TensorArg index, TensorArg source) const;
-  const Tensor& scatter_reduce_(int64_t dim, TensorArg index, TensorArg source, Reduction reduce,
-                                bool include_self = true) const;
+  const Tensor& scatter_reduce_(int64_t dim, TensorArg index, TensorOrScalar source,
+                                Reduction reduce, bool include_self = true) const;
   const Tensor& index_add_(int64_t dim, TensorArg index, TensorArg source, Scalar alpha = 1) const;
   const Tensor& index_copy_(int64_t dim, TensorArg index, TensorArg source) const;
   const Tensor& index_fill_(int64_t dim, TensorArg index, TensorOrScalar value) const;

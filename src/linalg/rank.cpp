@@ -88,8 +88,11 @@ LeastSquares lstsq(TensorArg a, TensorArg b, std::optional<double> rcond, Driver
     const Spectrum spectrum = spectrum_of(op, m, false, option::kVectors);
     const Tensor counts =
         counted(op, m, spectrum.values, {}, rcond ? Tolerance(*rcond) : Tolerance());
-    const Tensor x = column_major(
-        op, matmul(inverse_right(spectrum, counts), matmul(spectrum.left.mH(), sides)));
+    const Tensor solution =
+        matmul(inverse_right(spectrum, counts), matmul(spectrum.left.mH(), sides));
+    // PyTorch's is the top of a matrix that is at least as tall as `b`.
+    const int64_t spare = std::max<int64_t>(m.size(-2) - m.size(-1), 0);
+    const Tensor x = column_major(op, pad(solution, {0, 0, 0, spare})).narrow(-2, 0, m.size(-1));
 
     const DType real = rules::real_dtype(m.dtype());
     const bool gives_all = driver == Driver::Gelsd || driver == Driver::Gelss;

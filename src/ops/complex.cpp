@@ -67,4 +67,12 @@ Complex lerp(Complex from, Complex to, Complex weight) {
   return (share + select(near_start, start, end)) * select(wide, 2, one);
 }
 
+// Equal real parts differ by 0 also when they are infinite.
+Complex logaddexp(Complex z, Complex w) {
+  const Value is_below = z.re < w.re;
+  const Complex low = select(is_below, z, w), high = select(is_below, w, z);
+  const Complex gap{select(z.re == w.re, 0, low.re - high.re), low.im - high.im};
+  return high + log1p(exp(gap));
+}
+
 }  // namespace sinter::ops

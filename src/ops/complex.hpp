@@ -52,6 +52,7 @@ Complex inverse_square(Complex z);
 inline Complex sign(Complex z) { return select(truth(z), z / magnitude(z), real_like(z, 0)); }
 Complex nan_to_num(Complex z, Complex nan, Complex posinf, Complex neginf);
 Complex lerp(Complex from, Complex to, Complex weight);
+Complex logaddexp(Complex z, Complex w);
 
 // Special values and branch cuts are those of C99's Annex G: the sign of a zero picks the side.
 Complex sqrt(Complex z);

@@ -3,6 +3,7 @@
 #include <sinter/reductions.hpp>
 
 #include "rules/dims.hpp"
+#include "rules/promotion.hpp"
 #include "tensor/complex_products.hpp"
 #include "tensor/reduction.hpp"
 #include "tensor/scan.hpp"
@@ -121,10 +122,10 @@ Tensor logcumsumexp(TensorArg x, int64_t dim) {
     const Running over("logcumsumexp", std::move(x), dim);
     const DType dtype = over.input().dtype();
     SINTER_CHECK(
-        is_floating_point(dtype), TypeError,
-        "logcumsumexp: needs a real floating dtype, not {}; convert with to(DType::Float32)",
+        !rules::is_integral(dtype), TypeError,
+        "logcumsumexp: needs a floating or complex dtype, not {}; convert with to(DType::Float32)",
         dtype);
-    return totals(over, -INFINITY, DType::Float64, dtype,
+    return totals(over, -INFINITY, widest(dtype), dtype,
                   [](const Tensor& a, const Tensor& b) { return logaddexp(a, b); });
   });
 }

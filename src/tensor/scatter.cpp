@@ -83,7 +83,7 @@ void check_reduction(const Along& to, Reduction reduce) {
     detail::check_ordered(to.op, to.dtype);
 }
 
-Updates reducing(const Along& to, TensorArg index, TensorArg source, Reduction reduce,
+Updates reducing(const Along& to, TensorArg index, TensorOrScalar source, Reduction reduce,
                  bool include_self = true) {
   check_reduction(to, reduce);
   Updates updates = by_element(to, std::move(index), std::move(source));
@@ -196,14 +196,14 @@ const Tensor& Tensor::scatter_add_(int64_t dim, TensorArg index, TensorArg sourc
   });
 }
 
-Tensor scatter_reduce(TensorArg x, int64_t dim, TensorArg index, TensorArg source, Reduction reduce,
-                      bool include_self) {
+Tensor scatter_reduce(TensorArg x, int64_t dim, TensorArg index, TensorOrScalar source,
+                      Reduction reduce, bool include_self) {
   return new_tensor("scatter_reduce", std::move(x), dim, [&](const Along& to) {
     return reducing(to, std::move(index), std::move(source), reduce, include_self);
   });
 }
 
-const Tensor& Tensor::scatter_reduce_(int64_t dim, TensorArg index, TensorArg source,
+const Tensor& Tensor::scatter_reduce_(int64_t dim, TensorArg index, TensorOrScalar source,
                                       Reduction reduce, bool include_self) const {
   return in_place("scatter_reduce_", *this, dim, [&](const Along& to) {
     return reducing(to, std::move(index), std::move(source), reduce, include_self);

@@ -100,6 +100,14 @@ TEST_P(ComplexEdges, FunctionsBeyondC99TakeTheLimitsOfTheirFormulas) {
   EXPECT_MATCH(abs(sigmoid(z(-300, 1))), floats({0}));
 }
 
+TEST_P(ComplexEdges, SumsOfPowersOfEDoNotOverflow) {
+  EXPECT_IS(logaddexp(z(1000, 0), z(1000, pi / 2)), 1000 + std::numbers::ln2 / 2, pi / 4, 1e-6);
+  EXPECT_IS(logaddexp(z(-kInf, 0), z(2, 1)), 2, 1);
+  EXPECT_IS(logaddexp(z(-kInf, 0), z(-kInf, 0)), -kInf, 0);
+  const Tensor terms = stack({z(1000, 0), z(1000, pi / 2)});
+  EXPECT_IS(logcumsumexp(terms, 0)[1], 1000 + std::numbers::ln2 / 2, pi / 4, 1e-6);
+}
+
 TEST_P(ComplexEdges, PowersOfZeroAndInfinity) {
   EXPECT_IS(pow(z(0, 0), 2.5), 0, 0);
   EXPECT_IS(pow(z(0, 0), -2.5), kInf, kNaN);

@@ -74,6 +74,7 @@ TEST_P(Scatters, ReduceWithOrWithoutTheOldValue) {
     EXPECT_BOTH_WAYS(x.clone(), scatter_reduce, (0, index, source, Prod, false), 8, 5, -3);
     EXPECT_BOTH_WAYS(x.clone(), scatter_reduce, (0, index, source, Mean, false), 3, 5, -3);
     EXPECT_BOTH_WAYS(x.clone(), scatter_reduce, (0, index, source, Amin, false), 2, 5, -3);
+    EXPECT_BOTH_WAYS(x.clone(), scatter_reduce, (0, index, 2, Prod), 12, 5, -14);
   }
 }
 

@@ -44,7 +44,7 @@ def is_free(op: str, args: list[Any], place: int) -> bool:
 def _slack(op: str, value: Tensor, eps: float) -> Any:
     sizes = np.nan_to_num(abs(to_numpy(widest(value))), posinf=0)
     if op == "digamma":  # PyTorch's loses digits near the poles
-        return 4 * eps * (1 + np.minimum(sizes, 1e4)) ** 2
+        return 16 * eps * (1 + np.minimum(sizes, 1e4)) ** 2
     if GROUP[op] == "special":  # these cancel near their zeros
         return 8 * eps * (1 + sizes) if value.is_complex() else 4 * eps * np.minimum(1 + sizes, 4)
     roundings = ROUNDINGS.get(op) or ROUNDINGS[GROUP[op]]

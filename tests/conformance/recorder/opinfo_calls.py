@@ -333,9 +333,8 @@ def spell(name: str, op: str, sample: SampleInput) -> Step:
     """The call of `op` that means what `sample` means to the OpInfo `name`."""
     args = [sample.input, *sample.args]
     keywords = {k: v for k, v in sample.kwargs.items() if k not in NO_EFFECT}
-    for key in {"out"} | ({"reduce"} if name == "scatter" else set()):
-        if key in keywords:
-            raise Unspellable(key)
+    if "out" in keywords:
+        raise Unspellable("out")
     for key, usual in (("device", "cpu"), ("layout", "torch.strided")):
         if str(keywords.pop(key, None) or usual) != usual:
             raise Unspellable(key)

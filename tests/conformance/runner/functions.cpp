@@ -29,19 +29,35 @@ void add_running(Table& table) {
   METHOD(logcumsumexp, 2, Tensor, int64_t);
 }
 
+sinter::Reduction reduction_named(const std::string& word) {
+  return word == "Add" ? sinter::Reduction::Sum : sinter::Reduction::Prod;
+}
+
 void add_scatters(Table& table) {
 #define BOTH(name, ...)      \
   METHOD(name, __VA_ARGS__); \
   IN_PLACE(name##_, __VA_ARGS__)
   BOTH(scatter, 4, Tensor, int64_t, Tensor, Operand);
   BOTH(scatter_add, 4, Tensor, int64_t, Tensor, Tensor);
-  BOTH(scatter_reduce, 5, Tensor, int64_t, Tensor, Tensor, sinter::Reduction, bool);
+  BOTH(scatter_reduce, 5, Tensor, int64_t, Tensor, Operand, sinter::Reduction, bool);
   BOTH(index_add, 4, Tensor, int64_t, Tensor, Tensor, Scalar);
   BOTH(index_copy, 4, Tensor, int64_t, Tensor, Tensor);
   BOTH(index_fill, 4, Tensor, int64_t, Tensor, Operand);
   BOTH(masked_fill, 3, Tensor, Tensor, Operand);
   BOTH(masked_scatter, 3, Tensor, Tensor, Tensor);
 #undef BOTH
+  // PyTorch's `reduce` in scatter.
+  const auto reducing = [](Spelling, const Tensor& x, int64_t dim, const Tensor& index,
+                           const Operand& source, const std::string& word) {
+    return scatter_reduce(x, dim, index, source, reduction_named(word));
+  };
+  const auto reducing_in_place = [](Spelling, const Tensor& x, int64_t dim, const Tensor& index,
+                                    const Operand& source, const std::string& word) {
+    x.scatter_reduce_(dim, index, source, reduction_named(word));
+    return nullptr;
+  };
+  ADD("scatter", reducing, 5, Tensor, int64_t, Tensor, Operand, std::string);
+  ADD("scatter_", reducing_in_place, 5, Tensor, int64_t, Tensor, Operand, std::string);
   METHOD(index_put, 3, Tensor, Items, Tensor, bool);
   METHOD(bincount, 1, Tensor, optional<Tensor>, int64_t);
   METHOD(histc, 1, Tensor, int64_t, Scalar, Scalar);

@@ -171,7 +171,7 @@ def lstsq(case: Case, rng: Random) -> None:
     b = small(case, rng, [*a.shape[:-1], *rng.choice([[], [2], [3]])], a.dtype)
     if a.numel():
         settings = [None, rng.choice(["Gels", "Gelsd", "Gelss"])]
-        play(case, "lstsq", a, b, *settings, has_strides=False)
+        play(case, "lstsq", a, b, *settings)
 
 
 def norm(case: Case, rng: Random, op: str) -> None:

@@ -29,7 +29,8 @@ def difference(case: Case, rng: Random, op: str) -> None:
     shape, dtype = draw.sizes(rng), rng.choice(DTYPES)
     x, y = small(case, rng, shape, dtype), small(case, rng, flawed(rng, shape), dtype)
     settings = [rng.choice(REDUCTIONS), Num(rng.choice([0.5, 2.0, 0.0]))]
-    play(case, op, x, y, *some(rng, settings[: 1 + (op in ("huber_loss", "smooth_l1_loss"))]))
+    settings = some(rng, settings[: 1 + (op in ("huber_loss", "smooth_l1_loss"))])
+    play(case, op, x, y, *settings, has_strides=x.is_contiguous())
 
 
 def kl_div(case: Case, rng: Random) -> None:

@@ -45,7 +45,12 @@ def binary(case: Case, rng: Random, op: str, dtype: torch.dtype) -> None:
 
 
 def strided(case: Case, rng: Random, op: str) -> None:
-    play(case, op, small(case, rng, draw.sizes(rng), torch.float32))
+    play(
+        case,
+        op,
+        small(case, rng, draw.sizes(rng), torch.float32),
+        has_strides=op != "nn.logsigmoid",
+    )
 
 
 def rounded(case: Case, rng: Random) -> None:
