@@ -72,7 +72,9 @@ Method::Method(DType dtype, const Matrices& m)
 
   const bool streams = !packs_right && terms > tuning::kTermsAtATime &&
                        bytes_between_terms(m, m.right, &Dim::right) > tuning::kNearTermBytes;
-  tile_terms = streams ? tuning::kTermsAtATime : kTermsOfAChain;
+  tile_terms = !streams    ? kTermsOfAChain
+               : rows == 1 ? tuning::kTermsAtATimeForOneRow
+                           : tuning::kTermsAtATime;
   int64_t most_columns = streams ? tuning::kSuspendedBytes / bytes / rows
                                  : tuning::kPackedBytes / bytes / std::min(terms, kTermsOfAChain);
   if (collects)

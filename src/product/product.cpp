@@ -149,17 +149,17 @@ void multiply_in_tiles(const Product& product, const Places& places, int64_t str
   add(m, chunks, sums.data(), places.out);
 }
 
-// Each call packs both factors anew, so there is one for each thread and no more.
-void multiply_by_blas(const Product& product, const Places& places) {
+// Each call packs both factors anew, so there is one for each thread or strip, and no more.
+void multiply_by_blas(const Product& product, const Places& places, int64_t strip) {
   const Matrices& m = product.matrices;
   const int threads = std::min(runtime::threads_for(product.nanoseconds), blas::max_turns());
   const int64_t pieces = ceil_div(threads, m.batch.count());
   Block block{m.rows.count(), m.columns.count()};
   int64_t& longer = block.rows >= block.columns ? block.rows : block.columns;
-  longer = ceil_div(longer, pieces);
-  Jobs(product.dtype, m, block, m.terms.count()).run(places, threads, [&] {
-    return blas::Blocks(product.dtype, m);
-  });
+  if (!strip) longer = ceil_div(longer, pieces);
+  Jobs jobs(product.dtype, m, block, m.terms.count());
+  if (strip) jobs.stop_at_diagonal(strip);
+  jobs.run(places, threads, [&] { return blas::Blocks(product.dtype, m); });
 }
 
 bool is_fma_emulated(const Product& product) {
@@ -195,14 +195,11 @@ bool run(const Product& product, const uint64_t* arguments) {
   const Matrices& m = product.matrices;
   const Places places{address(m.left.address), address(m.right.address), address(product.out)};
   const int64_t strip = strip_of(product, places);
-  if ((!strip || is_fma_emulated(product)) && uses_blas(product)) {
-    count(Counter::LibraryCalls);
-    multiply_by_blas(product, places);
-    return true;
-  }
-  multiply_in_tiles(product, places, strip);
+  const bool calls_blas = uses_blas(product);
+  if (calls_blas) count(Counter::LibraryCalls);
+  (calls_blas ? multiply_by_blas : multiply_in_tiles)(product, places, strip);
   if (strip) mirror(m, element_size(product.dtype), strip, places.out);
-  return false;
+  return calls_blas;
 }
 
 }  // namespace sinter::product

@@ -86,6 +86,17 @@ TEST_P(ProductOrder, HoldsForAMatrixTimesItsOwnTranspose) {
       }
 }
 
+// Sums of whole numbers are the same in any order, and so also in BLAS's.
+TEST_P(ProductOrder, LeavesAMatrixTimesItsOwnTransposeWholeInTheDefaultMode) {
+  for (const DType dtype : {DType::Float32, DType::Float64})
+    for (const int threads : {1, 3}) {
+      set_num_threads(threads);
+      const Tensor a = round(noise({2, 130, 401}, dtype) * 8).eval(), b = a.mT().contiguous();
+      EXPECT_TRUE(equal(matmul(a.mT(), a), matmul(b, a, kReproducible)));
+      EXPECT_TRUE(equal(matmul(b, b.mT()), matmul(b, a, kReproducible)));
+    }
+}
+
 TEST_P(ProductOrder, EachMatrixOfABatchHasItsOwnBits) {
   for (const int64_t side : {3, 8, 20}) {
     const Tensor a = noise({2, 3, side, side}), b = noise({3, side, side}).transpose(1, 2);

@@ -33,6 +33,8 @@ def unary(case: Case, rng: Random, op: str, dtype: torch.dtype, settings: list[A
     x = torch.tensor(_values(rng, dtype, 27), dtype=dtype)
     if op == "i0":
         x = x[~x.isinf()]  # PyTorch gives NaN
+    if op == "logit" and settings and dtype in FLOATS[:2]:
+        x = x[(x - 0.5).abs() > 0.3]  # PyTorch rounds the quotient, which is near 1
     play(case, op, case.input(x), *settings)
 
 
