@@ -26,9 +26,6 @@ for library in ("SINTER", "OPENBLAS", "MKL", "OMP", "NUMBA"):
 import numpy as np  # noqa: E402
 from registry import PROGRAMS, Arguments, Array, Results  # noqa: E402
 
-# Their twins call LAPACK where sinter's side has a loop, so their ratios are shown but not counted.
-UNLIKE = {"cholesky2", "contour_integral"}
-
 for group in ("stencils", "linear", "solvers", "learning", "physics"):
     importlib.import_module(group)
 
@@ -109,7 +106,7 @@ def race(name: str, options: argparse.Namespace, folder: Path) -> tuple[float, s
                 variables = {"SINTER_BACKEND": backend, "SINTER_CACHE_DIR": cache}
                 cold = run_sinter(options.sinter, name, folder, 0, **variables)
             row += f"{cold['first_ms']:12.1f}"
-    print(row + ("  (not counted)" if name in UNLIKE else ""), flush=True)
+    print(row, flush=True)
     return ratio, mismatch(found, expected, program.tolerance)
 
 
@@ -146,8 +143,6 @@ def main() -> int:
             continue
         if fault:
             failures.append(f"{name}: {fault}")
-        if name in UNLIKE:
-            continue
         ratios.append(ratio)
         if ratio < options.min_each:
             failures.append(f"{name}: the ratio {ratio:.2f} is below {options.min_each}")
