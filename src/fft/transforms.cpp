@@ -54,8 +54,8 @@ class Transformer {
     find_dims(lengths.size(), dims);
     find_lengths(lengths);
     const bool is_inverse = request.direction == Direction::Inverse;
-    // A real signal is transformed forward, and half a spectrum back. For the others, conjugates
-    // are.
+    // A real signal only goes forward, and half a spectrum only back. Conjugates give the other
+    // way.
     const bool goes_back = procedure_ == Procedure::Fourier ? is_inverse : is_to_real();
     conjugates_ = goes_back != is_inverse;
     options_ = (goes_back ? option::kInverse : 0) |

@@ -196,6 +196,13 @@ Tensor mean_of_unequal_areas(const Images& images, Tensor x, const IntList& leng
   return x;
 }
 
+template <class... Arguments>
+ValuesAndIndices with_indices(Arguments&&... arguments) {
+  ValuesAndIndices both;
+  both.values = max_pool(std::forward<Arguments>(arguments)..., &both.indices);
+  return both;
+}
+
 }  // namespace
 
 Tensor mean_of_areas(const char* op, TensorArg x, size_t rank, const IntList& sizes) {
@@ -235,28 +242,19 @@ Tensor max_pool3d(TensorArg x, const IntList& kernel, const IntList& stride, con
 ValuesAndIndices max_pool1d_with_indices(TensorArg x, const IntList& kernel, const IntList& stride,
                                          const IntList& padding, const IntList& dilation,
                                          bool ceil_mode) {
-  ValuesAndIndices both;
-  both.values = max_pool("max_pool1d", 1, std::move(x), kernel, stride, padding, dilation,
-                         ceil_mode, &both.indices);
-  return both;
+  return with_indices("max_pool1d", 1, std::move(x), kernel, stride, padding, dilation, ceil_mode);
 }
 
 ValuesAndIndices max_pool2d_with_indices(TensorArg x, const IntList& kernel, const IntList& stride,
                                          const IntList& padding, const IntList& dilation,
                                          bool ceil_mode) {
-  ValuesAndIndices both;
-  both.values = max_pool("max_pool2d", 2, std::move(x), kernel, stride, padding, dilation,
-                         ceil_mode, &both.indices);
-  return both;
+  return with_indices("max_pool2d", 2, std::move(x), kernel, stride, padding, dilation, ceil_mode);
 }
 
 ValuesAndIndices max_pool3d_with_indices(TensorArg x, const IntList& kernel, const IntList& stride,
                                          const IntList& padding, const IntList& dilation,
                                          bool ceil_mode) {
-  ValuesAndIndices both;
-  both.values = max_pool("max_pool3d", 3, std::move(x), kernel, stride, padding, dilation,
-                         ceil_mode, &both.indices);
-  return both;
+  return with_indices("max_pool3d", 3, std::move(x), kernel, stride, padding, dilation, ceil_mode);
 }
 
 Tensor avg_pool1d(TensorArg x, const IntList& kernel, const IntList& stride, const IntList& padding,

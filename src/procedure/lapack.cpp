@@ -40,9 +40,8 @@ class Worker {
   bool run(const Core& a, const Core& b, char* result) {
     const auto parts = job_.parts();
     const int64_t bytes = element_size(job_.result_dtype());
-    char *const second = result + parts[0].elements() * bytes, *const third =
-                                                                   second +
-                                                                   parts[1].elements() * bytes;
+    char* const second = result + parts[0].elements() * bytes;
+    char* const third = second + parts[1].elements() * bytes;
     switch (job_.procedure) {
       case Procedure::Solve: return solve(a, copied(b, result));
       case Procedure::SolveTriangular: return solve_triangular(a, copied(b, result));
@@ -274,9 +273,8 @@ class Worker {
     const double k = k_, longer = std::max(m_, n_);
     const double real_length = has_vectors ? k * std::max(5 * k + 7, 2 * (longer + k) + 1) : 7 * k;
     counted(has_vectors ? 5 * k * k + 8 * k + longer : longer);
-    char *const found = reals(is_complex() ? k + real_length : k), *const rest =
-                                                                       found +
-                                                                       k_ * element_size(real_);
+    char* const found = reals(is_complex() ? k + real_length : k);
+    char* const rest = found + k_ * element_size(real_);
     const bool is_done = with_workspace([&](void* work, int length) {
       const auto run = [&](const auto&... more) {
         call(Routine::gesdd, form, m_, n_, a, m_, found, u, m_, vh, std::max(vh_rows, 1), work,

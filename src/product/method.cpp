@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "native/host.hpp"
 #include "support/integers.hpp"
 #include "support/tuning.hpp"
 
@@ -72,9 +73,11 @@ Method::Method(DType dtype, const Matrices& m)
 
   const bool streams = !packs_right && terms > tuning::kTermsAtATime &&
                        bytes_between_terms(m, m.right, &Dim::right) > tuning::kNearTermBytes;
-  tile_terms = !streams    ? kTermsOfAChain
-               : rows == 1 ? tuning::kTermsAtATimeForOneRow
-                           : tuning::kTermsAtATime;
+  const bool waits_for_memory =
+      rows == 1 && terms * columns > native::host_caches().shared / element_size(m.right.dtype);
+  tile_terms = !streams           ? kTermsOfAChain
+               : waits_for_memory ? tuning::kTermsAtATimeFromMemory
+                                  : tuning::kTermsAtATime;
   int64_t most_columns = streams ? tuning::kSuspendedBytes / bytes / rows
                                  : tuning::kPackedBytes / bytes / std::min(terms, kTermsOfAChain);
   if (collects)

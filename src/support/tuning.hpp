@@ -352,8 +352,8 @@ inline constexpr int64_t kGroupRows = 48;
 /// cache.
 inline constexpr int64_t kMostUnpackedRows = 12, kNearTermBytes = 512;
 inline constexpr int64_t kTermsAtATime = 16, kSuspendedBytes = 32 << 10;
-/// One row waits for memory alone, which serves fewer streams better.
-inline constexpr int64_t kTermsAtATimeForOneRow = 8;
+/// For one row, and a factor that no cache holds. Memory serves fewer streams better.
+inline constexpr int64_t kTermsAtATimeFromMemory = 8;
 /// Fewer blocks would leave threads idle, and more would pack the factors more often.
 inline constexpr int64_t kBlocksPerThread = 4;
 /// A filter of up to this many terms gains more by fusing with its neighbours than by tiles.

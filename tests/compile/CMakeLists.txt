@@ -11,8 +11,9 @@ add_test(NAME samples COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/s
                               ${compiler} -isystem ${EIGEN3_INCLUDE_DIR})
 add_test(NAME misuse COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/misuse.py ${compiler})
 if(SINTER_SHARED)
-  add_test(NAME reference_is_whole COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/tools/reference.py
-                                   --check $<TARGET_FILE:sinter> ${CMAKE_CXX_COMPILER})
+  add_test(NAME reference_is_whole
+           COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/tools/api_reference.py
+                   --check $<TARGET_FILE:sinter> ${CMAKE_CXX_COMPILER})
 endif()
 add_test(NAME strict_warnings
          COMMAND ${compiler} -Werror -Wall -Wextra -Wpedantic -Wshadow -Wconversion

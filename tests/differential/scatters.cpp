@@ -216,7 +216,7 @@ void add_masked_write(Draft& d, Operand out) {
   if (d.random.percent(20)) {
     sizes.erase(sizes.begin(), sizes.begin() + left_out);
     d.add(SINTER_SCATTER_INTO(
-              where(y->to(DType::Bool), z, base),
+              where(y->to(DType::Bool), z->to(base.dtype()), base),
               out(Ellipsis, y->to(DType::Bool)) = z->index({Ellipsis, y->to(DType::Bool)})),
           {.out = out, .y = draw_mask(d, sizes), .z = other});
     return;

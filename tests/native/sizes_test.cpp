@@ -63,6 +63,12 @@ TEST_F(OtherSizes, OfReductionsAreServed) {
   expect_few_misses("1,2,3,6,10,30,64,150,700,3000 1,2,3,7,12,20,50,100,300,1500");
 }
 
+TEST_F(OtherSizes, OfTransformsAndSystemsAreServed) {
+  bundle("procedures", "100 400");
+  expect_no_miss("100 400");
+  expect_few_misses("20,64,100,333,5000,30000 64,100,400,512,1009");
+}
+
 TEST_F(OtherSizes, DoNotChangeTheFormOfAnOp) {
   bundle("searches", "8 20");
   expect_no_miss("8,16 20,70000");

@@ -17,7 +17,8 @@ from tolerance import Expected
 # Refusals that are no rule of the tensor semantics: a missing kernel, a number too large to store.
 INCIDENTAL = re.compile(r"not implemented for '|without overflow|Promotion for uint|ComplexHalf")
 DATA_ERROR = re.compile(
-    r"ZeroDivision|out of (range in self|range: tried|bounds|DATA bounds)|is singular|is zero|positive-definite|non-finite|Class values"
+    r"ZeroDivision|out of (range in self|range: tried|bounds|DATA bounds)|is singular|is zero"
+    r"|positive-definite|non-finite|Class values"
 )
 ERRORS = (RuntimeError, IndexError, ValueError, TypeError)
 

@@ -19,7 +19,8 @@ from case import Case, Raised, Unfit
 from codec import Json
 
 SUITES = """promotion strides like views values programs complex reductions structure extras
-    lookups scatters order products layers windows special statistics shapes networks linalg fft""".split()
+    lookups scatters order products layers windows special statistics shapes networks
+    linalg fft""".split()
 
 
 def record(suite: str, seed: int) -> Iterator[Json]:

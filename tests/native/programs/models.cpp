@@ -5,6 +5,8 @@
 // It runs the model at every A with every B, and counts the runs in which a launch was interpreted.
 #include <algorithm>
 #include <cstdio>
+#include <sinter/fft.hpp>
+#include <sinter/linalg.hpp>
 #include <sinter/nn.hpp>
 #include <sstream>
 #include <string>
@@ -111,13 +113,20 @@ void products(int64_t tokens, int64_t width) {
   cdist(x, square).eval();
 }
 
+// Transforms and small matrices, with what feeds and follows them.
+void procedures(int64_t batch, int64_t length) {
+  Tensor(log(square(abs(fft::rfft(input({batch, length}) * input({length})))) + 1)).eval();
+  const Tensor system = input({batch, 3, 3}) + eye(3);
+  Tensor(linalg::solve(system, input({batch, 3, 1})) * 2).eval();
+}
+
 const struct Model {
   std::string_view name;
   void (*run)(int64_t, int64_t);
 } kModels[] = {
     {"image", image},           {"classifier", classifier},       {"attention", attention},
     {"statistics", statistics}, {"convolutional", convolutional}, {"products", products},
-    {"searches", searches}};
+    {"searches", searches},     {"procedures", procedures}};
 
 std::vector<int64_t> numbers_in(const char* list) {
   std::vector<int64_t> numbers;

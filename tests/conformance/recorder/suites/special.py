@@ -13,7 +13,8 @@ from ops import COMPLEX, FLOATS
 from suites import Plan
 
 UNARY = """sgn erfinv ndtr digamma i0 sinc logit positive gelu_tanh elu celu selu mish hardsigmoid
-    hardswish hardshrink softshrink hardtanh relu6 nn.logsigmoid nn.softsign nn.tanhshrink""".split()
+    hardswish hardshrink softshrink hardtanh relu6 nn.logsigmoid nn.softsign
+    nn.tanhshrink""".split()
 SETTINGS = {
     "logit": [Num(0.2)], "elu": [Num(0.5)], "celu": [Num(2.0)], "hardshrink": [Num(1.5)],
     "softshrink": [Num(0.25)], "hardtanh": [Num(-0.5), Num(2.5)], "threshold": [Num(1), Num(7)],

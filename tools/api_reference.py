@@ -1,4 +1,4 @@
-"""Writes docs/reference.md from the public headers: reference.py [--check LIBRARY] COMPILER
+"""Writes docs/reference.md from the public headers: api_reference.py [--check LIBRARY] COMPILER
 
 The compiler's preprocessor expands the rows of the .def files. With --check, it only says whether
 the page is current, and whether it has every function that the library exports.
@@ -16,7 +16,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 HEADERS, PAGE = ROOT / "include" / "sinter", ROOT / "docs" / "reference.md"
-INTRODUCTION = """<!-- Written by tools/reference.py: run `python3 tools/reference.py c++`. -->
+INTRODUCTION = """<!-- Run `python3 tools/api_reference.py c++` to write this page. -->
 # Reference
 
 Every public function and type, with what its header says of it. The other pages of the
