@@ -41,7 +41,6 @@ LayoutRef layout_of(const char* op, const Tensor& x, const IntList& sizes, const
     if (!std::ranges::count(dims, dim)) order.push_back(dim);
   sort_by_stride(x, order.begin(), order.end());
   for (const int64_t dim : dims) order.push_back(dim);
-  make_layout(op, sizes);  // which throws before the strides could overflow
   return make_layout(op, sizes, rules::dense_strides(sizes, order, rules::EmptyDims::CountAsOne));
 }
 

@@ -57,13 +57,6 @@ void set_procedures_apart(Shaped& problem) {
       problem.notes[node].is_opaque = true;
 }
 
-bool runs_in_lanes(const Shaped& problem, int node) {
-  const problem::Procedure procedure = problem.nodes[node].recipe.procedure;
-  return is_transform(procedure) ||
-         (has_lanes(procedure) &&
-          problem.read_of(node, 0).layout->sizes.back() <= problem::kLongestSideInLanes);
-}
-
 void write_call(const Shaped& problem, int node, procedure::Call& call) {
   describe(problem, node, problem.nodes[node].layout->sizes, call,
            [](Size size, int64_t& place) { size.put_in(place); });

@@ -11,9 +11,6 @@ using problem::Shaped;
 
 void set_procedures_apart(Shaped& problem);
 
-/// Whether it needs no LAPACK.
-bool runs_in_lanes(const Shaped& problem, int node);
-
 /// Its numbers follow those of the problem, so it must not move.
 void write_call(const Shaped& problem, int node, procedure::Call& call);
 

@@ -2,7 +2,6 @@
 
 #include <map>
 
-#include "fuse/procedures.hpp"
 #include "loops/cost.hpp"
 #include "support/tuning.hpp"
 
@@ -161,11 +160,12 @@ class Slicer {
   bool suits_procedure(int node, const Visit& visit) const {
     const Shaped::Node &own = problem_.nodes[node], &root = problem_.nodes[root_];
     const bool fails = can_fail(own.recipe);
-    if (!runs_in_lanes(problem_, node) || (fails && (can_fail_ || root.role == Role::Destination)))
+    if (needs_lapack(own.recipe.procedure, problem_.read_of(node, 0).layout->sizes.back()) ||
+        (fails && (can_fail_ || root.role == Role::Destination)))
       return false;
     for (size_t i = 0; i < visit.boxes.size(); ++i) {
-      const std::optional<Box>&box = visit.boxes[i],
-            &all = (node == root_ ? visit.boxes : slicing_.members[0].boxes)[i];
+      const std::optional<Box>& box = visit.boxes[i];
+      const std::optional<Box>& all = (node == root_ ? visit.boxes : slicing_.members[0].boxes)[i];
       if (!box && fails) return false;
       for (size_t d = 0; box && d < own.layout->rank(); ++d) {
         if (box->start[d].parts.empty() && box->sizes[d] == own.layout->sizes[d]) continue;

@@ -9,9 +9,7 @@ using detail::compose;
 // `b` holds matrices by now.
 void check_sides(const char* op, const Tensor& a, const Tensor& b, bool left) {
   check_sizes(op, b, Form::Any);
-  SINTER_CHECK(a.dtype() == b.dtype(), TypeError,
-               "{}: a is {} and b is {}; convert them to one dtype with to()", op, a.dtype(),
-               b.dtype());
+  check_dtype_of_sides(op, a, b);
   SINTER_CHECK(b.size(left ? -2 : -1) == a.size(-1), ShapeError,
                "{}: a has sizes {} and b {}; b must have as many {} as a", op, a.sizes(), b.sizes(),
                left ? "rows" : "columns");

@@ -12,7 +12,6 @@ namespace {
 LayoutRef column_major_layout(const char* op, const IntList& sizes) {
   IntList order = rules::row_major_order(sizes.size());
   if (order.size() >= 2) std::swap(order[order.size() - 2], order.back());
-  make_layout(op, sizes);  // which throws before the strides could overflow
   return make_layout(op, sizes, rules::dense_strides(sizes, order, rules::EmptyDims::CountAsOne));
 }
 
@@ -45,6 +44,12 @@ Tensor matrices(const char* op, TensorArg a, Form form) {
                "to(DType::Float32)",
                op, a->dtype());
   return Tensor(std::move(a));
+}
+
+void check_dtype_of_sides(const char* op, const Tensor& a, const Tensor& b) {
+  SINTER_CHECK(a.dtype() == b.dtype(), TypeError,
+               "{}: a is {} and b is {}; convert them to one dtype with to()", op, a.dtype(),
+               b.dtype());
 }
 
 IntList batch_and(const TensorLike& a, const IntList& core) {

@@ -3,7 +3,6 @@
 
 #include <array>
 #include <sinter/linalg.hpp>
-#include <tuple>
 
 #include "problem/procedure.hpp"
 #include "support/check.hpp"
@@ -11,6 +10,7 @@
 
 namespace sinter::linalg {
 
+using detail::compose_all;
 using problem::Procedure;
 namespace option = problem::option;
 
@@ -20,6 +20,9 @@ enum class Form { Any, Square };
 void check_sizes(const char* op, const TensorLike& a, Form form);
 /// `a`, which must also have a dtype that the procedures take.
 Tensor matrices(const char* op, TensorArg a, Form form);
+
+/// Throws unless the right-hand sides `b` have the dtype of `a`.
+void check_dtype_of_sides(const char* op, const Tensor& a, const Tensor& b);
 
 /// The sizes before the last two, and then these.
 IntList batch_and(const TensorLike& a, const IntList& core);
@@ -37,14 +40,5 @@ std::array<Tensor, 3> run(const char* op, Procedure procedure, uint8_t options, 
 Tensor column_major(const char* op, Tensor result);
 /// A part of one column, as a result of vectors of `dtype`. A real one takes the real parts.
 Tensor vectors(const char* op, const Tensor& part, DType dtype);
-
-/// `build` returns an array of the results, which count as one op.
-template <class Results, class Build>
-Results compose_all(Build build) {
-  const graph::Composite composite;
-  const auto all = build();
-  composite.finish(all);
-  return std::apply([](const auto&... each) { return Results{each...}; }, all);
-}
 
 }  // namespace sinter::linalg

@@ -78,9 +78,7 @@ LeastSquares lstsq(TensorArg a, TensorArg b, std::optional<double> rcond, Driver
     SINTER_CHECK(sides.dim() >= 2 && sides.size(-2) == m.size(-2), ShapeError,
                  "{}: a has sizes {} and b {}; b must have as many rows as a", op, m.sizes(),
                  sides.sizes());
-    SINTER_CHECK(sides.dtype() == m.dtype(), TypeError,
-                 "{}: a is {} and b is {}; convert them to one dtype with to()", op, m.dtype(),
-                 sides.dtype());
+    check_dtype_of_sides(op, m, sides);
     IntList batch = rules::broadcast_sizes(op, batch_and(m, {}), batch_and(sides, {}));
 
     // As in LAPACK, a negative `rcond` means the precision alone.

@@ -1,4 +1,5 @@
 // How far apart vectors are.
+#include <sinter/nn/layers.hpp>
 #include <sinter/nn/losses.hpp>
 #include <sinter/reductions.hpp>
 #include <sinter/structure.hpp>
@@ -26,9 +27,8 @@ Tensor cosine_similarity(TensorArg a, TensorArg b, int64_t dim, double eps) {
   const DType dtype = result_type(a, b);
   SINTER_CHECK(is_floating_point(dtype), TypeError,
                "{}: needs a floating dtype, not {}; convert with to(DType::Float32)", op, dtype);
-  const auto unit = [&](const Tensor& given) -> Tensor {
-    const Tensor x = widened(given, dtype).expand(sizes);
-    return x / clamp_min(norm(x, 2, dim, true), eps);
+  const auto unit = [&](const Tensor& x) {
+    return normalize(widened(x, dtype).expand(sizes), 2, dim, eps);
   };
   return compose(
       [&] { return sum(unit(Tensor(std::move(a))) * unit(Tensor(std::move(b))), dim).to(dtype); });

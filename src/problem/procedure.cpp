@@ -18,10 +18,6 @@ bool Job::is_sound() const {
          (row_of(procedure).operands == 1 || second.rows == first.rows);
 }
 
-bool Job::needs_lapack() const {
-  return !is_transform(procedure) && !(has_lanes(procedure) && first.rows <= kLongestSideInLanes);
-}
-
 DType Job::result_dtype() const {
   if (procedure == HermitianFourier) return rules::real_dtype(dtype);
   return procedure == RealFourier || procedure == Eig ? rules::complex_dtype(dtype) : dtype;

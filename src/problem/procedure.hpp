@@ -56,10 +56,10 @@ struct ProcedureRow {
   const char* failure;
 };
 
-inline constexpr const char *kSingular = "is singular; use linalg::lstsq() or linalg::pinv()",
-                            *kNotFinite =
-                                "has an element that is not finite, or did not converge; replace "
-                                "such elements with nan_to_num()";
+inline constexpr const char* kSingular = "is singular; use linalg::lstsq() or linalg::pinv()";
+inline constexpr const char* kNotFinite =
+    "has an element that is not finite, or did not converge; replace such elements with "
+    "nan_to_num()";
 
 inline constexpr std::array<ProcedureRow, 14> kProcedures{{
     {"fft", 1, false, nullptr},
@@ -82,13 +82,18 @@ inline constexpr std::array<ProcedureRow, 14> kProcedures{{
 constexpr const ProcedureRow& row_of(Procedure p) { return kProcedures[static_cast<size_t>(p)]; }
 constexpr bool is_transform(Procedure p) { return p <= Procedure::HermitianFourier; }
 
-/// In these, each matrix has a vector lane and needs no LAPACK, if it has no longer side than the
-/// constant. That decides bits.
-constexpr bool has_lanes(Procedure p) {
-  using enum Procedure;
-  return p == Solve || p == Invert || p == Cholesky || p == Eliminate;
-}
+/// Up to this side, a matrix that is solved, inverted, eliminated or factored by Cholesky's method
+/// has a vector lane. That decides bits.
 inline constexpr int64_t kLongestSideInLanes = 8;
+
+/// Whether it cannot run in lanes. `side` may be a symbolic size, and is compared only if it
+/// matters.
+template <class Integer>
+bool needs_lapack(Procedure p, const Integer& side) {
+  using enum Procedure;
+  const bool has_lanes = p == Solve || p == Invert || p == Cholesky || p == Eliminate;
+  return !is_transform(p) && !(has_lanes && side <= kLongestSideInLanes);
+}
 
 /// A procedure with the sides of its operands' cores.
 struct Job {
@@ -100,7 +105,7 @@ struct Job {
   bool has(uint8_t option) const { return (options & option) != 0; }
   /// Whether the procedure takes this dtype and these sides.
   bool is_sound() const;
-  bool needs_lapack() const;
+  bool needs_lapack() const { return problem::needs_lapack(procedure, first.rows); }
 
   DType result_dtype() const;
   /// Those that it lacks have no elements.

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "interpreter/loops.hpp"
+#include "interpreter/interpreter.hpp"
 #include "runtime/threads.hpp"
 
 namespace sinter::procedure {
@@ -22,9 +22,8 @@ void copy_strided(const char* from, int64_t stride, int64_t count, char* to) {
 void copy_core(const Core& from, int64_t element_size, char* to, int64_t pitch) {
   const auto [rows, columns] = from.sides;
   if (from.column_stride == 1 && from.row_stride != 1 && columns > 1)
-    return interpreter::loops_for(active_isa())
-        .transpose(static_cast<int>(element_size), from.first, from.row_stride, to, pitch, columns,
-                   rows);
+    return interpreter::transpose(static_cast<int>(element_size), from.first, from.row_stride, to,
+                                  pitch, columns, rows);
   const auto copy = element_size == 4   ? copy_strided<4>
                     : element_size == 8 ? copy_strided<8>
                                         : copy_strided<16>;
@@ -64,7 +63,7 @@ void Batch::list(const runtime::Binding& base, product::Side side, DType dtype, 
   const int64_t known = std::min<int64_t>(lanes, count() - item);
   if (call_.batch.all().size() == 1 && known == lanes) {
     const int64_t step = call_.batch.inner().*side * element_size(dtype);
-    char* next = reinterpret_cast<char*>(arguments_[base.argument] + base.addend) + item * step;
+    char* const next = address(base, side, dtype, 0) + item * step;
     for (int lane = 0; lane < lanes; ++lane) addresses[lane] = next + lane * step;
     return;
   }

@@ -162,8 +162,8 @@ class Transformer {
     for (int i = 0; i < signals.count; ++i) complete(signals.from[i], length_, is_real, before[i]);
     transform_->run({before, after, signals.count}, scale(), own.threads, own.scratch.data());
     for (int i = 0; i < signals.count; ++i) {
-      auto *const whole = static_cast<char*>(after[i]), *const to =
-                                                            static_cast<char*>(signals.to[i]);
+      auto* const whole = static_cast<char*>(after[i]);
+      auto* const to = static_cast<char*>(signals.to[i]);
       if (is_real) {
         Numbers(real_, whole).set(1, 0);
         std::memcpy(to, whole, (length_ / 2 + 1) * complex_bytes());

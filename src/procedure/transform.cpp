@@ -128,8 +128,8 @@ class Long : public Transform {
   }
 
   void run(const Signals& signals, double scale, int threads, char* scratch) const override {
-    auto *const from = static_cast<char*>(*signals.from), *const to =
-                                                              static_cast<char*>(*signals.to);
+    auto* const from = static_cast<char*>(*signals.from);
+    auto* const to = static_cast<char*>(*signals.to);
     for_each_strip(columns_, threads, scratch, [&](int64_t j, int count, char* buffer) {
       loops_.enter_columns(from + j * complex_bytes(), 2 * columns_, count, first_.entering,
                            buffer);

@@ -74,7 +74,8 @@ Method::Method(DType dtype, const Matrices& m)
   const bool streams = !packs_right && terms > tuning::kTermsAtATime &&
                        bytes_between_terms(m, m.right, &Dim::right) > tuning::kNearTermBytes;
   const bool waits_for_memory =
-      rows == 1 && terms * columns > native::host_caches().shared / element_size(m.right.dtype);
+      streams && rows == 1 &&
+      terms * columns > native::host_caches().shared / element_size(m.right.dtype);
   tile_terms = !streams           ? kTermsOfAChain
                : waits_for_memory ? tuning::kTermsAtATimeFromMemory
                                   : tuning::kTermsAtATime;

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <sinter/tensor.hpp>
+#include <tuple>
 
 #include "graph/graph.hpp"
 
@@ -14,6 +15,15 @@ template <class Build>
 Tensor compose(Build build) {
   const graph::Composite composite;
   return composite.finish(build());
+}
+
+/// The same for several results, of which `build` returns an array.
+template <class Results, class Build>
+Results compose_all(Build build) {
+  const graph::Composite composite;
+  const auto all = build();
+  composite.finish(all);
+  return std::apply([](const auto&... each) { return Results{each...}; }, all);
 }
 
 /// The layout of an argument, which stays valid after the argument has been taken over.

@@ -106,14 +106,11 @@ ValuesAndIndices extreme_and_place(const char* op, TensorArg x, int64_t dim, boo
   const detail::Reduction over(op, *x, dim, keepdim);
   over.need_real();
   over.need_elements();
-  const graph::Composite composite;
-  const ValuesAndIndices result = [&]() -> ValuesAndIndices {
+  return detail::compose_all<ValuesAndIndices>([&] {
     const auto [best, place] = search(op, over, std::move(x), dim, how);
     // If `best` itself were a result, the search would wait for it in a kernel of its own.
-    return {over.result(best.clone(), over.dtype()), over.result(place, DType::Int64)};
-  }();
-  composite.finish({result.values, result.indices});
-  return result;
+    return std::array{over.result(best.clone(), over.dtype()), over.result(place, DType::Int64)};
+  });
 }
 
 }  // namespace

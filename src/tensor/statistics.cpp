@@ -8,16 +8,8 @@ namespace sinter {
 namespace {
 
 using detail::compose;
+using detail::compose_all;
 using detail::widened;
-
-// Two results of one op, which share their kernels.
-template <class Pair, class Build>
-Pair compose_pair(TensorArg x, Build build) {
-  const graph::Composite composite;
-  const std::array<Tensor, 2> both = build(Tensor(std::move(x)));
-  composite.finish(both);
-  return {both[0], both[1]};
-}
 
 Tensor without_nans(const Tensor& x) { return where(isnan(x), false, x); }
 
@@ -49,8 +41,7 @@ Tensor covariance(const char* op, const Tensor& x, DType dtype, int64_t correcti
                shares = weights_of("aweights", std::move(aweights), count, DTypeKind::RealFloating);
   if (!counts.defined() && !shares.defined()) {
     const Tensor centered = rows - mean(rows, 1, true);
-    const Tensor transposed = is_complex(rows.dtype()) ? centered.mH() : centered.t();
-    return matmul(centered, transposed, MatmulMode::Reproducible) /
+    return matmul(centered, centered.mH(), MatmulMode::Reproducible) /
            std::max(static_cast<double>(count) - static_cast<double>(correction), 0.0);
   }
   const auto or_ones = [&](const Tensor& weights) {
@@ -93,7 +84,8 @@ MinAndMax aminmax(TensorArg x, std::optional<int64_t> dim, bool keepdim) {
   const detail::Reduction over("aminmax", *x, detail::one_or_all(dim), keepdim);
   over.need_real();
   over.need_elements();
-  return compose_pair<MinAndMax>(std::move(x), [&](const Tensor& t) {
+  return compose_all<MinAndMax>([&] {
+    const Tensor t(std::move(x));
     return std::array{amin(t, detail::one_or_all(dim), keepdim),
                       amax(t, detail::one_or_all(dim), keepdim)};
   });
@@ -101,14 +93,16 @@ MinAndMax aminmax(TensorArg x, std::optional<int64_t> dim, bool keepdim) {
 
 VarAndMean var_mean(TensorArg x, const IntList& dims, Correction correction, bool keepdim) {
   detail::Reduction("var_mean", *x, dims, keepdim).need_inexact();
-  return compose_pair<VarAndMean>(std::move(x), [&](const Tensor& t) {
+  return compose_all<VarAndMean>([&] {
+    const Tensor t(std::move(x));
     return std::array{var(t, dims, correction, keepdim), mean(t, dims, keepdim)};
   });
 }
 
 StddevAndMean std_mean(TensorArg x, const IntList& dims, Correction correction, bool keepdim) {
   detail::Reduction("std_mean", *x, dims, keepdim).need_inexact();
-  return compose_pair<StddevAndMean>(std::move(x), [&](const Tensor& t) {
+  return compose_all<StddevAndMean>([&] {
+    const Tensor t(std::move(x));
     return std::array{stddev(t, dims, correction, keepdim), mean(t, dims, keepdim)};
   });
 }
