@@ -25,16 +25,15 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/Components.cmake)
+include(cmake/Dependencies.cmake)
 
 find_package(Threads REQUIRED)
-find_package(TBB CONFIG QUIET)
+sinter_find_tbb()
 
 add_subdirectory(src)
 include(cmake/Jit.cmake)
-include(cmake/SinterBundle.cmake OPTIONAL)
-if(EXISTS ${PROJECT_SOURCE_DIR}/tools/CMakeLists.txt)
-  add_subdirectory(tools)
-endif()
+include(cmake/SinterBundle.cmake)
+add_subdirectory(tools)
 
 if(SINTER_BUILD_TESTS)
   enable_testing()

@@ -1,10 +1,6 @@
 # The plugin that compiles kernels. It holds a private copy of LLVM and exports one symbol.
 
-find_package(LLVM 19.1 CONFIG QUIET PATHS /usr/lib/llvm-19)
-if(NOT LLVM_FOUND)
-  message(FATAL_ERROR "sinter's JIT needs LLVM 19 (on Debian: llvm-19-dev libzstd-dev zlib1g-dev). "
-                      "Set LLVM_DIR if it is elsewhere, or build with -DSINTER_WITH_JIT=OFF.")
-endif()
+sinter_find_llvm()
 
 # From an archive the linker takes only the objects that the plugin uses.
 add_library(sinter_jit_support STATIC $<TARGET_OBJECTS:sinter_support>
@@ -29,8 +25,7 @@ endif()
 # A kernel's compile time is spent inside LLVM, so optimizing the generator would only slow builds.
 target_compile_options(sinter_jit PRIVATE -Og)
 
-target_link_libraries(sinter_jit PRIVATE sinter_jit_support LLVMOrcJIT LLVMX86CodeGen
-                                         LLVMAArch64CodeGen)
+target_link_libraries(sinter_jit PRIVATE sinter_jit_support ${SINTER_LLVM_LIBRARIES})
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(sinter_jit PROPERTIES LINK_DEPENDS ${exports})
 target_link_options(sinter_jit PRIVATE LINKER:--version-script=${exports} LINKER:--gc-sections

@@ -15,6 +15,7 @@
 
 #include "jit/generator.hpp"
 #include "jit/llvm/linker.hpp"
+#include "jit/llvm/versions.hpp"
 #include "support/check.hpp"
 
 namespace sinter::jit {
@@ -36,10 +37,11 @@ void register_aarch64() {
 
 llvm::TargetMachine* create_machine(Target target) {
   [[maybe_unused]] static const bool registered = (register_x86(), register_aarch64(), true);
-  const char* triple = target.is_x86() ? "x86_64-unknown-linux-gnu" : "aarch64-unknown-linux-gnu";
+  const char* name = target.is_x86() ? "x86_64-unknown-linux-gnu" : "aarch64-unknown-linux-gnu";
+  const auto triple = as_argument(llvm::Triple(name));
   std::string error;
   const llvm::Target* found = llvm::TargetRegistry::lookupTarget(triple, error);
-  SINTER_CHECK(found, InternalError, "LLVM cannot compile for {}: {}", triple, error);
+  SINTER_CHECK(found, InternalError, "LLVM cannot compile for {}: {}", name, error);
   llvm::TargetOptions options;
   options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
   return found->createTargetMachine(triple, target.is_x86() ? isa_name(target.isa) : "generic", "",
@@ -107,7 +109,7 @@ class LeanPipeline : public llvm::legacy::PassManager {
 class Compilation {
  public:
   Compilation(const Program& program, Target target) : machine_(target) {
-    module_.setTargetTriple(machine_->getTargetTriple().str());
+    module_.setTargetTriple(as_argument(machine_->getTargetTriple()));
     module_.setDataLayout(machine_->createDataLayout());
     generate(program, target, module_);
     std::string problems;

@@ -3,6 +3,7 @@
 
 #include "jit/llvm/emitter_state.hpp"
 #include "support/check.hpp"
+#include "jit/llvm/versions.hpp"
 
 namespace sinter::jit {
 namespace {
@@ -135,7 +136,7 @@ Value Emitter::apply(Prim prim, Type type, const Value& a, const Value& b, const
 
 Value Emitter::intrinsic(std::string_view name, Type type, std::initializer_list<Value> arguments) {
   const Shape shape = common_shape(arguments);
-  const intrinsics::ID id = llvm::Function::lookupIntrinsicID(name);
+  const intrinsics::ID id = intrinsic_named(name);
   SINTER_ASSERT(id != intrinsics::not_intrinsic);
   return from_parts(*this, type, shape, [&](int k) {
     std::vector<llvm::Value*> values;

@@ -3,6 +3,7 @@
 #include <llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h>
 
 #include "jit/llvm/emitter.hpp"
+#include "jit/llvm/versions.hpp"
 #include "support/check.hpp"
 
 namespace sinter::jit {
@@ -25,7 +26,7 @@ class ImageMemory : public JITLinkMemoryManager {
     uint64_t size = 0;
     for (auto& [group, segment] : layout.segments()) {
       if (llvm::to_underlying(group.getMemProt()) & llvm::to_underlying(orc::MemProt::Write))
-        return done(llvm::createStringError("the kernel has writable data"));
+        return done(llvm::createStringError(std::errc::not_supported, "the kernel has writable data"));
       size = llvm::alignTo(size, std::max(segment.Alignment, llvm::Align(kCacheLine)));
       segment.Addr = orc::ExecutorAddr(kLinkAddress + size);
       size += segment.ContentSize + segment.ZeroFillSize;
@@ -53,6 +54,14 @@ class ImageMemory : public JITLinkMemoryManager {
   std::vector<uint8_t>& image_;
 };
 
+// A session must have one. Nothing is run or allocated through it, and it starts no thread.
+std::unique_ptr<orc::ExecutorProcessControl> idle_executor() {
+  constexpr unsigned kAnyPageSize = 4096;
+  return std::make_unique<orc::SelfExecutorProcessControl>(
+      std::make_shared<orc::SymbolStringPool>(), std::make_unique<orc::InPlaceTaskDispatcher>(),
+      llvm::Triple(), kAnyPageSize, nullptr);
+}
+
 }  // namespace
 
 // The session holds this object alone, so a call into any library is a symbol that it cannot find.
@@ -65,7 +74,7 @@ kernel::NativeCode link(std::string_view object, Isa isa) {
   };
 
   ImageMemory memory(code.image);
-  orc::ExecutionSession session(std::make_unique<orc::UnsupportedExecutorProcessControl>());
+  orc::ExecutionSession session(idle_executor());
   session.setErrorReporter(note);
   orc::ObjectLinkingLayer layer(session, memory);
   orc::JITDylib& library = session.createBareJITDylib("sinter");
