@@ -138,8 +138,12 @@ Tensor interpolate(TensorArg x, const IntList& sizes, Interpolation mode, bool a
   return resized(std::move(x), sizes, {mode, align_corners, antialias});
 }
 
-Tensor interpolate(TensorArg x, const ScaleFactor& scale, Interpolation mode, bool align_corners,
-                   bool antialias) {
+}  // namespace sinter::nn
+
+sinter::Tensor sinter::detail::interpolate_by(TensorArg x, const nn::ScaleFactor& scale,
+                                              nn::Interpolation mode, bool align_corners,
+                                              bool antialias) {
+  using nn::kOp, nn::Method, nn::resized;
   const IntList& given = graph::layout_of(kOp, *x).sizes;
   Method{mode, align_corners, antialias}.check(given);
   std::vector<double> factors = scale.factors;
@@ -158,5 +162,3 @@ Tensor interpolate(TensorArg x, const ScaleFactor& scale, Interpolation mode, bo
   }
   return resized(std::move(x), sizes, {mode, align_corners, antialias, factors});
 }
-
-}  // namespace sinter::nn

@@ -5,6 +5,7 @@
 // last, and otherwise from the outer edge of the one to that of the other.
 #pragma once
 
+#include <concepts>
 #include <utility>
 #include <vector>
 
@@ -37,11 +38,23 @@ struct ScaleFactor {
   std::vector<double> factors;
 };
 
-/// The same with the sizes rounded down. Unless `align_corners`, the factors themselves say where
-/// the new elements lie.
-SINTER_API Tensor interpolate(TensorArg x, const ScaleFactor& scale,
-                              Interpolation mode = Interpolation::Nearest,
-                              bool align_corners = false, bool antialias = false);
+}  // namespace sinter::nn
+
+namespace sinter::detail {
+// It is called through a template, or newer GCCs would find `interpolate(x, {h, w})` ambiguous.
+SINTER_API Tensor interpolate_by(TensorArg x, const nn::ScaleFactor& scale, nn::Interpolation mode,
+                                 bool align_corners, bool antialias);
+}  // namespace sinter::detail
+
+namespace sinter::nn {
+
+/// The same for a `ScaleFactor`, with the sizes rounded down. Unless `align_corners`, the factors
+/// themselves say where the new elements lie.
+template <std::same_as<ScaleFactor> Scale>
+Tensor interpolate(TensorArg x, const Scale& scale, Interpolation mode = Interpolation::Nearest,
+                   bool align_corners = false, bool antialias = false) {
+  return detail::interpolate_by(std::move(x), scale, mode, align_corners, antialias);
+}
 
 /// What lies outside an image: zeros, its nearest element, or its mirror image.
 enum class GridPadding { Zeros, Border, Reflection };
