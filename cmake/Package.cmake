@@ -8,7 +8,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ${SINTER_SHARED})
 # These two are loaded on first use, so dpkg-shlibdeps does not see them.
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libzip4, libopenblas0")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libzip5 | libzip4, libopenblas0")
 if(TBB_FOUND AND NOT SINTER_SHARED)
   set(CPACK_DEBIAN_PACKAGE_DEPENDS libtbb-dev)
 endif()

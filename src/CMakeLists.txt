@@ -5,11 +5,9 @@ if(NOT SINTER_JSON_INCLUDE_DIR)
 endif()
 
 # Each folder depends only on folders that come before it.
-foreach(folder support profile kernel math interpreter native runtime rules ops problem product
+foreach(folder support os profile kernel math interpreter native runtime rules ops problem product
         procedure sort loops fuse graph tensor nn linalg fft io)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()
 
 # sinter_optimize_for_size(FOLDER PATTERN... [EXCEPT FILE...])
@@ -26,12 +24,13 @@ endfunction()
 
 # These handle text or files, expand rare ops, or only call other code. Optimizing them for size
 # keeps the library small.
-sinter_optimize_for_size(profile table.cpp trace.cpp)
-sinter_optimize_for_size(native bundles.cpp choices.cpp compiler.cpp disk.cpp formats.cpp host.cpp)
+sinter_optimize_for_size(os *.cpp)
+sinter_optimize_for_size(profile table.cpp trace.cpp whole_process.cpp)
+sinter_optimize_for_size(native *.cpp EXCEPT kernel.cpp key.cpp process.cpp registry.cpp tiers.cpp)
 sinter_optimize_for_size(ops complex*.cpp expand.cpp special.cpp)
-sinter_optimize_for_size(kernel serialize.cpp)
+sinter_optimize_for_size(kernel serialize.cpp verify.cpp)
 sinter_optimize_for_size(problem resize.cpp serialize.cpp symbolic_layout.cpp text.cpp verify*.cpp)
-sinter_optimize_for_size(product text.cpp)
+sinter_optimize_for_size(product blas/library.cpp blas/turn.cpp text.cpp)
 sinter_optimize_for_size(loops text.cpp)
 sinter_optimize_for_size(fuse cell*.cpp describe.cpp misses.cpp recording.cpp replay.cpp
                          sequences.cpp size_classes.cpp)
@@ -44,8 +43,7 @@ sinter_optimize_for_size(tensor broadcasts.cpp counting.cpp diagonals.cpp distan
 sinter_optimize_for_size(nn *.cpp EXCEPT filters.cpp)
 sinter_optimize_for_size(linalg *.cpp)
 sinter_optimize_for_size(fft *.cpp)
-sinter_optimize_for_size(io npy_dict.cpp npz.cpp print.cpp safetensors.cpp safetensors_json.cpp
-                         zip.cpp)
+sinter_optimize_for_size(io *.cpp EXCEPT accessor.cpp dlpack.cpp float8.cpp stored.cpp)
 
 get_property(components GLOBAL PROPERTY SINTER_COMPONENTS)
 

@@ -2,8 +2,8 @@
 #include <llvm/Analysis/VectorUtils.h>
 
 #include "jit/llvm/emitter_state.hpp"
-#include "support/check.hpp"
 #include "jit/llvm/versions.hpp"
+#include "support/check.hpp"
 
 namespace sinter::jit {
 namespace {

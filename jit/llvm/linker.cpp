@@ -26,7 +26,8 @@ class ImageMemory : public JITLinkMemoryManager {
     uint64_t size = 0;
     for (auto& [group, segment] : layout.segments()) {
       if (llvm::to_underlying(group.getMemProt()) & llvm::to_underlying(orc::MemProt::Write))
-        return done(llvm::createStringError(std::errc::not_supported, "the kernel has writable data"));
+        return done(
+            llvm::createStringError(std::errc::not_supported, "the kernel has writable data"));
       size = llvm::alignTo(size, std::max(segment.Alignment, llvm::Align(kCacheLine)));
       segment.Addr = orc::ExecutorAddr(kLinkAddress + size);
       size += segment.ContentSize + segment.ZeroFillSize;

@@ -9,10 +9,10 @@
 #include "fuse/misses.hpp"
 #include "fuse/recording.hpp"
 #include "fuse/worth.hpp"
+#include "os/per_thread.hpp"
 #include "problem/owned.hpp"
 #include "profile/span.hpp"
 #include "support/check.hpp"
-#include "support/per_thread.hpp"
 #include "support/recent.hpp"
 
 namespace sinter::fuse {
@@ -122,7 +122,7 @@ class Cache {
 }  // namespace
 
 FoundPlan plan_for(const Problem& problem, bool may_decline) {
-  return PerThread<Cache>::mine().plan_for(problem, may_decline);
+  return os::PerThread<Cache>::mine().plan_for(problem, may_decline);
 }
 
 }  // namespace sinter::fuse

@@ -9,10 +9,12 @@
 
 #include "fuse/plan_kernels.hpp"
 #include "native/bundles.hpp"
-#include "native/file.hpp"
 #include "native/formats.hpp"
 #include "native/key.hpp"
 #include "native/process.hpp"
+#include "os/file.hpp"
+#include "os/paths.hpp"
+#include "os/process.hpp"
 #include "problem/serialize.hpp"
 #include "problem/verify.hpp"
 #include "support/log.hpp"
@@ -20,10 +22,10 @@
 namespace sinter::fuse {
 namespace {
 
-using native::File;
 using native::Key;
 using native::key_of;
 using native::the;
+using os::File;
 
 // An outline, and one of its kernels or else nothing.
 using Need = std::pair<Key, Key>;
@@ -50,7 +52,7 @@ std::set<Need> needs_of(const problem::Problem& problem, ByteSpan serialized, co
 }
 
 struct Destination {
-  const std::string path = native::absolute_path(native::environment("SINTER_RECORD"));
+  const std::string path = os::absolute_path(os::environment("SINTER_RECORD"));
   std::atomic<bool> failed{false};
 };
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "fuse/plan.hpp"
+#include "profile/counters.hpp"
 #include "profile/span.hpp"
-#include "support/counters.hpp"
 
 namespace sinter::fuse {
 

@@ -7,7 +7,7 @@
 #include "graph/storage/trace.hpp"
 #include "problem/problem.hpp"
 #include "runtime/allocator.hpp"
-#include "support/counted.hpp"
+#include "runtime/counted.hpp"
 
 namespace sinter::graph {
 

@@ -4,8 +4,8 @@
 #include <memory>
 
 #include "interpreter/code.hpp"
+#include "os/per_thread.hpp"
 #include "support/once.hpp"
-#include "support/per_thread.hpp"
 #include "support/tuning.hpp"
 
 namespace sinter::interpreter {
@@ -95,8 +95,8 @@ const Code& Routine::code_for(const kernel::Call& call) const {
 uint64_t Routine::run(const kernel::Call& call) const {
   const Code& code = code_for(call);
   const size_t register_words = code.register_bytes / sizeof(uint64_t);
-  uint64_t* memory =
-      PerThread<Workspace>::mine().reserve(register_words + code.arguments.end + code.image.size());
+  uint64_t* memory = os::PerThread<Workspace>::mine().reserve(register_words + code.arguments.end +
+                                                              code.image.size());
   Frame frame{.cells = memory + register_words,
               .count = 0,
               .code = &code,

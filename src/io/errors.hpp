@@ -8,7 +8,6 @@
 #include <string_view>
 
 #include "support/check.hpp"
-#include "support/replacement.hpp"
 
 namespace sinter::io {
 

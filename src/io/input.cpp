@@ -1,12 +1,8 @@
 #include "io/input.hpp"
 
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-
 #include <algorithm>
 #include <bit>
-#include <cerrno>
+#include <utility>
 
 #include "io/errors.hpp"
 
@@ -71,31 +67,16 @@ std::shared_ptr<void> Input::map(uint64_t size, uint64_t alignment) {
   return {whole, whole.get() + std::exchange(position_, position_ + size)};
 }
 
-FileInput::FileInput(const Path& path, Loading loading)
-    : file_(open(path.string().c_str(), O_RDONLY | O_CLOEXEC)), loading_(loading) {
-  struct stat status;
-  if (!file_ || fstat(file_.get(), &status) != 0) fail_with_errno("open it");
-  SINTER_CHECK(!S_ISDIR(status.st_mode), IoError, "it is a directory");
-  if (S_ISREG(status.st_mode)) size_ = status.st_size;
+FileInput::FileInput(const Path& path, Loading loading) : file_(path.string()), loading_(loading) {
+  size_ = file_.size();
 }
 
 size_t FileInput::read_some(void* out, size_t size, uint64_t position) {
-  for (;;) {
-    const ssize_t count = can_seek() ? pread(file_.get(), out, size, static_cast<off_t>(position))
-                                     : ::read(file_.get(), out, size);
-    if (count >= 0) return static_cast<size_t>(count);
-    if (errno != EINTR) fail_with_errno("read it");
-  }
+  return file_.read_some(out, size, position);
 }
 
 std::shared_ptr<char> FileInput::mapping() {
-  if (mapping_ || loading_ != Loading::Map) return mapping_;
-  const size_t size = *size_;
-  // Without NORESERVE, a writable private mapping may be no larger than the machine's memory.
-  void* start =
-      mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE, file_.get(), 0);
-  if (start == MAP_FAILED) fail_with_errno("map it");
-  mapping_.reset(static_cast<char*>(start), [size](char* first) { munmap(first, size); });
+  if (!mapping_ && loading_ == Loading::Map) mapping_ = file_.map();
   return mapping_;
 }
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "support/descriptor.hpp"
+#include "os/input_file.hpp"
 
 namespace sinter::io {
 
@@ -49,14 +49,14 @@ class FileInput final : public Input {
  public:
   explicit FileInput(const Path& path, Loading loading = Loading::Read);
 
-  Descriptor take_descriptor() && { return std::move(file_); }
+  os::Descriptor take_descriptor() && { return std::move(file_).take_descriptor(); }
 
  private:
   size_t read_some(void* out, size_t size, uint64_t position) override;
   bool can_seek() const override { return size_.has_value(); }
   std::shared_ptr<char> mapping() override;
 
-  Descriptor file_;
+  os::InputFile file_;
   Loading loading_;
   std::shared_ptr<char> mapping_;
 };

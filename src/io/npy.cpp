@@ -2,7 +2,7 @@
 
 #include "graph/graph.hpp"
 #include "io/errors.hpp"
-#include "support/output.hpp"
+#include "os/output.hpp"
 
 namespace sinter {
 namespace io {
@@ -19,13 +19,7 @@ bool is_column_major(const TensorLike& t) {
   return true;
 }
 
-}  // namespace
-
-Tensor read_npy(const char* op, Input& input) {
-  const std::string magic = input.read_text(kMagic.size(), "the .npy signature");
-  SINTER_CHECK(!magic.starts_with("PK"), IoError, "it is a zip archive, not .npy; try load_npz");
-  SINTER_CHECK(magic == kMagic, IoError, "it is not in .npy format: it starts with {}",
-               in_quotes(magic));
+Stored read_after_magic(Input& input) {
   const uint64_t major = input.read_integer(1, "the version");
   const uint64_t minor = input.read_integer(1, "the version");
   SINTER_CHECK(major >= 1 && major <= 3 && minor == 0, IoError,
@@ -33,7 +27,23 @@ Tensor read_npy(const char* op, Input& input) {
   const uint64_t length = input.read_integer(major == 1 ? 2 : 4, "the header's length");
   SINTER_CHECK(length <= kLongestDict, IoError, "its header claims {} bytes; the limit is {}",
                length, kLongestDict);
-  return read_elements(op, input, parse_npy_dict(input.read_text(length, "the header")));
+  return parse_npy_dict(input.read_text(length, "the header"));
+}
+
+}  // namespace
+
+std::optional<Stored> read_header_if_npy(Input& input) {
+  if (input.remaining() < kMagic.size()) return std::nullopt;
+  if (input.read_text(kMagic.size(), "the .npy signature") != kMagic) return std::nullopt;
+  return read_after_magic(input);
+}
+
+Tensor read_npy(const char* op, Input& input) {
+  const std::string magic = input.read_text(kMagic.size(), "the .npy signature");
+  SINTER_CHECK(!magic.starts_with("PK"), IoError, "it is a zip archive, not .npy; try load_npz");
+  SINTER_CHECK(magic == kMagic, IoError, "it is not in .npy format: it starts with {}",
+               in_quotes(magic));
+  return read_elements(op, input, read_after_magic(input));
 }
 
 Tensor in_npy_order(const TensorLike& t) { return is_column_major(t) ? Tensor(t) : t.contiguous(); }
@@ -62,7 +72,7 @@ void save_npy(const Path& path, const TensorLike& t) {
   graph::layout_of("save_npy", t);
   const Tensor ordered = io::in_npy_order(t).eval();
   io::about("save_npy", path, [&] {
-    Output output(path);
+    os::Output output(path);
     output.write(io::npy_header(ordered));
     output.write(io::bytes_of(ordered));
     output.commit();

@@ -1,6 +1,7 @@
 // NumPy's format for one array: a magic string, a version, a Python dict as text, the elements.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -13,6 +14,8 @@ Stored parse_npy_dict(std::string_view text);
 /// The dict as NumPy spells it.
 std::string npy_dict(const Stored& stored);
 
+/// For an input of known size. Nothing if it has another format.
+std::optional<Stored> read_header_if_npy(Input& input);
 Tensor read_npy(const char* op, Input& input);
 
 /// `t` itself if it is row-major or column-major, and else a row-major copy.

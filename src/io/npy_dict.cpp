@@ -27,10 +27,6 @@ constexpr Spelling kSpellings[] = {
     {DType::UInt16, "u2", "H", "uint16"},       {DType::UInt32, "u4", "I", "uint32"},
     {DType::UInt64, "u8", "LQ", "uint64"}};
 
-[[noreturn]] void refuse_elements(std::string_view kind) {
-  fail<IoError>("it holds {}, which a tensor cannot; save an array of plain numbers", kind);
-}
-
 const char* unsupported_kind(std::string_view code) {
   switch (code.empty() ? '\0' : code[0]) {
     case 'O': return "Python objects";
@@ -50,10 +46,16 @@ void set_dtype(Stored& stored, std::string_view descr) {
     return code == s.code || code == s.name ||
            (code.size() == 1 && s.letters.find(code) != std::string_view::npos);
   });
-  if (found == std::end(kSpellings) || (code == "V2" && descr != "<V2"))
-    refuse_elements(sinter::format("{} ({})", unsupported_kind(code), in_quotes(descr)));
-  stored.dtype = found->dtype;
-  stored.big_endian = descr[0] == '>';
+  if (code == "f1") {
+    // ml_dtypes gives this code to one of its 8-bit floats, and saves the others as raw bytes.
+    stored.dtype = DType::BFloat16;
+    stored.float8 = &kE5M2;
+  } else if (found == std::end(kSpellings) || (code == "V2" && descr != "<V2")) {
+    stored.foreign = sinter::format("{} ({})", unsupported_kind(code), in_quotes(descr));
+  } else {
+    stored.dtype = found->dtype;
+  }
+  stored.big_endian = descr.starts_with('>');
 }
 
 class DictParser {
@@ -80,8 +82,10 @@ class DictParser {
  private:
   void value(std::string_view key, Stored& stored) {
     if (key == "descr") {
-      if (accept("[") || accept("(") || accept("{")) refuse_elements("records");
-      set_dtype(stored, string());
+      if (skip_brackets())
+        stored.foreign = "records";
+      else
+        set_dtype(stored, string());
     } else if (key == "fortran_order") {
       stored.column_major = boolean();
     } else if (key == "shape") {
@@ -89,6 +93,23 @@ class DictParser {
     } else {
       fail<IoError>("its header has the unknown key {}", in_quotes(key));
     }
+  }
+
+  // Passes over a list, a tuple or a dict, if one comes next.
+  bool skip_brackets() {
+    if (!accept("[") && !accept("(") && !accept("{")) return false;
+    for (size_t depth = 1; depth > 0;) {
+      if (rest_.empty()) unexpected("a closing bracket");
+      const char next = rest_[0];
+      if (next == '"' || next == '\'') {
+        string();
+        continue;
+      }
+      depth += next == '[' || next == '(' || next == '{';
+      depth -= next == ']' || next == ')' || next == '}';
+      rest_.remove_prefix(1);
+    }
+    return true;
   }
 
   template <class Item>
@@ -131,8 +152,10 @@ class DictParser {
     accept("u");
     const bool double_quoted = accept("\"");
     if (!double_quoted && !accept("'")) unexpected("a string");
-    const size_t end = rest_.find(double_quoted ? '"' : '\'');
-    if (end == std::string_view::npos) unexpected("a closing quote");
+    size_t end = 0;
+    while (end < rest_.size() && rest_[end] != (double_quoted ? '"' : '\''))
+      end += rest_[end] == '\\' ? 2 : 1;
+    if (end >= rest_.size()) unexpected("a closing quote");
     const std::string_view text = rest_.substr(0, end);
     rest_.remove_prefix(end + 1);
     return text;

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "io/input.hpp"
 #include "io/selection.hpp"
+#include "io/stored.hpp"
 
 namespace sinter::io {
 
@@ -26,6 +26,24 @@ struct SafetensorsHeader {
 /// Checks the form of the JSON, but not what its values mean.
 SafetensorsHeader parse_safetensors_header(std::string_view json);
 std::string to_json(const SafetensorsHeader& header);
+
+/// A sharded checkpoint's index: which file has each tensor.
+struct SafetensorsIndex {
+  std::map<std::string, std::string> shard_of;
+  Metadata metadata;  ///< those entries that are strings, numbers or booleans, as text
+};
+
+SafetensorsIndex parse_safetensors_index(std::string_view json);
+
+/// Whether a file can begin with this number. No text begins with such bytes.
+bool is_header_length(uint64_t length);
+
+/// The entries come back in the order of their data, which they cover with no gap or overlap.
+SafetensorsHeader read_safetensors_header(Input& input);
+/// The selected entries. Throws if one is missing, or does not fit its offsets.
+Listing listing_of(const SafetensorsHeader& header, const Selection& selection);
+/// Throws if one has a dtype that we lack.
+void require_loadable(const Listing& listing);
 
 TensorMap read_safetensors(Input& input, const Selection& selection);
 

@@ -1,3 +1,4 @@
+#include <cstdio>
 #include <nlohmann/json.hpp>
 #include <set>
 
@@ -12,8 +13,14 @@ using Json = nlohmann::json;
 
 constexpr std::string_view kMetadataKey = "__metadata__";
 
-// Takes the parser's events. A document tree would take many times the memory of a hostile header.
-class HeaderBuilder final : public Json::json_sax_t {
+// Takes the parser's events. With one base class, private to this file, the library holds the
+// parser once, and none of the binary formats that come with it.
+struct Builder : Json::json_sax_t {
+  void parse(std::string_view json) { Json::sax_parse(json, this); }
+};
+
+// A document tree would take many times the memory of a hostile header.
+class HeaderBuilder final : public Builder {
  public:
   SafetensorsHeader header;
 
@@ -121,12 +128,101 @@ class HeaderBuilder final : public Json::json_sax_t {
   IntList sizes_, offsets_;
 };
 
+class IndexBuilder final : public Builder {
+ public:
+  SafetensorsIndex index;
+  bool has_map = false;
+
+  bool start_object(size_t) override {
+    has_map |= depth_ == 1 && section_ == kMapKey;
+    return start_array(0);
+  }
+  bool start_array(size_t) override {
+    check_not_in_map();
+    ++depth_;
+    return true;
+  }
+  bool end_object() override { return end_array(); }
+  bool end_array() override {
+    --depth_;
+    return true;
+  }
+
+  bool key(std::string& text) override {
+    if (depth_ == 1) section_ = text;
+    name_ = depth_ == 2 ? text : "";
+    return true;
+  }
+
+  bool string(std::string& text) override {
+    if (!in_map()) return other(text);
+    const auto [entry, is_new] = index.shard_of.emplace(name_, text);
+    SINTER_CHECK(is_new || entry->second == text, IoError, "the index puts {} in two shards",
+                 in_quotes(name_));
+    return true;
+  }
+
+  bool number_unsigned(uint64_t n) override { return other(to_text(n)); }
+  bool number_integer(int64_t n) override { return other(to_text(n)); }
+  bool number_float(double, const std::string& text) override { return other(text); }
+  bool boolean(bool value) override { return other(value ? "true" : "false"); }
+  bool binary(Json::binary_t&) override { return null(); }
+  bool null() override {
+    check_not_in_map();
+    return true;
+  }
+
+  bool parse_error(size_t position, const std::string&, const Json::exception&) override {
+    fail<IoError>("the index is not valid JSON, at byte {}", position);
+  }
+
+ private:
+  static constexpr std::string_view kMapKey = "weight_map";
+
+  bool in_map() const { return depth_ == 2 && section_ == kMapKey && has_map; }
+  void check_not_in_map() const {
+    SINTER_CHECK(!in_map(), IoError, "the index gives no file's name for {}", in_quotes(name_));
+  }
+
+  bool other(const std::string& text) {
+    check_not_in_map();
+    if (depth_ == 2 && section_ == "metadata" && !name_.empty()) index.metadata[name_] = text;
+    return true;
+  }
+
+  int64_t depth_ = 0;  // 1 among the sections, 2 among a section's names
+  std::string section_, name_;
+};
+
+// Windows tools may save text as UTF-16. JSON has an escape for each of its units.
+std::string without_utf16(std::string_view json) {
+  const bool is_little = json.starts_with("\xff\xfe");
+  if (!is_little && !json.starts_with("\xfe\xff")) return std::string(json);
+  std::string ascii;
+  for (size_t i = 2; i + 1 < json.size(); i += 2) {
+    const unsigned unit = uint8_t(json[i + is_little]) << 8 | uint8_t(json[i + !is_little]);
+    char text[8];
+    std::snprintf(text, sizeof text, unit < 0x80 ? "%c" : "\\u%04x", unit);
+    ascii += text;
+  }
+  return ascii;
+}
+
 }  // namespace
 
 SafetensorsHeader parse_safetensors_header(std::string_view json) {
   HeaderBuilder builder;
-  Json::sax_parse(json, &builder);
+  builder.parse(json);
   return std::move(builder.header);
+}
+
+SafetensorsIndex parse_safetensors_index(std::string_view json) {
+  IndexBuilder builder;
+  builder.parse(without_utf16(json));
+  SINTER_CHECK(builder.has_map, IoError,
+               "it has no 'weight_map'; name a .safetensors file, or the .safetensors.index.json "
+               "of a sharded checkpoint");
+  return std::move(builder.index);
 }
 
 std::string to_json(const SafetensorsHeader& header) {

@@ -2,13 +2,12 @@
 
 #include <optional>
 #include <set>
-#include <sinter/io.hpp>
 #include <string>
 #include <vector>
 
-#include "io/errors.hpp"
-
 namespace sinter::io {
+
+using Names = std::set<std::string>;
 
 /// Which of an archive's tensors to load: by default, all.
 class Selection {
@@ -17,16 +16,18 @@ class Selection {
   explicit Selection(const std::vector<std::string>& names)
       : names_(std::in_place, names.begin(), names.end()) {}
 
+  bool is_all() const { return !names_; }
   bool contains(const std::string& name) const { return !names_ || names_->contains(name); }
 
-  void require_all_in(const TensorMap& loaded) const {
-    if (!names_) return;
-    for (const std::string& name : *names_)
-      SINTER_CHECK(loaded.contains(name), IoError, "it has no tensor named {}", in_quotes(name));
-  }
+  /// Throws, with the names that there are, unless the archive has all that are selected. `lister`
+  /// is the function that lists such an archive.
+  void require_all_in(const Names& present, const char* lister) const;
 
  private:
-  std::optional<std::set<std::string>> names_;
+  std::optional<Names> names_;
 };
+
+/// "'a', 'b' and 7 more", for a message.
+std::string some_of(const Names& names);
 
 }  // namespace sinter::io

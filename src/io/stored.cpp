@@ -28,6 +28,7 @@ void reverse_each(char* bytes, uint64_t size) {
 }
 
 void make_native(const Stored& stored, char* bytes, uint64_t size) {
+  if (stored.float8) return widen_in_place(*stored.float8, bytes, size);
   // Any byte but zero is true in a file, and only 1 in a tensor.
   if (stored.dtype == DType::Bool)
     std::transform(bytes, bytes + size, bytes, [](char byte) { return byte != 0; });
@@ -43,17 +44,29 @@ void make_native(const Stored& stored, char* bytes, uint64_t size) {
 }  // namespace
 
 uint64_t Stored::byte_count() const {
-  return static_cast<uint64_t>(layout_for(*this)->numel * element_size(dtype));
+  return static_cast<uint64_t>(layout_for(*this)->numel * (float8 ? 1 : element_size(dtype)));
+}
+
+std::vector<StoredTensor> in_order(const Listing& listing) {
+  std::vector<StoredTensor> list;
+  for (const auto& [name, stored] : listing)
+    list.push_back({name,
+                    stored.foreign.empty() ? std::optional(stored.dtype) : std::nullopt,
+                    {stored.sizes.begin(), stored.sizes.end()}});
+  return list;
 }
 
 int64_t alignment_of(DType dtype) { return element_size(dtype) / (is_complex(dtype) ? 2 : 1); }
 
 Tensor read_elements(const char* op, Input& input, const Stored& stored) {
+  SINTER_CHECK(stored.foreign.empty(), IoError,
+               "it holds {}, which a tensor cannot; save an array of plain numbers",
+               stored.foreign);
   const uint64_t size = stored.byte_count();
   const std::string what = sinter::format("{} data of shape {}", stored.dtype, stored.sizes);
   input.require(size, what);
 
-  if (size > 0 && !stored.big_endian && stored.dtype != DType::Bool) {
+  if (size > 0 && !stored.big_endian && !stored.float8 && stored.dtype != DType::Bool) {
     if (const std::shared_ptr<void> mapped = input.map(size, alignment_of(stored.dtype)))
       return graph::borrow({.first = mapped.get(),
                             .writable = true,
@@ -64,8 +77,9 @@ Tensor read_elements(const char* op, Input& input, const Stored& stored) {
 
   Tensor t = graph::allocate(op, layout_for(stored), stored.dtype);
   t.write<void>([&](void* first) {
-    input.read(first, size, what);
-    make_native(stored, static_cast<char*>(first), size);
+    char* const bytes = static_cast<char*>(first);
+    input.read(stored.float8 ? bytes + size : bytes, size, what);
+    make_native(stored, bytes, size);
   });
   return t;
 }

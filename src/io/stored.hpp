@@ -3,8 +3,10 @@
 
 #include <cstdint>
 #include <sinter/io.hpp>
+#include <string>
 #include <string_view>
 
+#include "io/float8.hpp"
 #include "io/input.hpp"
 
 namespace sinter::io {
@@ -14,10 +16,15 @@ struct Stored {
   IntList sizes;
   bool column_major = false;
   bool big_endian = false;
+  const Float8* float8 = nullptr;  ///< if not null, how the file has these BFloat16s
+  std::string foreign{};           ///< what it holds, such as "strings", if a tensor cannot
 
-  /// Throws if the sizes are more than a tensor can have.
+  /// In the file. Throws if the sizes are more than a tensor can have.
   uint64_t byte_count() const;
 };
+
+using Listing = std::map<std::string, Stored>;
+std::vector<StoredTensor> in_order(const Listing& listing);
 
 /// What an element's address must be a multiple of, which is also the unit of its byte order.
 int64_t alignment_of(DType dtype);

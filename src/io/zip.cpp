@@ -4,33 +4,47 @@
 
 #ifdef SINTER_HAS_LIBZIP
 
-#include <dlfcn.h>
 #include <zip.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <exception>
 #include <memory>
+#include <vector>
 
-#include "support/output.hpp"
+#include "os/output.hpp"
+#include "os/shared_library.hpp"
+#include "support/log.hpp"
 
 namespace sinter::io {
 namespace {
 
-void* open_libzip() {
-  // Distributions number the same interface differently.
-  for (const char* name : {"libzip.so.5", "libzip.so.4", "libzip.so"})
-    if (void* library = dlopen(name, RTLD_NOW | RTLD_LOCAL)) return library;
-  fail<IoError>(".npz files need libzip, which is not installed (Debian: libzip4)");
+// Distributions number the same interface differently.
+os::SharedLibrary open_libzip() {
+  std::vector<std::string> files;
+  for (const char* version : {"5", "4", ""})
+    files.push_back(os::on_programs_path(os::library_name("zip", version)));
+  std::ranges::stable_partition(files, [](auto& file) { return file.find('/') != file.npos; });
+  for (const std::string& file : files) {
+    if (os::SharedLibrary library{file}) {
+      log_event("loaded {}", library.path());
+      return library;
+    }
+  }
+  log_event("no libzip: {}", os::SharedLibrary(files.front()).problem());
+  fail<IoError>(
+      ".npz files need libzip, which is not installed (Debian: libzip5 or libzip4, conda-forge: "
+      "libzip)");
 }
 
-void* find_function(void* library, const char* name) {
-  void* function = dlsym(library, name);
+void* find_function(const os::SharedLibrary& library, const char* name) {
+  void* function = library.find(name);
   SINTER_CHECK(function, IoError, ".npz files need libzip 1.6 or later, with {}", name);
   return function;
 }
 
 struct Libzip {
-  void* library = open_libzip();
+  os::SharedLibrary library = open_libzip();
 #define SINTER_ZIP(name)       \
   decltype(&zip_##name) name = \
       reinterpret_cast<decltype(name)>(find_function(library, "zip_" #name))
@@ -47,6 +61,7 @@ struct Libzip {
   SINTER_ZIP(fopen_index);
   SINTER_ZIP(fread);
   SINTER_ZIP(get_num_entries);
+  SINTER_ZIP(libzip_version);
   SINTER_ZIP(open_from_source);
   SINTER_ZIP(set_file_compression);
   SINTER_ZIP(source_buffer_fragment);
@@ -58,7 +73,7 @@ struct Libzip {
 };
 
 const Libzip& libzip() {
-  static const Libzip functions;
+  static const Libzip& functions = *new Libzip;  // for static destructors too
   return functions;
 }
 
@@ -77,7 +92,7 @@ void check(bool succeeded, zip_t* archive) {
 // An archive with no members is only the record that ends every archive.
 constexpr char kEmptyArchive[22] = {'P', 'K', 5, 6};
 
-Owned<zip_t> open_for_reading(Descriptor file) {
+Owned<zip_t> open_for_reading(os::Descriptor file) {
   int code = 0;
   Owned<zip_t> archive(libzip().fdopen(file.get(), 0, &code));
   if (archive) {
@@ -129,9 +144,47 @@ class MemberInput final : public Input {
   Owned<zip_file_t> file_;
 };
 
-// Lets libzip write to an Output, which it sees as an empty file.
+// libzip goes back to fill in a member's sizes, and then on to the end. For an output that cannot
+// seek, each member therefore waits here until it is whole.
+class RewindableOutput {
+ public:
+  explicit RewindableOutput(const Path& path) : output_(path) {}
+
+  void write(std::string_view bytes) {
+    if (output_.can_seek()) return output_.write(bytes);
+    held_.replace(position_ - sent_, bytes.size(), bytes);
+    position_ += bytes.size();
+  }
+
+  uint64_t seek(int64_t offset, int whence) {
+    if (output_.can_seek()) return output_.seek(offset, whence);
+    const uint64_t end = sent_ + held_.size();
+    const uint64_t to = (whence == SEEK_SET ? 0 : whence == SEEK_CUR ? position_ : end) + offset;
+    SINTER_CHECK(to >= sent_ && to <= end, IoError, "cannot seek in it; save to a regular file");
+    if (position_ < end && to == end) send();
+    return position_ = to;
+  }
+
+  void commit() {
+    send();
+    output_.commit();
+  }
+
+ private:
+  void send() {
+    output_.write(held_);
+    sent_ += held_.size();
+    held_.clear();
+  }
+
+  os::Output output_;
+  std::string held_;
+  uint64_t sent_ = 0, position_ = 0;
+};
+
+// Lets libzip write to an output, which it sees as an empty file.
 struct Sink {
-  Output output;
+  RewindableOutput output;
   std::exception_ptr failure{};  // cannot pass through C
 
   static zip_int64_t call(void* self, void* data, zip_uint64_t size, zip_source_cmd_t command) {
@@ -200,8 +253,12 @@ void add_member(zip_t* archive, const ZipMember& member, Compression compression
 
 }  // namespace
 
+std::string describe_libzip() {
+  return format("{} (libzip {})", libzip().library.path(), libzip().libzip_version());
+}
+
 void read_zip(const Path& path, const std::function<bool(const std::string&)>& wanted,
-              const std::function<void(const std::string&, Input&)>& read) {
+              Checksums checksums, const std::function<void(const std::string&, Input&)>& read) {
   FileInput file(path);
   const std::optional<uint64_t> archive_size = file.remaining();
   SINTER_CHECK(archive_size, IoError, "a zip archive must be a regular file");
@@ -218,13 +275,13 @@ void read_zip(const Path& path, const std::function<bool(const std::string&)>& w
       check_size(member, *archive_size);
       MemberInput input(archive.get(), member);
       read(name, input);
-      input.verify();
+      if (checksums == Checksums::Verify) input.verify();
     });
   }
 }
 
 void write_zip(const Path& path, std::span<const ZipMember> members, Compression compression) {
-  Sink sink{.output = Output(path)};
+  Sink sink{.output = RewindableOutput(path)};
   if (members.empty()) {
     // libzip would write nothing at all.
     sink.output.write({kEmptyArchive, sizeof kEmptyArchive});
@@ -249,7 +306,9 @@ namespace sinter::io {
 constexpr const char* kNoLibzip =
     ".npz files need libzip, and this sinter was built without it (Debian: libzip-dev)";
 
-void read_zip(const Path&, const std::function<bool(const std::string&)>&,
+std::string describe_libzip() { throw IoError(kNoLibzip); }
+
+void read_zip(const Path&, const std::function<bool(const std::string&)>&, Checksums,
               const std::function<void(const std::string&, Input&)>&) {
   throw IoError(kNoLibzip);
 }

@@ -12,9 +12,15 @@
 
 namespace sinter::io {
 
+/// The library that was taken. Throws with the reason if there is none.
+std::string describe_libzip();
+
+/// Verifying reads the rest of each member that was visited.
+enum class Checksums { Verify, Ignore };
+
 /// Calls `read` with each member that is a file and that `wanted` accepts by its name.
 void read_zip(const Path& path, const std::function<bool(const std::string&)>& wanted,
-              const std::function<void(const std::string&, Input&)>& read);
+              Checksums checksums, const std::function<void(const std::string&, Input&)>& read);
 
 struct ZipMember {
   std::string name;

@@ -5,11 +5,9 @@ if(NOT SINTER_XXHASH_INCLUDE_DIR)
   message(FATAL_ERROR "sinter needs xxhash.h (Debian: libxxhash-dev)")
 endif()
 target_include_directories(sinter_native SYSTEM PRIVATE ${SINTER_XXHASH_INCLUDE_DIR})
-target_link_libraries(sinter_native PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 
-file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_property(SOURCE compiler.cpp PROPERTY COMPILE_DEFINITIONS
-             SINTER_WITH_JIT=$<BOOL:${SINTER_WITH_JIT}> SINTER_BIN_TO_LIB="${bin_to_lib}"
+             SINTER_WITH_JIT=$<BOOL:${SINTER_WITH_JIT}> SINTER_BIN_TO_LIB="${SINTER_BIN_TO_LIB}"
              SINTER_INSTALL_LIBDIR="${CMAKE_INSTALL_FULL_LIBDIR}")
 
 # Cache entries carry a hash of the code generator's sources, so that a build never runs code that

@@ -1,13 +1,11 @@
 #include "native/background.hpp"
 
-#include <pthread.h>
-#include <unistd.h>
-
-#include <csignal>
 #include <deque>
 #include <sinter/engine.hpp>
 
 #include "native/process.hpp"
+#include "os/process.hpp"
+#include "os/threads.hpp"
 #include "profile/span.hpp"
 
 namespace sinter {
@@ -24,15 +22,15 @@ constexpr auto kLastStarts = 100ms, kLastFinish = 2000ms;
 
 struct Queue {
   std::deque<std::function<void()>> jobs;
-  pid_t worker_in = 0;  // the process that has a thread at work; after a fork, not this one
+  int worker_in = 0;  // the process that has a thread at work; after a fork, not this one
   bool closed = false;
   Clock::time_point last_start = Clock::time_point::max();
 
-  bool idle() const { return worker_in != getpid(); }
+  bool idle() const { return worker_in != os::process_id(); }
 };
 
-void* work(void*) {
-  pthread_setname_np(pthread_self(), "sinter-compile");
+void work() {
+  os::name_this_thread("sinter-compile");
   Queue& queue = the<Queue>();
   Lock lock = lock_state();
   do {
@@ -45,24 +43,6 @@ void* work(void*) {
   } while (!queue.jobs.empty() && Clock::now() < queue.last_start);
   queue.worker_in = 0;
   announce_change();
-  return nullptr;
-}
-
-// The program's signals are for its own threads. A new thread inherits the mask of its creator.
-bool start_worker() {
-  sigset_t all, callers;
-  sigfillset(&all);
-  for (const int fault : {SIGSEGV, SIGBUS, SIGILL, SIGFPE}) sigdelset(&all, fault);
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-  pthread_attr_setstacksize(&attributes, kStackSize);
-  pthread_sigmask(SIG_SETMASK, &all, &callers);
-  pthread_t thread;
-  const bool started = pthread_create(&thread, &attributes, work, nullptr) == 0;
-  pthread_sigmask(SIG_SETMASK, &callers, nullptr);
-  pthread_attr_destroy(&attributes);
-  return started;
 }
 
 }  // namespace
@@ -73,7 +53,8 @@ bool run_in_background(std::function<void()> job) {
   if (queue.idle()) queue.jobs.clear();
   if (queue.closed || queue.jobs.size() == kMaxJobs) return false;
   queue.jobs.push_back(std::move(job));
-  if (queue.idle() && start_worker()) queue.worker_in = getpid();
+  if (queue.idle() && os::start_background_thread(kStackSize, work))
+    queue.worker_in = os::process_id();
   return !queue.idle();
 }
 

@@ -9,6 +9,7 @@
 #include "native/disk.hpp"
 #include "native/policy.hpp"
 #include "native/process.hpp"
+#include "os/process.hpp"
 #include "support/log.hpp"
 
 namespace sinter {
@@ -104,7 +105,7 @@ void load(Bytes bytes, const std::string& name, const char* caller) {
 void load_file(const std::string& path, const char* caller) {
   Bytes bytes;
   try {
-    bytes = File(path, O_RDONLY).read();
+    bytes = os::File(path, O_RDONLY).read();
   } catch (const IoError& error) {
     fail<IoError>("{}: {}", caller, error.what());
   }
@@ -118,7 +119,7 @@ void load_environment_bundle() {
   std::atomic<bool>& tried = the<Loaded>().tried_environment;
   if (tried) return;
   try {
-    if (const std::string path = environment("SINTER_BUNDLE"); !path.empty())
+    if (const std::string path = os::environment("SINTER_BUNDLE"); !path.empty())
       load_file(path, "SINTER_BUNDLE");
     tried = true;
   } catch (const IoError&) {

@@ -1,24 +1,20 @@
 #include "native/compiler.hpp"
 
-#include <dlfcn.h>
-#include <unistd.h>
-
 #include <cfenv>
-#include <climits>
-#include <cstdlib>
 #include <sinter/engine.hpp>
 
 #include "kernel/call.hpp"
 #include "native/executable.hpp"
 #include "native/process.hpp"
-#include "support/headroom.hpp"
+#include "os/memory.hpp"
+#include "os/paths.hpp"
+#include "os/process.hpp"
+#include "os/shared_library.hpp"
 #include "support/log.hpp"
 
 namespace sinter {
 namespace native {
 namespace {
-
-constexpr const char* kPluginName = "libsinter_jit.so";
 
 constexpr size_t kBytesToLoad = size_t{128} << 20, kBytesToCompile = size_t{64} << 20;
 
@@ -30,21 +26,12 @@ struct Plugin {
 
 std::atomic<const Plugin*> loaded{nullptr};
 
-std::string real_path(const char* path) {
-  char resolved[PATH_MAX];
-  return realpath(path, resolved) ? resolved : path;
-}
-
-std::string folder_of(const std::string& path) { return path.substr(0, path.rfind('/')); }
+std::string plugin_name() { return os::library_name("sinter_jit"); }
 
 // The file that holds this code.
 const std::string& own_file() {
   static std::atomic<std::string*> path{nullptr};
-  return fill_once(path, [] {
-    Dl_info self{};
-    const bool known = dladdr(&loaded, &self) && self.dli_fname;
-    return std::make_unique<std::string>(known ? real_path(self.dli_fname) : "");
-  });
+  return fill_once(path, [] { return std::make_unique<std::string>(os::file_holding(&loaded)); });
 }
 
 // The loader may know it by a relative path, so ask before the program can change its directory.
@@ -52,27 +39,26 @@ const std::string& own_file() {
 
 // A shared libsinter takes only the plugin beside it. Linked statically, it has to look further.
 std::vector<std::string> places_to_look() {
-  if (const std::string named = environment("SINTER_JIT_PLUGIN"); !named.empty()) return {named};
-  const auto in = [](const std::string& folder) { return folder + "/" + kPluginName; };
-  const std::string &self = own_file(), beside = folder_of(self);
-  if (self.find("/libsinter.so", beside.size()) != std::string::npos) return {in(beside)};
+  if (const std::string named = os::environment("SINTER_JIT_PLUGIN"); !named.empty())
+    return {named};
+  const std::string name = plugin_name(), &self = own_file(), beside = os::folder_of(self);
+  if (self.starts_with(beside + os::library_name("sinter"))) return {beside + name};
 
-  const std::string program = real_path("/proc/self/exe"), bin = folder_of(program);
+  const std::string bin = os::folder_of(os::program_file());
   std::vector<std::string> places;
   if (self.starts_with('/') && beside != bin && self.find(".so", beside.size()) != self.npos)
-    places.push_back(in(beside));
-  places.insert(places.end(), {in(bin), in(bin + "/" SINTER_BIN_TO_LIB), in(bin + "/../lib"),
-                               kPluginName, in(SINTER_INSTALL_LIBDIR)});
+    places.push_back(beside + name);
+  places.insert(places.end(),
+                {bin + name, bin + SINTER_BIN_TO_LIB "/" + name, bin + "../lib/" + name,
+                 os::on_programs_path(name), SINTER_INSTALL_LIBDIR "/" + name});
   return places;
 }
 
 // The plugin is never unloaded.
-Plugin examine(void* library, const std::string& place) {
-  const auto* compiler =
-      static_cast<const kernel::Compiler*>(dlsym(library, kernel::kCompilerSymbol));
+Plugin examine(const os::SharedLibrary& library, const std::string& place) {
+  const auto* compiler = library.find<const kernel::Compiler*>(kernel::kCompilerSymbol);
   if (!compiler) return {nullptr, place, format("{} is not sinter's JIT plugin", place)};
-  Dl_info found{};
-  const std::string path = dladdr(compiler, &found) ? real_path(found.dli_fname) : place;
+  const std::string path = os::file_holding(compiler);
   if (compiler->generator_version == kernel::kGeneratorVersion) return {compiler, path, ""};
   return {nullptr, path,
           format("{} is code generator version {}, and this library needs version {}; install the "
@@ -84,20 +70,19 @@ Plugin find_plugin() {
   if (!SINTER_WITH_JIT) return {nullptr, "", "sinter was built with SINTER_WITH_JIT=OFF"};
   const std::vector<std::string> places = places_to_look();
   for (const std::string& place : places) {
-    if (void* library = dlopen(place.c_str(), RTLD_NOW | RTLD_LOCAL))
-      return examine(library, place);
-    const std::string reason = dlerror();
-    if (place.find('/') != std::string::npos && access(place.c_str(), F_OK) == 0)
-      return {nullptr, place, "the JIT plugin cannot be loaded: " + reason};
+    const os::SharedLibrary library(place);
+    if (library) return examine(library, place);
+    if (place.find('/') != std::string::npos && os::exists(place))
+      return {nullptr, place, "the JIT plugin cannot be loaded: " + library.problem()};
   }
   return {nullptr, "",
           format("the JIT plugin {} is missing; install it, or name it in SINTER_JIT_PLUGIN",
-                 places.size() == 1 ? places[0] : kPluginName)};
+                 places.size() == 1 ? places[0] : plugin_name())};
 }
 
 void check_headroom(size_t bytes, const char* action) {
-  SINTER_CHECK(has_headroom(bytes), LimitError, "out of memory: {} needs {} MiB to spare", action,
-               bytes >> 20);
+  SINTER_CHECK(os::has_headroom(bytes), LimitError, "out of memory: {} needs {} MiB to spare",
+               action, bytes >> 20);
 }
 
 const Plugin& plugin() {

@@ -1,39 +1,40 @@
 #include "native/disk.hpp"
 
-#include <dirent.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
 #include <charconv>
 
 #include "native/build_id.hpp"
 #include "native/process.hpp"
+#include "os/paths.hpp"
+#include "os/process.hpp"
+#include "os/replacement.hpp"
 #include "support/log.hpp"
-#include "support/replacement.hpp"
 
 namespace sinter::native {
 namespace {
 
+using os::File, os::Replacement;
 using Item = DiskCache::Item;
 
 constexpr uint64_t kDefaultLimit = uint64_t{64} << 20, kBlock = 4096;
 constexpr std::chrono::minutes kLongestWrite{10};
 constexpr std::string_view kCodeSuffix = ".kernel", kHeatSuffix = ".heat";
 
-std::string resolve(const std::string& path) { return path == "off" ? "" : absolute_path(path); }
+std::string resolve(const std::string& path) {
+  return path == "off" ? "" : os::absolute_path(path);
+}
 
 std::string location_from_environment() {
-  if (const std::string named = environment("SINTER_CACHE_DIR"); !named.empty())
+  if (const std::string named = os::environment("SINTER_CACHE_DIR"); !named.empty())
     return resolve(named);
-  if (const std::string caches = environment("XDG_CACHE_HOME"); caches.starts_with('/'))
+  if (const std::string caches = os::environment("XDG_CACHE_HOME"); caches.starts_with('/'))
     return caches + "/sinter";
-  const std::string home = environment("HOME");
-  return home.starts_with('/') && access(home.c_str(), F_OK) == 0 ? home + "/.cache/sinter" : "";
+  const std::string home = os::environment("HOME");
+  return home.starts_with('/') && os::exists(home) ? home + "/.cache/sinter" : "";
 }
 
 uint64_t limit_from_environment() {
-  const std::string text = environment("SINTER_CACHE_SIZE");
+  const std::string text = os::environment("SINTER_CACHE_SIZE");
   const std::optional<uint64_t> size = parse_size(text);
   if (!size && !text.empty())
     warn("SINTER_CACHE_SIZE: '{}' is not a size such as 500K, 64M or 1G; using {}M", text,
@@ -47,15 +48,6 @@ struct Settings {
   // What may still be written before the directory is measured again.
   std::atomic<int64_t> allowance{0};
 };
-
-void make_folders(const std::string& path) {
-  for (size_t end = 0; end != std::string::npos;) {
-    end = path.find('/', end + 1);
-    const std::string folder = path.substr(0, end);
-    if (access(folder.c_str(), F_OK) != 0 && mkdir(folder.c_str(), 0700) != 0 && errno != EEXIST)
-      fail_on("create", folder);
-  }
-}
 
 std::string code_name(const Key& key, Isa isa) {
   return format("{}.{}.{}{}", to_hex(key), isa_name(isa), kBuildId, kCodeSuffix);
@@ -116,7 +108,7 @@ std::optional<DiskCache> DiskCache::open() {
 }
 
 std::optional<DiskCache> DiskCache::create() {
-  if (const std::string path = location(); !path.empty()) make_folders(path);
+  if (const std::string path = location(); !path.empty()) os::make_private_folders(path);
   return open();
 }
 
@@ -134,7 +126,7 @@ std::optional<CodeView> DiskCache::load(ByteSpan program, Isa isa, Bytes& buffer
   SINTER_CHECK(entry.build_id == kBuildId && entry.code.isa == isa &&
                    std::ranges::equal(entry.program, program),
                ValueError, "it holds other code than its name says");
-  futimens(file->descriptor(), nullptr);
+  file->touch();
   return entry.code;
 }
 
@@ -164,7 +156,7 @@ void DiskCache::store_choice(const std::string& name, const ChoiceNote& note) co
 
 // Measuring the directory takes a while, so each time it is cut back far enough for many writes.
 void DiskCache::add(const std::string& name, ByteSpan bytes) const {
-  publish(name, bytes, 0600, &folder_);
+  os::publish(name, bytes, 0600, &folder_);
   std::atomic<int64_t>& allowance = the<Settings>().allowance;
   if ((allowance -= static_cast<int64_t>(in_blocks(bytes.size()))) >= 0) return;
   const uint64_t room = limit() / 16;
@@ -174,19 +166,10 @@ void DiskCache::add(const std::string& name, ByteSpan bytes) const {
 }
 
 std::vector<Item> DiskCache::list() const {
-  dirent** entries = nullptr;
-  const int count = scandirat(folder_.descriptor(), ".", &entries, nullptr, nullptr);
-  if (count < 0) fail_on("list", folder_.path());
   std::vector<Item> items;
-  for (dirent* entry : std::span(entries, count)) {
-    const std::optional<Item::Kind> kind = kind_of(entry->d_name);
-    struct stat status{};
-    if (kind && fstatat(folder_.descriptor(), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0)
-      items.push_back({entry->d_name, *kind, in_blocks(status.st_size),
-                       status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec});
-    std::free(entry);
-  }
-  std::free(entries);
+  for (const File::Entry& entry : folder_.list())
+    if (const std::optional<Item::Kind> kind = kind_of(entry.name))
+      items.push_back({entry.name, *kind, in_blocks(entry.size), entry.changed});
   std::ranges::sort(items, std::greater(), &Item::last_used);
   return items;
 }
@@ -210,10 +193,6 @@ std::vector<Item> DiskCache::prune(uint64_t size) const {
   return removed;
 }
 
-bool DiskCache::remove(const std::string& name) const {
-  if (unlinkat(folder_.descriptor(), name.c_str(), 0) == 0) return true;
-  if (errno != ENOENT) fail_on("remove", folder_.path() + "/" + name);
-  return false;
-}
+bool DiskCache::remove(const std::string& name) const { return folder_.remove(name); }
 
 }  // namespace sinter::native

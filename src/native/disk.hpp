@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "native/file.hpp"
 #include "native/formats.hpp"
 #include "native/key.hpp"
+#include "os/file.hpp"
 
 namespace sinter::native {
 
@@ -59,11 +59,11 @@ class DiskCache {
   bool remove(const std::string& name) const;
 
  private:
-  explicit DiskCache(File folder);
-  std::optional<File> open_item(const std::string& name) const;
+  explicit DiskCache(os::File folder);
+  std::optional<os::File> open_item(const std::string& name) const;
   void add(const std::string& name, ByteSpan bytes) const;
 
-  File folder_;
+  os::File folder_;
 };
 
 /// "4096", "64K", "100M" or "2G".

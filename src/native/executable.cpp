@@ -1,15 +1,14 @@
 #include "native/executable.hpp"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <atomic>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
 #include <system_error>
 
-#include "native/file.hpp"
+#include "os/file.hpp"
+#include "os/memory.hpp"
+#include "os/process.hpp"
 #include "support/log.hpp"
 
 namespace sinter::native {
@@ -30,12 +29,10 @@ Executable::Executable(const CodeView& code) : size_(code.image.size()), entry_(
     release();
     fail<LimitError>("the kernels in use hold all {} MiB of code memory", kMaxCodeBytes >> 20);
   }
-  void* pages = mmap(nullptr, size_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (pages != MAP_FAILED) {
-    pages_ = static_cast<char*>(pages);
+  pages_ = static_cast<char*>(os::map_pages(size_));
+  if (pages_) {
     std::memcpy(pages_, code.image.data(), size_);
-    __builtin___clear_cache(pages_, pages_ + size_);
-    if (mprotect(pages_, size_, PROT_READ | PROT_EXEC) == 0) return;
+    if (os::make_executable(pages_, size_)) return;
   }
   const int error = errno;
   release();
@@ -45,7 +42,7 @@ Executable::Executable(const CodeView& code) : size_(code.image.size()), entry_(
 Executable::~Executable() { release(); }
 
 void Executable::release() {
-  if (pages_) munmap(pages_, size_);
+  if (pages_) os::unmap(pages_, size_);
   charged -= charge_for(size_);
 }
 
@@ -55,8 +52,8 @@ void Executable::tell_perf(const std::string& name) const {
   char range[40];
   std::snprintf(range, sizeof range, "%zx %zx", reinterpret_cast<size_t>(pages_), size_);
   try {
-    const File map(format("/tmp/perf-{}.map", getpid()),
-                   O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_NONBLOCK, 0600);
+    const os::File map(format("/tmp/perf-{}.map", os::process_id()),
+                       O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_NONBLOCK, 0600);
     map.check_private();
     map.write(as_bytes(format("{} {}\n", range, name)));
   } catch (const IoError& error) {

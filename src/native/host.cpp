@@ -1,33 +1,21 @@
 #include "native/host.hpp"
 
-#include <sched.h>
-
-#include <algorithm>
-#include <fstream>
-
 #include "native/disk.hpp"
 #include "native/key.hpp"
 #include "native/process.hpp"
+#include "os/cpus.hpp"
 #include "support/tuning.hpp"
 
 namespace sinter::native {
 namespace {
 
-// Empty if there is no such file.
-std::string first_word_of(const std::string& path) {
-  std::string word;
-  std::ifstream(path) >> word;
-  return word;
-}
-
 struct HostCaches {
-  Caches caches =
-      caches_in(format("/sys/devices/system/cpu/cpu{}/cache", std::max(sched_getcpu(), 0)));
+  Caches caches = caches_in(os::cache_folder());
 };
 
 struct HostKind {
-  uint64_t hash = checksum(as_bytes(format("{} {} {}", host_caches().own, host_caches().shared,
-                                           first_word_of("/sys/devices/system/cpu/modalias"))));
+  uint64_t hash = checksum(
+      as_bytes(format("{} {} {}", host_caches().own, host_caches().shared, os::cpu_model())));
 };
 
 }  // namespace
@@ -36,7 +24,7 @@ Caches caches_in(const std::string& folder) {
   Caches caches{tuning::kUsualOwnCacheBytes, tuning::kUsualSharedCacheBytes};
   for (int index = 0;; ++index) {
     const auto field = [&](const char* name) {
-      return first_word_of(format("{}/index{}/{}", folder, index, name));
+      return os::first_word_of(format("{}/index{}/{}", folder, index, name));
     };
     const std::string level = field("level");
     if (level.empty()) return caches;

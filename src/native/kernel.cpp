@@ -8,7 +8,8 @@
 #include "native/disk.hpp"
 #include "native/executable.hpp"
 #include "native/process.hpp"
-#include "support/counters.hpp"
+#include "os/process.hpp"
+#include "profile/counters.hpp"
 #include "support/log.hpp"
 #include "support/tuning.hpp"
 
@@ -66,7 +67,8 @@ bool Kernel::install(const CodeView& code) {
   const Executable& installed = fill_once(code_, [&] { return std::move(mine); });
   entry_.store(installed.entry(), std::memory_order_release);
   if (&installed != candidate) return false;
-  if (const std::string wanted = environment("SINTER_PERF_MAP"); !wanted.empty() && wanted != "0")
+  if (const std::string wanted = os::environment("SINTER_PERF_MAP");
+      !wanted.empty() && wanted != "0")
     installed.tell_perf(format("sinter kernel {} ({})", name(), summary_of(program_)));
   return true;
 }

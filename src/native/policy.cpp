@@ -1,6 +1,7 @@
 #include "native/policy.hpp"
 
 #include "native/process.hpp"
+#include "os/process.hpp"
 #include "support/check.hpp"
 
 namespace sinter {
@@ -10,7 +11,7 @@ namespace {
 constexpr const char* kNames[] = {"auto", "jit", "interpreter", "precompiled"};
 
 Backend backend_from_environment() {
-  const std::string name = environment("SINTER_BACKEND");
+  const std::string name = os::environment("SINTER_BACKEND");
   if (name.empty()) return Backend::Auto;
   for (size_t i = 0; i < std::size(kNames); ++i)
     if (name == kNames[i]) return static_cast<Backend>(i);

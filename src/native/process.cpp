@@ -1,14 +1,11 @@
 #include "native/process.hpp"
 
-#include <pthread.h>
-
 #include <algorithm>
 #include <condition_variable>
-#include <cstdlib>
 #include <vector>
 
 #include "native/policy.hpp"
-#include "support/fork.hpp"
+#include "os/fork.hpp"
 
 namespace sinter::native {
 namespace {
@@ -51,8 +48,8 @@ void after_fork_in_child() {
   process.mutex.unlock();
 }
 
-[[gnu::constructor(kForkCompiler)]] void watch_forks() {
-  pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+[[gnu::constructor(os::kForkCompiler)]] void watch_forks() {
+  os::at_fork(before_fork, after_fork_in_parent, after_fork_in_child);
 }
 
 }  // namespace
@@ -80,10 +77,5 @@ CompilerTurn::~CompilerTurn() {
 }
 
 bool forked_inside_compiler() { return the<Process>().forked_inside_compiler; }
-
-std::string environment(const char* name) {
-  const char* value = secure_getenv(name);
-  return value ? value : "";
-}
 
 }  // namespace sinter::native

@@ -6,7 +6,6 @@
 #include <functional>
 #include <memory>
 #include <mutex>
-#include <string>
 
 #include "support/once.hpp"
 
@@ -45,8 +44,5 @@ class CompilerTurn {
 
 /// Whether this process comes from a fork that gave up waiting for a CompilerTurn.
 bool forked_inside_compiler();
-
-/// Empty if the variable is unset, or if the program runs with privileges that its caller lacks.
-std::string environment(const char* name);
 
 }  // namespace sinter::native

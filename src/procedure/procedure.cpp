@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "procedure/batch.hpp"
-#include "support/counters.hpp"
+#include "profile/counters.hpp"
 #include "support/format.hpp"
 #include "support/tuning.hpp"
 

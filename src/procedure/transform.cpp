@@ -5,10 +5,10 @@
 #include <list>
 #include <tuple>
 
+#include "os/per_thread.hpp"
 #include "procedure/numbers.hpp"
 #include "runtime/sharing.hpp"
 #include "support/integers.hpp"
-#include "support/per_thread.hpp"
 
 namespace sinter::procedure {
 namespace {
@@ -256,7 +256,7 @@ Transform::Transform(DType real, int64_t length, bool is_inverse)
       loops_(interpreter::lane_loops(real)) {}
 
 std::shared_ptr<const Transform> Transform::of(DType real, int64_t length, bool is_inverse) {
-  std::list<Kept>& kept = PerThread<std::list<Kept>>::mine();
+  std::list<Kept>& kept = os::PerThread<std::list<Kept>>::mine();
   const std::tuple key(real, length, is_inverse);
   if (const auto found = std::ranges::find(kept, key, &Kept::key); found != kept.end()) {
     kept.splice(kept.begin(), kept, found);

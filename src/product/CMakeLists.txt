@@ -1,4 +1,3 @@
 sinter_component(product blas)
 set_property(SOURCE blas/library.cpp PROPERTY COMPILE_DEFINITIONS
              SINTER_WITH_BLAS=$<BOOL:${SINTER_WITH_BLAS}>)
-target_link_libraries(sinter_product PRIVATE ${CMAKE_DL_LIBS})

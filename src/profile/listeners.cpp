@@ -1,17 +1,15 @@
 #include "profile/listeners.hpp"
 
-#include <pthread.h>
-
 #include <memory>
 #include <mutex>
 #include <ostream>
 #include <sinter/profile.hpp>
 
+#include "os/fork.hpp"
+#include "os/per_thread.hpp"
 #include "profile/table.hpp"
 #include "profile/whole_process.hpp"
 #include "support/check.hpp"
-#include "support/fork.hpp"
-#include "support/per_thread.hpp"
 
 namespace sinter {
 namespace profile {
@@ -46,14 +44,14 @@ void after_fork_in_child() {
   mutex.unlock();
 }
 
-[[gnu::constructor(kForkProfile)]] void start_profiling() {
-  pthread_atfork([] { mutex.lock(); }, [] { mutex.unlock(); }, after_fork_in_child);
+[[gnu::constructor(os::kForkProfile)]] void start_profiling() {
+  os::at_fork([] { mutex.lock(); }, [] { mutex.unlock(); }, after_fork_in_child);
   whole_process = WholeProcess::from_environment().release();
   if (whole_process) ++listener_count;
 }
 
 // This runs later than atexit would: after the destructors of the program's statics.
-[[gnu::destructor(kForkProfile)]] void finish_profiling() {
+[[gnu::destructor(os::kForkProfile)]] void finish_profiling() {
   if (!whole_process) return;
   std::unique_lock lock(mutex);
   const std::unique_ptr<WholeProcess> process(whole_process.exchange(nullptr));
@@ -65,7 +63,7 @@ void after_fork_in_child() {
 
 bool is_thread_watched() {
   try {
-    return whole_process || PerThread<Listeners>::mine().first;
+    return whole_process || os::PerThread<Listeners>::mine().first;
   } catch (const std::bad_alloc&) {
     return false;
   }
@@ -75,7 +73,7 @@ void record(const Event& event) {
   const std::lock_guard lock(mutex);
   try {
     if (WholeProcess* process = whole_process) process->add(event);
-    for (Listener* each = PerThread<Listeners>::mine().first; each; each = each->next)
+    for (Listener* each = os::PerThread<Listeners>::mine().first; each; each = each->next)
       if (each->thread == thread_number()) each->table.add(event);
   } catch (const std::bad_alloc&) {
     // The work itself has succeeded, and must not fail for being timed.
@@ -85,7 +83,7 @@ void record(const Event& event) {
 }  // namespace profile
 
 struct Profile::State : profile::Listener {
-  profile::Listeners& list = PerThread<profile::Listeners>::mine();
+  profile::Listeners& list = os::PerThread<profile::Listeners>::mine();
 };
 
 Profile::Profile() : state_(allocating("Profile", [] { return new State; })) {

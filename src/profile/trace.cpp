@@ -1,9 +1,9 @@
 #include "profile/trace.hpp"
 
-#include <unistd.h>
-
 #include <nlohmann/json.hpp>
 
+#include "os/process.hpp"
+#include "os/threads.hpp"
 #include "support/format.hpp"
 
 namespace sinter::profile {
@@ -35,14 +35,14 @@ void Trace::add(const Event& event) {
     return;
   }
   slices_.push_back(
-      {&*labels_.insert(event.label).first, gettid(), event.start - start_, event.duration});
+      {&*labels_.insert(event.label).first, os::thread_id(), event.start - start_, event.duration});
 }
 
 // Event by event, since a document tree would take many times the memory of the file.
-void Trace::write_json(Output& output) const {
+void Trace::write_json(os::Output& output) const {
   std::string text = format(
       R"({"displayTimeUnit":"ns","otherData":{"dropped_events":{}},"traceEvents":[)", dropped_);
-  const pid_t process = getpid();
+  const int process = os::process_id();
   const char* separator = "\n";
   for (const Slice& slice : slices_) {
     text += std::exchange(separator, ",\n");

@@ -4,8 +4,8 @@
 #include <set>
 #include <vector>
 
+#include "os/output.hpp"
 #include "profile/event.hpp"
-#include "support/output.hpp"
 
 namespace sinter::profile {
 
@@ -18,7 +18,7 @@ class Trace {
   void add(const Event& event);
   bool empty() const { return slices_.empty(); }
   uint64_t dropped() const { return dropped_; }
-  void write_json(Output& output) const;
+  void write_json(os::Output& output) const;
 
  private:
   struct Slice {

@@ -1,12 +1,10 @@
 #include "profile/whole_process.hpp"
 
-#include <unistd.h>
-
 #include <cstdio>
-#include <cstdlib>
-#include <filesystem>
 #include <sinter/error.hpp>
 
+#include "os/paths.hpp"
+#include "os/process.hpp"
 #include "support/log.hpp"
 
 namespace sinter::profile {
@@ -14,26 +12,18 @@ namespace {
 
 constexpr std::string_view kExtension = ".json";
 
-// The program may change its working directory before it ends.
-std::string anchored(std::string_view path) {
-  std::error_code error;
-  const std::filesystem::path absolute = std::filesystem::absolute(path, error);
-  return error ? std::string(path) : absolute.string();
-}
-
 std::string with_process_id(std::string_view path) {
   path.remove_suffix(kExtension.size());
-  return format("{}.{}{}", path, getpid(), kExtension);
+  return format("{}.{}{}", path, os::process_id(), kExtension);
 }
 
 }  // namespace
 
 std::unique_ptr<WholeProcess> WholeProcess::from_environment() {
-  const char* const variable = secure_getenv("SINTER_PROFILE");
-  if (!is_switched_on(variable)) return nullptr;
-  const std::string_view value = variable;
+  const std::string value = os::environment("SINTER_PROFILE");
+  if (!is_switched_on(value.c_str())) return nullptr;
   if (value == "1") return std::make_unique<WholeProcess>("");
-  if (value.ends_with(kExtension)) return std::make_unique<WholeProcess>(anchored(value));
+  if (value.ends_with(kExtension)) return std::make_unique<WholeProcess>(os::absolute_path(value));
   warn("SINTER_PROFILE: '{}' is unknown; use 1 for a table, FILE.json for a trace, or off", value);
   return nullptr;
 }
@@ -57,7 +47,7 @@ void WholeProcess::report() const {
     if (!trace_path_.empty()) return write_trace();
     std::string text = table_.text();
     text.pop_back();
-    write_log_line(format("the profile of process {}\n{}", getpid(), text));
+    write_log_line(format("the profile of process {}\n{}", os::process_id(), text));
   } catch (const std::bad_alloc&) {
     std::fputs("sinter: warning: SINTER_PROFILE: no memory is left for the report\n", stderr);
   }
@@ -66,7 +56,7 @@ void WholeProcess::report() const {
 void WholeProcess::write_trace() const {
   const std::string path = is_child_ ? with_process_id(trace_path_) : trace_path_;
   try {
-    Output output(path);
+    os::Output output(path);
     trace_.write_json(output);
   } catch (const IoError& error) {
     return warn("SINTER_PROFILE: {}: {}; name a file that can be written", path, error.what());

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "os/per_thread.hpp"
 #include "runtime/allocator.hpp"
 #include "support/check.hpp"
-#include "support/per_thread.hpp"
 #include "support/recent.hpp"
 
 namespace sinter {
@@ -74,7 +74,7 @@ LayoutRef create(const char* op, const IntList& sizes, const int64_t* strides) {
 
 [[gnu::noinline]] LayoutRef add_layout(const char* op, const IntList& sizes, const int64_t* strides,
                                        uint64_t hash) {
-  return LayoutRef(&PerThread<Layouts>::mine().insert(hash, create(op, sizes, strides)));
+  return LayoutRef(&os::PerThread<Layouts>::mine().insert(hash, create(op, sizes, strides)));
 }
 
 [[gnu::always_inline]] inline LayoutRef shared_layout(const char* op, const IntList& list,
@@ -83,7 +83,7 @@ LayoutRef create(const char* op, const IntList& sizes, const int64_t* strides) {
   const int64_t* const sizes = list.data();
   uint64_t hash = rank;
   for (size_t dim = 0; dim < rank; ++dim) hash = mix(mix(hash, sizes[dim]), strides[dim]);
-  const Layout* found = PerThread<Layouts>::mine().find(hash, [&](const Layout& layout) {
+  const Layout* found = os::PerThread<Layouts>::mine().find(hash, [&](const Layout& layout) {
     if (layout.rank() != rank) return false;
     for (size_t dim = 0; dim < rank; ++dim)
       if (layout.sizes[dim] != sizes[dim] || layout.strides[dim] != strides[dim]) return false;

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <sinter/ints.hpp>
 
-#include "support/counted.hpp"
+#include "runtime/counted.hpp"
 
 namespace sinter {
 

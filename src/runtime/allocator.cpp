@@ -1,47 +1,36 @@
 #include "runtime/allocator.hpp"
 
-#include <pthread.h>
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
 #include <mutex>
 #include <sinter/engine.hpp>
 
+#include "os/fork.hpp"
+#include "os/memory.hpp"
+#include "os/per_thread.hpp"
 #include "support/check.hpp"
-#include "support/fork.hpp"
-#include "support/per_thread.hpp"
 
 namespace sinter::runtime {
 namespace {
 
-constexpr size_t kHugePage = size_t{2} << 20, kLargestBuffer = size_t{1} << 56;
+constexpr size_t kLargestBuffer = size_t{1} << 56;
 constexpr size_t kLocalLimit = size_t{4} << 20;
 
 std::atomic<size_t> pool_limit{kDefaultPoolLimit};
 
 void* from_system(size_t bytes) {
   if (block_observer) block_observer(static_cast<ptrdiff_t>(bytes));
-  if (bytes < kHugePage) return std::aligned_alloc(kLine, bytes);
-  void* mapped =
-      mmap(nullptr, bytes + kHugePage, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (mapped == MAP_FAILED) return nullptr;
-  const size_t skipped = -reinterpret_cast<uintptr_t>(mapped) % kHugePage;
-  char* aligned = static_cast<char*>(mapped) + skipped;
-  if (skipped) munmap(mapped, skipped);
-  munmap(aligned + bytes, kHugePage - skipped);
-  madvise(aligned, bytes, MADV_HUGEPAGE);
-  return aligned;
+  return bytes < os::kHugePage ? std::aligned_alloc(kLine, bytes) : os::map_huge_pages(bytes);
 }
 
 void to_system(void* memory, size_t bytes) {
   if (block_observer) block_observer(-static_cast<ptrdiff_t>(bytes));
   ASAN_UNPOISON_MEMORY_REGION(memory, bytes);
-  if (bytes < kHugePage)
+  if (bytes < os::kHugePage)
     std::free(memory);
   else
-    munmap(memory, bytes);
+    os::unmap(memory, bytes);
 }
 
 void release_all(FreeBlock* block) {
@@ -105,7 +94,7 @@ class SharedPool {
   SharedPool() {
     blocks_.reserve(kMaxBlocks);
     const auto unlock = [] { instance().mutex_.unlock(); };
-    pthread_atfork([] { instance().mutex_.lock(); }, unlock, unlock);
+    os::at_fork([] { instance().mutex_.lock(); }, unlock, unlock);
   }
 
   Block remove(size_t index) {
@@ -129,7 +118,7 @@ class SharedPool {
   size_t bytes_ = 0;
 };
 
-[[gnu::constructor(kForkPool)]] void make_shared_pool() { SharedPool::instance(); }
+[[gnu::constructor(os::kForkPool)]] void make_shared_pool() { SharedPool::instance(); }
 
 }  // namespace
 
@@ -154,7 +143,7 @@ void* allocate_slowly(size_t wanted) {
 void deallocate_slowly(void* memory, SizeClass size) noexcept {
   if (size.bytes > kLargestLocal) return SharedPool::instance().give(memory, size.bytes);
   // Starting over keeps sizes that are no longer used from filling the pool for good.
-  LocalPool& pool = PerThread<LocalPool>::mine();
+  LocalPool& pool = os::PerThread<LocalPool>::mine();
   clear(pool);
   if (size.bytes > pool.limit) return to_system(memory, size.bytes);
   pool.give(memory, size);
@@ -169,16 +158,16 @@ using runtime::SharedPool;
 
 void set_pool_limit(size_t bytes) {
   runtime::pool_limit = bytes;
-  runtime::clear(PerThread<LocalPool>::mine());
+  runtime::clear(os::PerThread<LocalPool>::mine());
   SharedPool::instance().trim(bytes);
 }
 
 size_t pooled_bytes() {
-  return PerThread<LocalPool>::mine().bytes + SharedPool::instance().bytes();
+  return os::PerThread<LocalPool>::mine().bytes + SharedPool::instance().bytes();
 }
 
 void empty_pool() {
-  runtime::clear(PerThread<LocalPool>::mine());
+  runtime::clear(os::PerThread<LocalPool>::mine());
   SharedPool::instance().trim(0);
 }
 

@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "os/per_thread.hpp"
 #include "runtime/local_pool.hpp"
-#include "support/per_thread.hpp"
 
 namespace sinter::runtime {
 
@@ -23,7 +23,7 @@ void deallocate_slowly(void* memory, SizeClass size) noexcept;
 /// Aligned to a cache line. Throws LimitError if the system has no more.
 inline void* allocate(size_t bytes) {
   void* memory =
-      bytes <= kLargestLocal ? PerThread<LocalPool>::mine().take(class_of(bytes)) : nullptr;
+      bytes <= kLargestLocal ? os::PerThread<LocalPool>::mine().take(class_of(bytes)) : nullptr;
   if (!memory) [[unlikely]]
     memory = allocate_slowly(bytes);
   ASAN_POISON_MEMORY_REGION(memory, class_of(bytes).bytes);
@@ -33,7 +33,7 @@ inline void* allocate(size_t bytes) {
 
 inline void deallocate(void* memory, size_t bytes) noexcept {
   const SizeClass size = class_of(bytes);
-  LocalPool& pool = PerThread<LocalPool>::mine();
+  LocalPool& pool = os::PerThread<LocalPool>::mine();
   if (bytes > kLargestLocal || pool.bytes + size.bytes > pool.limit) [[unlikely]]
     return deallocate_slowly(memory, size);
   pool.give(memory, size);

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "native/kernel.hpp"
+#include "profile/counters.hpp"
 #include "runtime/float_mode.hpp"
-#include "support/counters.hpp"
 
 namespace sinter::runtime {
 

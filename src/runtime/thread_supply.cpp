@@ -7,7 +7,7 @@
 #include <thread>
 #include <vector>
 
-#include "support/headroom.hpp"
+#include "os/memory.hpp"
 
 namespace sinter::runtime {
 namespace {
@@ -27,7 +27,7 @@ int try_threads(int count) {
   std::vector<std::jthread> threads;
   const std::lock_guard closed(gate);
   try {
-    while (std::ssize(threads) < count && has_headroom((threads.size() + 1) * kBytesPerThread))
+    while (std::ssize(threads) < count && os::has_headroom((threads.size() + 1) * kBytesPerThread))
       threads.emplace_back([&gate] { const std::lock_guard passing(gate); });
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the count so far is the answer
   }

@@ -1,21 +1,21 @@
 #include "runtime/threads.hpp"
 
-#include <pthread.h>
-#include <sched.h>
-
 #include <algorithm>
 #include <charconv>
 #include <cstdlib>
 #include <cstring>
-#include <fstream>
 #include <memory>
 #include <sinter/engine.hpp>
-#include <thread>
 
+#include "os/cgroup.hpp"
+#include "os/cpus.hpp"
+#include "os/fork.hpp"
+#include "os/per_thread.hpp"
+#include "os/process.hpp"
+#include "os/threads.hpp"
 #include "runtime/thread_supply.hpp"
-#include "support/alone.hpp"
 #include "support/check.hpp"
-#include "support/per_thread.hpp"
+#include "support/log.hpp"
 #include "support/tuning.hpp"
 
 #ifdef SINTER_HAVE_TBB
@@ -43,29 +43,21 @@ thread_local int scoped_limit = kMaxThreads;
 
 // The pool's threads stay with the parent, and a child that waited for them would hang.
 std::atomic<bool> pool_is_lost{false};
-[[maybe_unused]] const int fork_hook =
-    pthread_atfork(nullptr, nullptr, [] { pool_is_lost = pool_is_lost || !single_threaded(); });
-
-// The whole CPUs that a container's quota amounts to.
-int cpu_quota() {
-  std::ifstream file("/sys/fs/cgroup/cpu.max");
-  int64_t quota = 0, period = 0;
-  if (!(file >> quota >> period) || quota <= 0 || period <= 0) return kMaxThreads;
-  return static_cast<int>(std::min<int64_t>((quota + period - 1) / period, kMaxThreads));
+[[gnu::constructor]] void watch_pool_forks() {
+  os::at_fork(nullptr, nullptr, [] { pool_is_lost = pool_is_lost || !os::single_threaded(); });
 }
 
-int default_count() {
-  if (const char* text = std::getenv("SINTER_NUM_THREADS"); text && *text) {
-    int count = 0;
-    const auto parsed = std::from_chars(text, text + std::strlen(text), count);
-    SINTER_CHECK(*parsed.ptr == '\0' && count >= 1 && count <= kMaxThreads, ValueError,
-                 "SINTER_NUM_THREADS: '{}' is not a number from 1 to {}", text, kMaxThreads);
-    return count;
+#ifdef SINTER_HAVE_TBB
+// oneTBB asks once for the CPUs of the main thread, and gives them to all of its workers.
+int pool_size() {
+  static std::atomic<int> size{0};
+  if (size == 0) {
+    const os::Unpinned main_thread(os::process_id());
+    size = tbb::info::default_concurrency();
   }
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return cpu_quota();
-  return std::min(CPU_COUNT(&allowed), cpu_quota());
+  return size;
 }
+#endif
 
 void check_count(const char* op, int count) {
   SINTER_CHECK(count >= 1 && count <= kMaxThreads, ValueError, "{}: {} threads; ask for 1 to {}",
@@ -74,14 +66,30 @@ void check_count(const char* op, int count) {
 
 }  // namespace
 
+runtime::DefaultThreads runtime::default_threads() {
+  if (const char* text = std::getenv("SINTER_NUM_THREADS"); text && *text) {
+    int count = 0;
+    const auto parsed = std::from_chars(text, text + std::strlen(text), count);
+    SINTER_CHECK(*parsed.ptr == '\0' && count >= 1 && count <= kMaxThreads, ValueError,
+                 "SINTER_NUM_THREADS: '{}' is not a number from 1 to {}", text, kMaxThreads);
+    return {count, "by SINTER_NUM_THREADS"};
+  }
+  const int cpus = std::min(os::cpu_count(), kMaxThreads), quota = os::cpu_quota().value_or(cpus);
+  if (quota < cpus) return {quota, format("by the cgroup's CPU quota, on {} CPUs", cpus)};
+  return {cpus, "one for each CPU that this process may use"};
+}
+
 void set_num_threads(int count) {
   check_count("set_num_threads", count);
   chosen_count = count;
 }
 
 int num_threads() {
-  int unset = 0;
-  if (chosen_count == 0) chosen_count.compare_exchange_strong(unset, default_count());
+  if (int unset = 0; chosen_count == 0) {
+    const auto [count, reason] = runtime::default_threads();
+    if (chosen_count.compare_exchange_strong(unset, count))
+      log_event("threads: {} ({})", count, reason);
+  }
   return std::min(chosen_count.load(), scoped_limit);
 }
 
@@ -109,14 +117,13 @@ void runtime::run_workers(int count, void (*work)(void*, int), void* context) {
   struct Arena {
     std::unique_ptr<tbb::task_arena> arena;
   };
-  static const int cpus = std::max(static_cast<int>(std::thread::hardware_concurrency()), 1);
-  const int width = obtainable_threads(std::min(num_threads(), cpus));
+  const int width = obtainable_threads(std::min(num_threads(), os::cpu_count()));
   if (width == 1) {
     for (int worker = 0; worker < count; ++worker) work(context, worker);
     return;
   }
-  auto& arena = PerThread<Arena>::mine().arena;
-  const int slots = std::min(width, tbb::info::default_concurrency());
+  auto& arena = os::PerThread<Arena>::mine().arena;
+  const int slots = std::min(width, pool_size());
   if (!arena || arena->max_concurrency() != slots) arena = std::make_unique<tbb::task_arena>(slots);
   arena->execute([&] {
     tbb::task_group_context never_cancelled(tbb::task_group_context::isolated);
@@ -128,8 +135,12 @@ void runtime::run_workers(int count, void (*work)(void*, int), void* context) {
 #else
 void runtime::run_workers(int count, void (*work)(void*, int), void* context) {
   std::vector<std::future<void> > others;
-  for (int worker = 1; worker < count; ++worker)
-    others.push_back(std::async(std::launch::async | std::launch::deferred, work, context, worker));
+  {
+    const os::Unpinned this_thread(os::thread_id());
+    constexpr auto kOnAThreadIfThereIsOne = std::launch::async | std::launch::deferred;
+    for (int worker = 1; worker < count; ++worker)
+      others.push_back(std::async(kOnAThreadIfThereIsOne, work, context, worker));
+  }
   work(context, 0);
   for (std::future<void>& other : others) other.get();
 }

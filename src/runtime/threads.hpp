@@ -1,6 +1,15 @@
 #pragma once
 
+#include <string>
+
 namespace sinter::runtime {
+
+/// What `num_threads()` is until the program sets it.
+struct DefaultThreads {
+  int count;
+  std::string reason;
+};
+DefaultThreads default_threads();
 
 /// How many threads are worth using for work that would take one thread about this long.
 int threads_for(double nanoseconds);

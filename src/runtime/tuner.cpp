@@ -9,13 +9,14 @@
 #include "native/choices.hpp"
 #include "native/host.hpp"
 #include "native/process.hpp"
+#include "os/per_thread.hpp"
+#include "os/process.hpp"
 #include "profile/span.hpp"
 #include "runtime/threads.hpp"
 #include "runtime/tiles.hpp"
 #include "runtime/trial.hpp"
 #include "support/check.hpp"
 #include "support/log.hpp"
-#include "support/per_thread.hpp"
 #include "support/recent.hpp"
 
 namespace sinter::runtime {
@@ -117,7 +118,7 @@ Trial& trial_of(const Launches& launches, const Range& range) {
     Options open;
     Trial trial;
   };
-  auto& recent = PerThread<Recent<Entry, 256>>::mine();
+  auto& recent = os::PerThread<Recent<Entry, 256>>::mine();
   const uint64_t hash = mix(launches.kernel.low, launches.size);
   Entry* entry = recent.find(
       hash, [&](const Entry& e) { return e.launches == launches && e.open == range.open; });
@@ -148,7 +149,7 @@ void tell_profile(Variant variant, Options open) {
 }
 
 struct FromEnvironment {
-  TunerSettings settings = TunerSettings::parse(native::environment("SINTER_TUNE"));
+  TunerSettings settings = TunerSettings::parse(os::environment("SINTER_TUNE"));
 };
 
 }  // namespace

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <sinter/factories.hpp>
 
+#include "os/per_thread.hpp"
 #include "rules/promotion.hpp"
 #include "support/check.hpp"
-#include "support/per_thread.hpp"
 #include "tensor/compose.hpp"
 
 namespace sinter::detail {
@@ -56,7 +56,7 @@ Tensor rotations_of(const char* op, const Tensor& z) {
     Tensor diagonal = tensor(std::vector{true, false, false, true}).view({2, 2});
     Tensor signs = tensor(std::vector<int8_t>{0, 1, -1, 0}).view({2, 2});
   };
-  const Pattern& pattern = PerThread<Pattern>::mine();
+  const Pattern& pattern = os::PerThread<Pattern>::mine();
   const Tensor re = parts_of(op, z, {1, 1}), im = parts_of(op, z, {1, 1}, 1);
   IntList sizes = z.sizes();
   for (int added = 0; added < 2; ++added) sizes.push_back(2);

@@ -6,8 +6,8 @@
 #include <sinter/tensor.hpp>
 
 #include "graph/recurrence.hpp"
+#include "profile/counters.hpp"
 #include "profile/span.hpp"
-#include "support/counters.hpp"
 
 namespace sinter::detail {
 

@@ -4,8 +4,8 @@
 
 #include <array>
 
+#include "os/per_thread.hpp"
 #include "rules/layout.hpp"
-#include "support/per_thread.hpp"
 
 namespace sinter::detail {
 
@@ -24,7 +24,7 @@ class RecentViews {
   template <class Make>
   [[gnu::always_inline]] static const Layout& find(const Layout& base, const Cut& cut, Make make) {
     const uint64_t hash = reinterpret_cast<uintptr_t>(&base) + (cut.size_or_dim << 3) + cut.dim;
-    Entry& entry = PerThread<RecentViews>::mine().entries_[hash * 0x9e3779b97f4a7c15 >> 56];
+    Entry& entry = os::PerThread<RecentViews>::mine().entries_[hash * 0x9e3779b97f4a7c15 >> 56];
     if (entry.base.get() != &base || entry.cut != cut) [[unlikely]]
       fill(entry, base, cut, make);
     return *entry.view;

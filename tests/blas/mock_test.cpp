@@ -36,12 +36,20 @@ class Stop {
   int ends_[2]{};
 };
 
+// By its path, since a run path may lead to a real one.
+void with_mock(const std::function<void()>& body, const std::string& folder = SINTER_MOCK_FOLDER) {
+  in_new_process(folder, [&] {
+    setenv("SINTER_BLAS", (folder + "/libopenblas.so.0").c_str(), 1);
+    body();
+  });
+}
+
 constexpr const char* kInLoading = "OPENBLAS_MOCK_STOPS_IN_LOADING";
 constexpr const char* kInThreeRows = "OPENBLAS_MOCK_STOPS_IN_THREE_ROWS";
 
 TEST(MockBlas, AForkWaitsForLoadingAndForAProduct) {
   for (const char* point : {kInLoading, kInThreeRows})
-    in_new_process(SINTER_MOCK_FOLDER, [&] {
+    with_mock([&] {
       const Stop stop(point);
       const Factors three_rows(3, 9, 3), other(9);
       const std::jthread thread([&] { REQUIRE(three_rows.multiply_right_by_blas()); });
@@ -52,7 +60,7 @@ TEST(MockBlas, AForkWaitsForLoadingAndForAProduct) {
 }
 
 TEST(MockBlas, AChildOfAForkThatGaveUpWaitingUsesOurOwnProduct) {
-  in_new_process(SINTER_MOCK_FOLDER, [] {
+  with_mock([] {
     const Stop stop(kInLoading);
     const Factors factors(9);
     const std::jthread thread([] { REQUIRE(blas_available()); });
@@ -63,7 +71,7 @@ TEST(MockBlas, AChildOfAForkThatGaveUpWaitingUsesOurOwnProduct) {
 }
 
 TEST(MockBlas, AThreadedBuildTakesTwoCallersAtOnce) {
-  in_new_process(SINTER_MOCK_FOLDER, [] {
+  with_mock([] {
     const Stop stop(kInThreeRows);
     const Factors three_rows(3, 9, 3), other(9);
     const std::jthread thread([&] { REQUIRE(three_rows.multiply_right_by_blas()); });
@@ -74,7 +82,7 @@ TEST(MockBlas, AThreadedBuildTakesTwoCallersAtOnce) {
 }
 
 TEST(MockBlas, ASerialBuildHasOneCallerAtATime) {
-  in_new_process(SINTER_MOCK_FOLDER, [] {
+  with_mock([] {
     setenv("OPENBLAS_MOCK_IS_SERIAL", "1", 1);
     const Factors factors(9);
     const auto multiply = [&] {
@@ -88,12 +96,12 @@ TEST(MockBlas, AFileThatCannotBeLoadedLeavesOurOwnProduct) {
   const std::filesystem::path folder = SINTER_MOCK_FOLDER "/broken";
   std::filesystem::create_directories(folder);
   std::ofstream(folder / "libopenblas.so.0") << "no library";
-  in_new_process(folder, [] { REQUIRE(Factors(64).multiply_right() && !blas_available()); });
+  with_mock([] { REQUIRE(Factors(64).multiply_right() && !blas_available()); }, folder);
 }
 
 TEST(MockBlas, AKernelsMallocIsNotRefused) {
   if (SINTER_SANITIZED) GTEST_SKIP() << "the sanitizers do not survive the limit";
-  in_new_process(SINTER_MOCK_FOLDER, [] {
+  with_mock([] {
     const ThreadLimit one(1);
     const Factors long_rows(2, 250'000, 2);
     REQUIRE(Factors(9).multiply_right_by_blas());
@@ -104,7 +112,7 @@ TEST(MockBlas, AKernelsMallocIsNotRefused) {
 
 // The mock has no LAPACK.
 TEST(MockBlas, LeavesSmallMatricesToOurOwnCodeAndNamesThePackageForOthers) {
-  in_new_process(SINTER_MOCK_FOLDER, [] {
+  with_mock([] {
     const Tensor small = eye(8) * 4;
     REQUIRE(equal(linalg::solve(small, linalg::cholesky(small)), linalg::inv(small) * 2));
     REQUIRE(linalg::det(small).item<int>() == 65536);

@@ -5,11 +5,14 @@ endif()
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 find_package(Eigen3 CONFIG REQUIRED)
+get_target_property(eigen_folders Eigen3::Eigen INTERFACE_INCLUDE_DIRECTORIES)
+list(GET eigen_folders 0 eigen_folder)
 set(compiler ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -I${PROJECT_SOURCE_DIR}/include)
 
 add_test(NAME samples COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/samples.py
-                              ${compiler} -isystem ${EIGEN3_INCLUDE_DIR})
+                              ${compiler} -isystem ${eigen_folder})
 add_test(NAME misuse COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/misuse.py ${compiler})
+add_test(NAME layers COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/layers.py)
 if(SINTER_SHARED)
   add_test(NAME reference_is_whole
            COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/tools/api_reference.py

@@ -8,48 +8,10 @@
 #include <sstream>
 #include <thread>
 
-#include "support/backends.hpp"
+#include "io/files.hpp"
 
-namespace sinter {
+namespace sinter::test {
 namespace {
-
-namespace fs = std::filesystem;
-using namespace std::string_literals;
-using testing::AllOf;
-using testing::ElementsAre;
-using testing::HasSubstr;
-using testing::Key;
-using testing::ThrowsMessage;
-
-const fs::path kFixtures = SINTER_FIXTURES;
-
-std::string contents(const fs::path& path) {
-  return (std::ostringstream() << std::ifstream(path).rdbuf()).str();
-}
-
-std::string little_endian(uint64_t n, size_t size) {
-  return {reinterpret_cast<const char*>(&n), size};
-}
-
-std::string npy(const std::string& dict, const std::string& data = "") {
-  return "\x93NUMPY\1\0"s + little_endian(dict.size(), 2) + dict + data;
-}
-
-std::string npy_of(const std::string& descr, const std::string& shape, const std::string& data) {
-  return npy("{'descr': " + descr + ", 'fortran_order': False, 'shape': " + shape + "}", data);
-}
-
-std::string safetensors(const std::string& json, const std::string& data = "") {
-  return little_endian(json.size(), 8) + json + data;
-}
-
-void expect_same(const TensorMap& got, const TensorMap& wanted) {
-  ASSERT_EQ(got.size(), wanted.size());
-  for (const auto& [name, t] : wanted) {
-    EXPECT_EQ(got.at(name).dtype(), t.dtype()) << name;
-    EXPECT_TRUE(equal(got.at(name), t)) << name;
-  }
-}
 
 // Each tensor of these fixtures is named for its dtype, and all hold the same numbers.
 void expect_named_dtypes(const TensorMap& tensors, size_t count) {
@@ -59,30 +21,6 @@ void expect_named_dtypes(const TensorMap& tensors, size_t count) {
     EXPECT_TRUE(equal(t, tensor({{0, 1, 2}, {3, 4, 100}}).to(t.dtype()))) << name;
   }
 }
-
-class Files : public testing::Test {
- protected:
-  void SetUp() override {
-    std::string name = testing::TempDir() + "sinter-files-XXXXXX";
-    folder = mkdtemp(name.data());
-    path = folder / "file";
-  }
-  void TearDown() override { fs::remove_all(folder); }
-
-  const fs::path& file_with(const std::string& bytes) {
-    fs::remove(path);
-    std::ofstream(path) << bytes;
-    return path;
-  }
-
-  auto refuses(const std::string& cause) const {
-    return ThrowsMessage<IoError>(AllOf(HasSubstr(path.string()), HasSubstr(cause)));
-  }
-
-  auto files_in_folder() const { return std::distance(fs::directory_iterator(folder), {}); }
-
-  fs::path folder, path;
-};
 
 TEST_F(Files, NpyLoadsVersionsOneToThree) {
   for (const char* name : {"version1.npy", "version2.npy", "version3.npy"})
@@ -306,10 +244,10 @@ TEST_F(Files, BadSafetensorsNameTheFileAndTheCause) {
 
 TEST_F(Files, AnUnknownDtypeOrFieldLeavesTheOtherTensorsReadable) {
   file_with(safetensors(R"({"__metadata__":null,
-      "a":{"dtype":"F8_E4M3","shape":[1],"data_offsets":[0,1]},
+      "a":{"dtype":"F6_E2M3","shape":[1],"data_offsets":[0,1]},
       "b":{"later":{"shape":[[-1.5]]},"dtype":"U8","shape":[],"data_offsets":[1,2]}})",
                         "\1\7"));
-  EXPECT_THAT([&] { load_safetensors(path); }, refuses("'F8_E4M3' is not supported"));
+  EXPECT_THAT([&] { load_safetensors(path); }, refuses("'F6_E2M3' is not supported"));
   EXPECT_EQ(load_safetensors(path, {"b"}).at("b").item<int>(), 7);
 }
 
@@ -410,11 +348,11 @@ TEST_P(Saving, APendingResultTakesOneKernelAndOneBuffer) {
   const Tensor x = arange(24).view({2, 4, 3}).to(DType::UInt8).eval();
   reset_stats();
   save_npy(path, (x / 2 - 1).permute({2, 0, 1}));
-  EXPECT_EQ(test::launches(), 1);
+  EXPECT_EQ(launches(), 1);
   EXPECT_EQ(stats().buffers_allocated, 1);
   EXPECT_TRUE(equal(load_npy(path), x.permute({2, 0, 1}) * 0.5 - 1));
   fs::remove(path);
 }
 
 }  // namespace
-}  // namespace sinter
+}  // namespace sinter::test

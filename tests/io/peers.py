@@ -5,9 +5,11 @@ peers.py check RESAVE   pass arrays through the program RESAVE (build/bin/resave
 """
 
 import itertools
+import json
 import subprocess
 import sys
 import tempfile
+import zipfile
 from pathlib import Path
 
 import ml_dtypes
@@ -95,7 +97,42 @@ def printed(t):
     return torch._tensor_str._add_suffixes(body, [*size, f"dtype={name}"], 7, False)
 
 
+def write_mixed_archives():
+    np.savez_compressed(
+        FIXTURES / "mixed.npz",
+        format=np.array(b"csr"),
+        data=np.array([1.5, 2.5]),
+        labels=np.array(["a", "bc", "é"]),
+        objects=np.array([{}], dtype=object),
+        days=np.array(["2020-01-01"], dtype="datetime64[D]"),
+        table=np.zeros((4, 1), dtype=[("it's \"]", "<f4", (2,)), ("inner", [("n", "<i2")])]),
+        shape=np.array([2, 3]),
+    )
+    with zipfile.ZipFile(FIXTURES / "mixed.npz", "a") as archive:
+        archive.writestr(zipfile.ZipInfo("README.txt"), "Hi")
+        archive.writestr(zipfile.ZipInfo("__MACOSX/._data.npy"), b"\0\5\26\7" + bytes(20))
+    with zipfile.ZipFile(FIXTURES / "no_arrays.zip", "w") as archive:
+        archive.writestr(zipfile.ZipInfo("data.pkl"), "not an array")
+
+
+def write_float8():
+    """Without the safetensors package, which lacks some of the formats."""
+    every_byte = torch.arange(256, dtype=torch.uint8).view(16, 16)
+    header, data = {}, b""
+    for name in ("e4m3fn", "e5m2", "e4m3fnuz", "e5m2fnuz", "e8m0fnu"):
+        dtype = "F8_" + name.removesuffix("fn").removesuffix("fnu").upper()
+        wanted = every_byte.view(getattr(torch, f"float8_{name}")).float()
+        for key, kind, t in ((dtype, dtype, every_byte), (f"{dtype} wanted", "F32", wanted)):
+            start, data = len(data), data + t.numpy().tobytes()
+            header[key] = {"dtype": kind, "shape": [16, 16], "data_offsets": [start, len(data)]}
+    text = json.dumps(header).encode()
+    (FIXTURES / "float8.safetensors").write_bytes(len(text).to_bytes(8, "little") + text + data)
+    np.save(FIXTURES / "float8_e5m2.npy", every_byte.numpy().view(ml_dtypes.float8_e5m2))
+
+
 def write_fixtures():
+    write_mixed_archives()
+    write_float8()
     typed = of_every_dtype(torch.tensor([[0, 1, 2], [3, 4, 100]]))
     arrays = {name: to_numpy(t) for name, t in typed.items()}
     np.savez_compressed(FIXTURES / "dtypes.npz", **arrays)

@@ -157,7 +157,7 @@ TEST(Formats, FromALaterReleaseSaySo) {
 
 // These two files are never made again: every release must open them.
 TEST(Fixtures, TheVersion1RecordingOpens) {
-  const Bytes bytes = File(FIXTURES "/v1.kernels", O_RDONLY).read();
+  const Bytes bytes = os::File(FIXTURES "/v1.kernels", O_RDONLY).read();
   std::vector<float> results;
   set_backend(Backend::Interpreter);
   for (const ByteSpan program : parse_recording(bytes).programs)
@@ -167,7 +167,7 @@ TEST(Fixtures, TheVersion1RecordingOpens) {
 }
 
 TEST(Fixtures, TheVersion1BundleRunsOrFallsBack) {
-  const Bytes bytes = File(FIXTURES "/v1.bundle", O_RDONLY).read();
+  const Bytes bytes = os::File(FIXTURES "/v1.bundle", O_RDONLY).read();
   const Bundle bundle = parse_bundle(bytes);
   const bool valid = bundle.generator_version == kGeneratorVersion;
   set_backend(Backend::Precompiled);
@@ -182,11 +182,11 @@ TEST(Fixtures, TheVersion1BundleRunsOrFallsBack) {
 }
 
 int mapping_count() {
-  return static_cast<int>(std::ranges::count(File("/proc/self/maps", O_RDONLY).read(), '\n'));
+  return static_cast<int>(std::ranges::count(os::File("/proc/self/maps", O_RDONLY).read(), '\n'));
 }
 
 size_t anonymous_code_bytes() {
-  const Bytes bytes = File("/proc/self/maps", O_RDONLY).read();
+  const Bytes bytes = os::File("/proc/self/maps", O_RDONLY).read();
   size_t total = 0;
   for (std::string_view rest = as_text(bytes); !rest.empty();) {
     const std::string line(rest.substr(0, rest.find('\n') + 1));

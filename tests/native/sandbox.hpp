@@ -8,7 +8,7 @@
 #include <filesystem>
 #include <string>
 
-#include "native/file.hpp"
+#include "os/file.hpp"
 #include "support/backends.hpp"
 
 namespace sinter::test {
@@ -76,10 +76,8 @@ class Sandbox : public ::testing::Test {
     if (!fs::exists(root / folder)) return {};
     return {fs::directory_iterator(root / folder), {}};
   }
-  Bytes read(const fs::path& path) const { return native::File(root / path, O_RDONLY).read(); }
-  void write(const fs::path& path, ByteSpan bytes) const {
-    native::publish(root / path, bytes, 0600);
-  }
+  Bytes read(const fs::path& path) const { return os::File(root / path, O_RDONLY).read(); }
+  void write(const fs::path& path, ByteSpan bytes) const { os::publish(root / path, bytes, 0600); }
 
   fs::path root;
 };

@@ -72,7 +72,7 @@ TEST_F(WholeProcess, ATraceOfNothingIsValid) {
 TEST_F(WholeProcess, TextInATraceIsEscaped) {
   profile::Trace trace;
   trace.add({{{profile::Kind::Library, "\"{}\\\n\xff"}}});
-  Output output(root / "t.json");
+  os::Output output(root / "t.json");
   trace.write_json(output);
   EXPECT_THAT(events_in("t.json"), ElementsAre(Named("\"{}\\\n\uFFFD")));
 }

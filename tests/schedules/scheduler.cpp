@@ -11,7 +11,7 @@
 #include <deque>
 #include <thread>
 
-#include "support/fork.hpp"
+#include "os/fork.hpp"
 #include "support/random.hpp"
 
 namespace sinter::test {
@@ -99,7 +99,7 @@ thread_local Scheduler* scheduler = nullptr;
 bool is_child = false;
 
 // The library's own handlers have switch points, so this one comes before them.
-[[gnu::constructor(kForkPool - 1)]] void stop_scheduling_in_children() {
+[[gnu::constructor(os::kForkPool - 1)]] void stop_scheduling_in_children() {
   pthread_atfork(nullptr, nullptr, [] { is_child = true; });
 }
 

@@ -11,6 +11,7 @@ add_executable(sinter_cli ${sources})
 add_executable(sinter::cli ALIAS sinter_cli)
 sinter_compile_options(sinter_cli)
 set_target_properties(sinter_cli PROPERTIES OUTPUT_NAME sinter EXPORT_NAME cli
+                      INSTALL_RPATH $ORIGIN/${SINTER_BIN_TO_LIB}
                       SINTER_WITH_JIT ${SINTER_WITH_JIT} EXPORT_PROPERTIES SINTER_WITH_JIT)
 # Optimizing CLI11 would take longer than the rest of the command takes to build.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -1,5 +1,4 @@
 // sinter bundle, sinter embed
-#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
@@ -13,6 +12,7 @@
 #include "kernel/call.hpp"
 #include "native/build_id.hpp"
 #include "native/compiler.hpp"
+#include "os/paths.hpp"
 #include "support/log.hpp"
 
 namespace sinter::command {
@@ -92,21 +92,16 @@ void compile_all(std::vector<Job>& jobs, const BundleOptions& options) {
   });
 }
 
-bool is_regular_or_missing(const std::string& path) {
-  struct stat status{};
-  return lstat(path.c_str(), &status) != 0 || S_ISREG(status.st_mode);
-}
-
 // Replacing a device or a link would not be writing to it.
 void write_output(const std::string& path, ByteSpan bytes) {
-  if (is_regular_or_missing(path)) return publish(path, bytes);
-  File(path, O_WRONLY | O_CREAT | O_TRUNC).write(bytes);
+  if (os::is_regular_or_missing(path)) return os::publish(path, bytes);
+  os::File(path, O_WRONLY | O_CREAT | O_TRUNC).write(bytes);
 }
 
 // A recording can be made again only by running the program again.
 void check_holds_no_recording(const std::string& path) {
-  if (!is_regular_or_missing(path) || access(path.c_str(), R_OK) != 0) return;
-  const Bytes bytes = File(path, O_RDONLY).read();
+  if (!os::is_regular_or_missing(path) || !os::is_readable(path)) return;
+  const Bytes bytes = os::File(path, O_RDONLY).read();
   SINTER_CHECK(bytes.empty() || !begins_as(kRecordFormat, bytes), IoError,
                "{} is a recording, and would be lost; name another output", path);
 }
@@ -175,7 +170,7 @@ void bundle(const BundleOptions& options) {
 void embed(const EmbedOptions& options) {
   SINTER_CHECK(is_identifier(options.function), ValueError,
                "--function: '{}' is not a C++ identifier", options.function);
-  const Bytes bytes = File(options.bundle, O_RDONLY).read();
+  const Bytes bytes = os::File(options.bundle, O_RDONLY).read();
   try {
     parse_bundle(bytes);
   } catch (const ValueError& error) {

@@ -44,7 +44,7 @@ void Catalog::add_recording(ByteSpan bytes, const std::string& path) {
 }
 
 void Catalog::add_file(const std::string& path) {
-  const Bytes bytes = File(path, O_RDONLY).read();
+  const Bytes bytes = os::File(path, O_RDONLY).read();
   try {
     if (!bytes.empty() && begins_as(kBundleFormat, bytes))
       add_bundle(bytes);

@@ -1,11 +1,11 @@
 // sinter info, sinter list, sinter show
-#include <unistd.h>
 
 #include <algorithm>
 #include <sinter/engine.hpp>
 
 #include "catalog.hpp"
 #include "commands.hpp"
+#include "io/zip.hpp"
 #include "kernel/call.hpp"
 #include "kernel/serialize.hpp"
 #include "native/build_id.hpp"
@@ -15,7 +15,11 @@
 #include "native/host.hpp"
 #include "native/policy.hpp"
 #include "native/process.hpp"
+#include "os/paths.hpp"
+#include "os/process.hpp"
 #include "problem/text.hpp"
+#include "product/blas/turn.hpp"
+#include "runtime/threads.hpp"
 #include "runtime/tuner.hpp"
 
 namespace sinter::command {
@@ -38,6 +42,11 @@ std::string describe_cpu() {
 std::string describe_caches() {
   return format("{} for a core, and {} at the last level", size_text(host_caches().own),
                 size_text(host_caches().shared));
+}
+
+std::string describe_threads() {
+  const auto [count, reason] = runtime::default_threads();
+  return format("{} ({})", count, reason);
 }
 
 std::string describe_choice(const Launches& launches, const ChoiceNote& note) {
@@ -70,7 +79,8 @@ std::string describe_jit() {
 std::string describe_cache() {
   const std::string location = DiskCache::location();
   if (location.empty())
-    return environment("SINTER_CACHE_DIR") == "off" ? "off" : "off, as there is no home directory";
+    return os::environment("SINTER_CACHE_DIR") == "off" ? "off"
+                                                        : "off, as there is no home directory";
   const std::optional<DiskCache> disk = DiskCache::open();
   if (!disk) return format("{} (not made yet)", location);
   uint64_t size = 0, kernels = 0;
@@ -79,11 +89,11 @@ std::string describe_cache() {
     kernels += item.kind == DiskCache::Item::Kind::Code;
   }
   return format("{} ({}, {} of {}{})", location, counted(kernels, "kernel"), size_text(size),
-                size_text(DiskCache::limit()), access(location.c_str(), W_OK) ? ", read-only" : "");
+                size_text(DiskCache::limit()), os::is_writable(location) ? "" : ", read-only");
 }
 
 std::string describe_bundle() {
-  const std::string path = environment("SINTER_BUNDLE");
+  const std::string path = os::environment("SINTER_BUNDLE");
   if (path.empty()) return "none (SINTER_BUNDLE is not set)";
   load_environment_bundle();
   Catalog catalog;
@@ -138,8 +148,11 @@ void info() {
   print_row("sinter", describe_release);
   print_row("CPU", describe_cpu);
   print_row("CPU caches", describe_caches);
+  print_row("threads", describe_threads);
   print_row("backend", describe_backend);
   print_row("JIT", describe_jit);
+  print_row("BLAS", blas::describe);
+  print_row("zip", io::describe_libzip);
   print_row("disk cache", describe_cache);
   print_row("bundle", describe_bundle);
   print_row("tuning", describe_tuning);

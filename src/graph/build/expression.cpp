@@ -6,7 +6,7 @@
 #include "graph/build/access.hpp"
 #include "graph/build/reuse.hpp"
 #include "ops/ops.hpp"
-#include "support/per_thread.hpp"
+#include "os/per_thread.hpp"
 #include "support/recent.hpp"
 
 namespace sinter {
@@ -79,7 +79,7 @@ LayoutRef remembered_layout(Op op, std::span<const ops::Argument> arguments, con
     key.op_and_dtypes = key.op_and_dtypes << 8 | static_cast<uint64_t>(arguments[i].dtype);
     hash = mix(hash, reinterpret_cast<uintptr_t>(arguments[i].layout));
   }
-  auto& recent = PerThread<Recent<Entry, 512>>::mine();
+  auto& recent = os::PerThread<Recent<Entry, 512>>::mine();
   if (const Entry* found = recent.find(hash, [&](const Entry& entry) { return entry.key == key; }))
     return found->result;
   auto entry = std::make_unique<Entry>(Entry{key, ops::result_layout(op, arguments, code), {}});

@@ -2,7 +2,7 @@
 
 namespace sinter::graph {
 
-Walk::Walk() : space_(std::move(PerThread<std::unique_ptr<Space>>::mine())) {
+Walk::Walk() : space_(std::move(os::PerThread<std::unique_ptr<Space>>::mine())) {
   if (!space_) space_ = std::make_unique<Space>();
   arguments().assign(1, 0);
   flight_.emplace();
@@ -10,7 +10,7 @@ Walk::Walk() : space_(std::move(PerThread<std::unique_ptr<Space>>::mine())) {
 
 Walk::~Walk() {
   let_go();
-  PerThread<std::unique_ptr<Space>>::mine() = std::move(space_);
+  os::PerThread<std::unique_ptr<Space>>::mine() = std::move(space_);
 }
 
 // Dropping the nodes can run a deleter of the user's, so it comes last.

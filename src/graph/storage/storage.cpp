@@ -4,7 +4,7 @@
 #include "graph/storage/siblings.hpp"
 #include "graph/storage/summary_list.hpp"
 #include "graph/storage/tokens.hpp"
-#include "support/counters.hpp"
+#include "profile/counters.hpp"
 
 namespace sinter::graph {
 namespace {

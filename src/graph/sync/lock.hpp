@@ -13,7 +13,7 @@ class Lock {
 class Locked {
  public:
   explicit Locked(Lock& lock) : held_(lock.held_) {
-    if (!single_threaded()) take();
+    if (!os::single_threaded()) take();
   }
   ~Locked() { held_.store(false, std::memory_order_release); }
   Locked(const Locked&) = delete;

@@ -1,14 +1,12 @@
 #include "graph/sync/section.hpp"
 
-#include <pthread.h>
-
-#include "support/fork.hpp"
+#include "os/fork.hpp"
 
 namespace sinter::graph {
 namespace {
 
-[[gnu::constructor(kForkGraph)]] void watch_section_forks() {
-  pthread_atfork(Section::before_fork, Section::after_fork_in_parent, Section::after_fork_in_child);
+[[gnu::constructor(os::kForkGraph)]] void watch_section_forks() {
+  os::at_fork(Section::before_fork, Section::after_fork_in_parent, Section::after_fork_in_child);
 }
 
 }  // namespace
@@ -24,9 +22,9 @@ void Section::let_forks_pass(uint64_t doing) {
 // The forking thread is in a section itself only if a signal handler forks.
 void Section::before_fork() {
   ++forks_waiting;
-  if (!single_threaded()) Solitude::is_mine();  // which ends that of any other thread
-  const Activity& own = PerThread<Activity>::mine();
-  PerThread<Activity>::for_each([&](const Activity& other) {
+  if (!os::single_threaded()) Solitude::is_mine();  // which ends that of any other thread
+  const Activity& own = os::PerThread<Activity>::mine();
+  os::PerThread<Activity>::for_each([&](const Activity& other) {
     wait_until([&] { return &other == &own || other.doing.load() == 0; });
   });
 }
@@ -35,12 +33,12 @@ void Section::after_fork_in_parent() { --forks_waiting; }
 
 // A thread may have been caught between announcing a section and seeing that it has to wait.
 void Section::after_fork_in_child() {
-  PerThread<Activity>::for_each([](Activity& activity) { activity.doing.store(0); });
+  os::PerThread<Activity>::for_each([](Activity& activity) { activity.doing.store(0); });
   forks_waiting.store(0);
 }
 
 void Flight::wait_for_readers(const Storage& storage) {
-  PerThread<Activity>::for_each([bit = bit_of(&storage)](const Activity& other) {
+  os::PerThread<Activity>::for_each([bit = bit_of(&storage)](const Activity& other) {
     const uint64_t ended = other.ended.load();
     wait_until([&] { return !(other.doing.load() & bit) || other.ended.load() != ended; });
   });

@@ -6,8 +6,8 @@
 #include <cstdint>
 
 #include "graph/sync/atomic.hpp"
-#include "support/counted.hpp"
-#include "support/per_thread.hpp"
+#include "os/per_thread.hpp"
+#include "runtime/counted.hpp"
 
 namespace sinter::graph {
 
@@ -39,8 +39,8 @@ class Section {
   };
 
   explicit Section(uint64_t doing) {
-    if (single_threaded()) return;
-    Activity& activity = PerThread<Activity>::mine();
+    if (os::single_threaded()) return;
+    Activity& activity = os::PerThread<Activity>::mine();
     if (activity.doing.load(std::memory_order_relaxed)) return;
     mine_ = &activity;
     mine_->doing.store(doing, std::memory_order_relaxed);

@@ -136,8 +136,8 @@ uint64_t hash_of(const Layout* destination, const Steps& steps,
                                                temporaries.size_bytes()) == 0) &&
            fits(entry, destination, steps, arguments);
   };
-  return PerThread<Table>::mine().recent.find(hash_of(destination.layout.get(), steps, temporaries),
-                                              serves);
+  return os::PerThread<Table>::mine().recent.find(
+      hash_of(destination.layout.get(), steps, temporaries), serves);
 }
 
 // The tokens of `expiring_steps` end with the write.
@@ -232,7 +232,7 @@ Entry entry_for(const problem::Problem& problem, const UnfoldedProblem& unfolded
 void remember_entry(const problem::Problem& problem, const UnfoldedProblem& unfolded,
                     const std::shared_ptr<const fuse::Plan>& plan) {
   const uint64_t hash = hash_of(problem.nodes.back().layout, unfolded.steps, unfolded.temporaries);
-  Table& table = PerThread<Table>::mine();
+  Table& table = os::PerThread<Table>::mine();
   if (table.recent.find(hash, [&](const Entry& entry) { return entry.plan == plan; })) return;
   table.guesses = {};  // one may point to the entry that this replaces
   Entry& entry = table.recent.insert(hash, std::make_unique<Entry>(entry_for(problem, unfolded)));
@@ -253,7 +253,7 @@ bool has_form(const Entry& entry, const Steps& steps, std::span<const Temporary>
 }
 
 void remember_pattern(const problem::Problem& problem, const UnfoldedProblem& unfolded) {
-  auto& patterns = PerThread<Table>::mine().patterns;
+  auto& patterns = os::PerThread<Table>::mine().patterns;
   const auto alias_of = &problem::Read::destination;
   const auto is_same = [&](const Pattern& known) {
     return has_form(known.entry, unfolded.steps, unfolded.temporaries) &&
@@ -303,7 +303,7 @@ bool write_by_shortcut(Body& destination, std::span<const Step> steps, Fate fate
     return false;
   uint64_t arguments[kMaxArguments];
   Flight flight;
-  const Entry*& guess = PerThread<Table>::mine().guess_for(destination);
+  const Entry*& guess = os::PerThread<Table>::mine().guess_for(destination);
   if (!guess || !fits(*guess, destination, steps, arguments)) [[unlikely]] {
     if (std::ranges::any_of(steps, is_pending_leaf))
       return write_temporaries(destination, steps, fate, arguments, flight);
@@ -320,11 +320,12 @@ bool write_by_shortcut(Body& destination, std::span<const Step> steps, Fate fate
   if (!unfolded.take(source, fate)) return false;
   const std::span<const Step> steps = unfolded.all_steps();
   uint64_t arguments[kMaxArguments];
-  Pattern* const pattern = PerThread<Table>::mine().patterns.find(hash_of(steps), [&](Pattern& p) {
-    if (!has_form(p.entry, steps, unfolded.all_temporaries())) return false;
-    take_layouts(p, destination, unfolded);
-    return fits(p.entry, destination, steps, arguments);
-  });
+  Pattern* const pattern =
+      os::PerThread<Table>::mine().patterns.find(hash_of(steps), [&](Pattern& p) {
+        if (!has_form(p.entry, steps, unfolded.all_temporaries())) return false;
+        take_layouts(p, destination, unfolded);
+        return fits(p.entry, destination, steps, arguments);
+      });
   if (!pattern) return false;
   const fuse::FoundPlan found = fuse::plan_for(pattern->problem, true);
   pattern->entry.launch = found.plan ? launch_of(*found.plan) : nullptr;

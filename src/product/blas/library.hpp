@@ -1,10 +1,12 @@
-// Loading a copy of OpenBLAS that is ours alone, and that never starts a thread.
+// Loading BLAS and LAPACK: OpenBLAS, or whatever SINTER_BLAS names.
 //
-// The process's own copy will not do. Loading it starts a pool, and its thread count belongs to the
-// program, which may be using it on another thread.
+// Of OpenBLAS we load a copy that is ours alone, and that never starts a thread. The process's own
+// will not do. Loading it starts a pool, and its thread count belongs to the program, which may be
+// using it on another thread. Any other library is shared with the program: MKL cannot be copied.
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 namespace sinter::blas {
 
@@ -18,13 +20,19 @@ enum class Routine : uint8_t { getrf, getrs, getri, potrf, trsm, geqrf, orgqr, s
 inline constexpr int kRoutines = 10;
 
 struct Library {
-  Gemm<float> sgemm;
-  Gemm<double> dgemm;
-  int max_callers;  ///< how many threads may be inside it at once
+  Gemm<float> sgemm = nullptr;
+  Gemm<double> dgemm = nullptr;
+  int max_callers = 0;  ///< how many threads may be inside it at once
   /// With Fortran's conventions, for Float32, Float64, Complex64 and Complex128.
   void* routines[kRoutines][4]{};
   bool has_lapack = false;
+  /// If not null, sets how many threads the calling thread's calls use, and returns the old number.
+  int (*set_own_threads)(int) = nullptr;
+  std::string description{};  ///< its files, and what it says of itself
 };
+
+/// Whether the user has asked for a certain library.
+bool is_named();
 
 /// Call it once, with a `Workspace` reserved. Throws `Error` with the reason if it fails.
 Library load_library();

@@ -1,15 +1,13 @@
 #include "product/blas/turn.hpp"
 
-#include <pthread.h>
-
 #include <condition_variable>
 #include <optional>
 #include <utility>
 
 #include "native/process.hpp"
+#include "os/fork.hpp"
 #include "product/blas/workspace.hpp"
 #include "support/check.hpp"
-#include "support/fork.hpp"
 #include "support/log.hpp"
 
 namespace sinter::blas {
@@ -28,6 +26,7 @@ struct State {
   Stage stage = Stage::Untried;
   std::atomic<bool> available{false};  // it is loaded, and there is a workspace for a turn
   Library library{};
+  std::string problem = "it needs about 250 MiB of address space to spare";  // unless loaded
   Workspace* free = nullptr;
   int turns = 0, forks_waiting = 0;
   // Turns go in order, or a thread that multiplies in a loop could keep a scarce one to itself.
@@ -46,13 +45,19 @@ struct State {
 
 State& the_state() { return native::the<State>(); }
 
-std::optional<Library> try_to_load() {
+std::optional<Library> try_to_load(std::string& problem) {
   try {
-    return load_library();
-  } catch (const std::exception& problem) {
-    log_event("no BLAS: {}", problem.what());
-    return std::nullopt;
+    Library library = load_library();
+    log_event("loaded {}", library.description);
+    return library;
+  } catch (const std::exception& error) {
+    problem = error.what();
   }
+  if (is_named())
+    warn("SINTER_BLAS: {}; products run in sinter's own code, and there is no LAPACK", problem);
+  else
+    log_event("no BLAS: {}", problem);
+  return std::nullopt;
 }
 
 // The OpenMP build takes a buffer as it is loaded, and keeps it from every call.
@@ -61,10 +66,14 @@ void load(State& state, Lock& lock) {
   if (!workspace) return;
   state.stage = Stage::Loading;
   lock.unlock();
-  const std::optional<Library> library = try_to_load();
+  std::string problem;
+  std::optional<Library> library = try_to_load(problem);
   lock.lock();
   if (!workspace->buffer_is_taken()) Workspace::release_newest();
-  state.library = library.value_or(Library{});
+  if (library)
+    state.library = std::move(*library);
+  else
+    state.problem = std::move(problem);
   state.stage = library ? Stage::Loaded : Stage::Unusable;
   state.changed.notify_all();
 }
@@ -96,9 +105,9 @@ void after_fork_in_child() {
   state.mutex.unlock();
 }
 
-[[gnu::constructor(kForkBlas)]] void watch_forks() {
+[[gnu::constructor(os::kForkBlas)]] void watch_forks() {
   the_state();  // now, since a fork handler cannot throw
-  pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+  os::at_fork(before_fork, after_fork_in_parent, after_fork_in_child);
 }
 
 }  // namespace
@@ -113,12 +122,19 @@ bool available() {
   return state.available;
 }
 
+std::string describe() {
+  State& state = the_state();
+  if (available()) return state.library.description;
+  const Lock lock(state.mutex);
+  fail<Error>("{}", state.problem);
+}
+
 void need_lapack(const char* op) {
-  SINTER_CHECK(
-      available() && the_state().library.has_lapack, Error,
-      "{}: needs LAPACK, which could not be loaded; install OpenBLAS (Debian: "
-      "libopenblas0-pthread, conda-forge: libopenblas), and see SINTER_LOG=1 for the reason",
-      op);
+  SINTER_CHECK(available() && the_state().library.has_lapack, Error,
+               "{}: needs LAPACK, which could not be loaded; install OpenBLAS (Debian: "
+               "libopenblas0-pthread, conda-forge: libopenblas) or name a library in SINTER_BLAS, "
+               "and see SINTER_LOG=1 for the reason",
+               op);
 }
 
 int max_turns() { return the_state().library.max_callers; }
@@ -132,9 +148,12 @@ Turn::Turn() {
   ++state.turns;
   workspace_ = std::exchange(state.free, state.free->next_free);
   Workspace::use(workspace_);
+  lock.unlock();
+  if (library().set_own_threads) programs_threads_ = library().set_own_threads(1);
 }
 
 Turn::~Turn() {
+  if (library().set_own_threads) library().set_own_threads(programs_threads_);
   Workspace::use(nullptr);
   State& state = the_state();
   const Lock lock(state.mutex);

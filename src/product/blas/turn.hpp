@@ -1,4 +1,4 @@
-// Who may be inside OpenBLAS, and when.
+// Who may be inside BLAS, and when.
 #pragma once
 
 #include "product/blas/library.hpp"
@@ -10,6 +10,9 @@ class Workspace;
 /// Whether a `Turn` can be had, as it then can for good. Loads the library, unless that has been
 /// tried or memory is short.
 bool available();
+
+/// The library that was taken. Throws Error with the reason if none was.
+std::string describe();
 
 /// Throws, naming `op` and what to install, unless a Turn can be had and the library has LAPACK.
 void need_lapack(const char* op);
@@ -34,6 +37,7 @@ class Turn {
 
  private:
   Workspace* workspace_ = nullptr;
+  int programs_threads_ = 0;
 };
 
 }  // namespace sinter::blas

@@ -3,10 +3,10 @@
 // where a refusal can still be handled, and stand-ins hand it over.
 #pragma once
 
-#include <sys/types.h>
-
 #include <atomic>
 #include <cstddef>
+
+#include "os/shared_library.hpp"
 
 namespace sinter::blas {
 
@@ -24,10 +24,10 @@ class Workspace {
   /// Makes `workspace`, or none, the one that serves this thread's calls of `malloc`.
   static void use(Workspace* workspace);
   /// Where requests go that no workspace serves: to the C library that the stand-ins hide.
-  static void fall_back_on(void* c_library);
+  static void fall_back_on(const os::SharedLibrary& c_library);
 
   // The stand-ins.
-  static void* mmap(void* address, size_t bytes, int protection, int flags, int file, off_t offset);
+  static void* mmap(void* address, size_t bytes, int protection, int flags, int file, long offset);
   static void* malloc(size_t bytes);
   static void free(void* memory);
 

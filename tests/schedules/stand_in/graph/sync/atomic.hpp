@@ -4,8 +4,8 @@
 
 #include <atomic>
 
+#include "runtime/counted.hpp"
 #include "schedules/scheduler.hpp"
-#include "support/counted.hpp"
 
 namespace sinter::graph {
 

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-namespace sinter {
+namespace sinter::os {
 
 /// Owns a file descriptor, or a negative number for none.
 class Descriptor {
@@ -27,4 +27,4 @@ class Descriptor {
   int number_;
 };
 
-}  // namespace sinter
+}  // namespace sinter::os

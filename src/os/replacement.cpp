@@ -1,4 +1,4 @@
-#include "support/replacement.hpp"
+#include "os/replacement.hpp"
 
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -8,9 +8,10 @@
 #include <cstdio>
 #include <system_error>
 
+#include "os/paths.hpp"
 #include "support/check.hpp"
 
-namespace sinter {
+namespace sinter::os {
 namespace {
 
 // Passing the limit would end the process with SIGXFSZ, or leave half a record.
@@ -39,11 +40,6 @@ void write_all(int file, std::string_view bytes) {
     if (count < 0) fail_with_errno("write it");
     bytes.remove_prefix(static_cast<size_t>(count));
   }
-}
-
-std::string folder_of(const std::string& path) {
-  const size_t slash = path.rfind('/');
-  return slash == std::string::npos ? "./" : path.substr(0, slash + 1);
 }
 
 // Calls `create` with names beside the target until one is free. Processes in different containers
@@ -87,4 +83,4 @@ void Replacement::commit() {
   name_.clear();
 }
 
-}  // namespace sinter
+}  // namespace sinter::os

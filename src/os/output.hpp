@@ -5,9 +5,9 @@
 #include <sinter/path.hpp>
 #include <string_view>
 
-#include "support/replacement.hpp"
+#include "os/replacement.hpp"
 
-namespace sinter {
+namespace sinter::os {
 
 /// New contents for a file, which take the place of the old ones at `commit` and not before.
 /// Links are followed and permissions kept. A pipe or a device is written directly.
@@ -16,6 +16,7 @@ class Output {
   explicit Output(const Path& path);
 
   void write(std::string_view bytes);
+  bool can_seek() const { return replacement_.has_value(); }
   /// As lseek.
   uint64_t seek(int64_t offset, int whence);
   void commit();
@@ -27,4 +28,4 @@ class Output {
   Descriptor direct_;
 };
 
-}  // namespace sinter
+}  // namespace sinter::os

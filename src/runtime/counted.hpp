@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "support/alone.hpp"
+#include "runtime/alone.hpp"
 
 namespace sinter {
 
@@ -16,7 +16,7 @@ namespace sinter {
 }
 
 [[gnu::always_inline]] inline int64_t add_to_count(std::atomic<int64_t>& count, int64_t change) {
-  if (!single_threaded()) return add_among_threads(count, change);
+  if (!os::single_threaded()) return add_among_threads(count, change);
   const int64_t before = count.load(std::memory_order_relaxed);
   count.store(before + change, std::memory_order_relaxed);
   return before;

@@ -1,21 +1,25 @@
-#include "product/blas/link_namespace.hpp"
+#include "os/link_namespace.hpp"
 
+#include <gnu/lib-names.h>
 #include <link.h>
+#include <pthread.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
 #include <cstddef>
 #include <cstring>
-#include <filesystem>
+#include <span>
 
+#include "os/paths.hpp"
 #include "support/check.hpp"
 
 // The ELF header of the file that holds this code. The linker defines it.
 extern "C" [[gnu::visibility("hidden")]] const Elf64_Ehdr __ehdr_start;
 
-namespace sinter::blas {
+namespace sinter::os {
 namespace {
 
 // A whole shared object, with no code: each of its symbols is an absolute address. The loader looks
@@ -76,13 +80,12 @@ std::string path_to(const SymbolFile& contents) {
   rlimit file_size{};
   getrlimit(RLIMIT_FSIZE, &file_size);  // a write beyond it raises a signal
   SINTER_CHECK(file_size.rlim_cur >= sizeof contents, Error, "the limit on file sizes is too low");
-  std::error_code problem;
-  const std::string folder = std::filesystem::canonical("/proc/thread-self/fd", problem);
-  SINTER_CHECK(!problem, Error, "/proc cannot be read: {}", problem.message());
+  constexpr const char* kOwnFiles = "/proc/thread-self/fd";
+  SINTER_CHECK(exists(kOwnFiles), Error, "/proc cannot be read: {}", std::strerror(errno));
   const int file = memfd_create("sinter", MFD_CLOEXEC);
   SINTER_CHECK(file >= 0 && write(file, &contents, sizeof contents) == sizeof contents, Error,
                "a file in memory cannot be made: {}", std::strerror(errno));
-  return format("{}/{}", folder, file);
+  return format("{}/{}", real_path(kOwnFiles), file);
 }
 
 // At exit the loader shuts other namespaces down before the program's own, whose threads and
@@ -101,18 +104,41 @@ void drop_destructors(void* handle) {
   }
 }
 
+// In the form of `environ`.
+char** kept_for_good(std::vector<std::string> entries) {
+  struct Kept {
+    std::vector<std::string> entries;
+    std::vector<char*> list;
+    Kept* older;
+  };
+  static std::atomic<Kept*> newest{nullptr};  // a leak checker does not look into other namespaces
+  Kept& kept = *new Kept{std::move(entries), {}, nullptr};
+  kept.older = newest.exchange(&kept);
+  for (std::string& entry : kept.entries) kept.list.push_back(entry.data());
+  kept.list.push_back(nullptr);
+  return kept.list.data();
+}
+
 }  // namespace
 
-LinkNamespace::LinkNamespace(std::span<const StandIn> stand_ins) {
-  dlinfo(open(path_to(SymbolFile(stand_ins))), RTLD_DI_LMID, &id_);
+LinkNamespace::LinkNamespace(std::vector<StandIn> stand_ins, std::vector<std::string> environment) {
+  // Two C libraries would hand out the same keys, for the same slots of each thread.
+  stand_ins.insert(stand_ins.end(), {{"pthread_key_create", pthread_key_create},
+                                     {"pthread_key_delete", pthread_key_delete},
+                                     {"pthread_getspecific", pthread_getspecific},
+                                     {"pthread_setspecific", pthread_setspecific}});
+  dlinfo(open(path_to(SymbolFile(stand_ins))).handle_, RTLD_DI_LMID, &id_);
+  *c_library().find<char***>("environ") = kept_for_good(std::move(environment));
 }
 
-void* LinkNamespace::open(const std::string& file) const {
+SharedLibrary LinkNamespace::open(const std::string& file) const {
   // Lazy binding would have later calls wait for the loader's lock.
-  void* handle = dlmopen(id_, file.c_str(), RTLD_NOW);
-  SINTER_CHECK(handle, Error, "{}", dlerror());
-  drop_destructors(handle);
-  return handle;
+  SharedLibrary library(dlmopen(id_, file.c_str(), RTLD_NOW));
+  SINTER_CHECK(library, Error, "{}", library.problem());
+  drop_destructors(library.handle_);
+  return library;
 }
 
-}  // namespace sinter::blas
+SharedLibrary LinkNamespace::c_library() const { return open(LIBC_SO); }
+
+}  // namespace sinter::os

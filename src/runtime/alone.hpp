@@ -6,20 +6,9 @@
 #include <cstdint>
 #include <type_traits>
 
-#if __has_include(<sys/single_threaded.h>)
-#include <sys/single_threaded.h>
-#endif
+#include "os/threads.hpp"
 
 namespace sinter {
-
-/// True until the process starts its second thread.
-inline bool single_threaded() {
-#if __has_include(<sys/single_threaded.h>)
-  return __builtin_expect(__libc_single_threaded != 0, 1);
-#else
-  return false;
-#endif
-}
 
 /// In a process with several threads, the first to ask is alone until a second one asks.
 class Solitude {
@@ -35,7 +24,7 @@ class Solitude {
   /// `locked`.
   template <class Plain, class Locked>
   [[gnu::always_inline]] static auto step(Plain plain, Locked locked) {
-    if (single_threaded()) return plain();
+    if (os::single_threaded()) return plain();
     if (!is_first()) return locked();
     is_in_a_step.store(true, std::memory_order_relaxed);
     std::atomic_signal_fence(std::memory_order_seq_cst);

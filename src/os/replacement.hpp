@@ -9,18 +9,15 @@
 #include <string>
 #include <string_view>
 
-#include "support/descriptor.hpp"
+#include "os/descriptor.hpp"
 
-namespace sinter {
+namespace sinter::os {
 
 /// Throws an IoError that says "cannot <action>" and what errno means.
 [[noreturn]] void fail_with_errno(std::string_view action);
 
 /// Writes at the file's position, or at its end if it was opened for appending.
 void write_all(int file, std::string_view bytes);
-
-/// With its final slash.
-std::string folder_of(const std::string& path);
 
 /// A new file that takes the place of `target` at `commit`, in one step.
 class Replacement {
@@ -48,4 +45,4 @@ class Replacement {
   std::string name_;  // empty while the new file has none
 };
 
-}  // namespace sinter
+}  // namespace sinter::os

@@ -1,8 +1,4 @@
-#include "support/alone.hpp"
-
-#include <linux/membarrier.h>
-#include <sys/syscall.h>
-#include <unistd.h>
+#include "runtime/alone.hpp"
 
 #include <chrono>
 #include <thread>
@@ -13,14 +9,11 @@ namespace {
 // Far longer than any CPU keeps a store to itself.
 constexpr std::chrono::milliseconds kStoresArrive{10};
 
-bool membarrier(int command) { return syscall(SYS_membarrier, command, 0, 0) == 0; }
-
 std::atomic<bool> can_be_first{false}, may_have_a_first{false};
 
 // Among several threads, registering would take milliseconds. Nobody is then ever alone.
 [[gnu::constructor]] void allow_solitude() {
-  can_be_first = may_have_a_first =
-      single_threaded() && membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED);
+  can_be_first = may_have_a_first = os::single_threaded() && os::allow_barriers();
 }
 
 }  // namespace
@@ -31,7 +24,7 @@ bool Solitude::arrive() noexcept {
   arrival = can_be_first.exchange(false) ? Arrival::First : Arrival::Later;
   if (arrival == Arrival::First || !may_have_a_first) return arrival == Arrival::First;
   has_ended = true;
-  if (!membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED)) std::this_thread::sleep_for(kStoresArrive);
+  if (!os::barrier_on_all_threads()) std::this_thread::sleep_for(kStoresArrive);
   while (is_in_a_step.load(std::memory_order_acquire)) std::this_thread::yield();
   may_have_a_first = false;
   return false;

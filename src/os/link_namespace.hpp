@@ -3,10 +3,12 @@
 
 #include <dlfcn.h>
 
-#include <span>
 #include <string>
+#include <vector>
 
-namespace sinter::blas {
+#include "os/shared_library.hpp"
+
+namespace sinter::os {
 
 /// A function of ours that answers to a library function's name.
 struct StandIn {
@@ -24,13 +26,16 @@ struct StandIn {
 class LinkNamespace {
  public:
   /// The libraries call the stand-ins in place of what they import, from their constructors on.
-  explicit LinkNamespace(std::span<const StandIn> stand_ins);
+  /// They see only the variables in `environment`, which holds "NAME=value".
+  LinkNamespace(std::vector<StandIn> stand_ins, std::vector<std::string> environment);
 
-  /// Finds `file` as dlopen does, and gives a handle for dlsym.
-  void* open(const std::string& file) const;
+  /// Finds `file` as a SharedLibrary does.
+  SharedLibrary open(const std::string& file) const;
+  /// Their own, which has the functions that the stand-ins hide.
+  SharedLibrary c_library() const;
 
  private:
   Lmid_t id_ = LM_ID_NEWLM;
 };
 
-}  // namespace sinter::blas
+}  // namespace sinter::os

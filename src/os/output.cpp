@@ -1,4 +1,4 @@
-#include "support/output.hpp"
+#include "os/output.hpp"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -7,9 +7,10 @@
 #include <climits>
 #include <tuple>
 
+#include "os/paths.hpp"
 #include "support/check.hpp"
 
-namespace sinter {
+namespace sinter::os {
 namespace {
 
 constexpr mode_t kNewFileMode = 0666;
@@ -69,4 +70,4 @@ void Output::commit() {
   replacement_->commit();
 }
 
-}  // namespace sinter
+}  // namespace sinter::os

@@ -1,14 +1,16 @@
-#include "native/file.hpp"
+#include "os/file.hpp"
 
+#include <dirent.h>
 #include <unistd.h>
 
 #include <cerrno>
-#include <climits>
-#include <system_error>
+#include <cstdlib>
+#include <span>
 
-#include "support/replacement.hpp"
+#include "os/paths.hpp"
+#include "os/replacement.hpp"
 
-namespace sinter::native {
+namespace sinter::os {
 namespace {
 
 constexpr size_t kMaxFileSize = size_t{1} << 30;
@@ -29,10 +31,6 @@ void writing(const std::string& path, Work work) {
 }
 
 }  // namespace
-
-void fail_on(const char* action, const std::string& path) {
-  fail<IoError>("cannot {} {}: {}", action, path, std::generic_category().message(errno));
-}
 
 File::File(int descriptor, const std::string& path, const File* folder) : descriptor_(descriptor) {
   const int error = errno;
@@ -84,6 +82,30 @@ void File::write(ByteSpan bytes) const {
   writing(path_, [&] { write_all(descriptor(), as_text(bytes)); });
 }
 
+void File::touch() const { futimens(descriptor(), nullptr); }
+
+std::vector<File::Entry> File::list() const {
+  dirent** names = nullptr;
+  const int count = scandirat(descriptor(), ".", &names, nullptr, nullptr);
+  if (count < 0) fail_on("list", path_);
+  std::vector<Entry> entries;
+  for (dirent* name : std::span(names, count)) {
+    struct stat status{};
+    if (fstatat(descriptor(), name->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0)
+      entries.push_back({name->d_name, static_cast<uint64_t>(status.st_size),
+                         status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec});
+    std::free(name);
+  }
+  std::free(names);
+  return entries;
+}
+
+bool File::remove(const std::string& name) const {
+  if (unlinkat(descriptor(), name.c_str(), 0) == 0) return true;
+  if (errno != ENOENT) fail_on("remove", path_ + "/" + name);
+  return false;
+}
+
 // There is no fsync: after a power cut, the checksum tells a file that never reached the disk.
 void publish(const std::string& path, ByteSpan bytes, mode_t mode, const File* folder) {
   writing(folder ? folder->path() + "/" + path : path, [&] {
@@ -93,10 +115,4 @@ void publish(const std::string& path, ByteSpan bytes, mode_t mode, const File* f
   });
 }
 
-std::string absolute_path(const std::string& path) {
-  char folder[PATH_MAX];
-  if (path.empty() || path.starts_with('/') || !getcwd(folder, sizeof folder)) return path;
-  return format("{}/{}", folder, path);
-}
-
-}  // namespace sinter::native
+}  // namespace sinter::os

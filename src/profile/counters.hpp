@@ -4,7 +4,7 @@
 #include <atomic>
 #include <cstdint>
 
-#include "support/per_thread.hpp"
+#include "os/per_thread.hpp"
 
 namespace sinter {
 
@@ -27,13 +27,14 @@ struct Counts {
 };
 
 inline void count(Counter counter) {
-  std::atomic<uint64_t>& n = PerThread<Counts>::mine().of[static_cast<int>(counter)];
+  std::atomic<uint64_t>& n = os::PerThread<Counts>::mine().of[static_cast<int>(counter)];
   n.store(n.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
 }
 
 /// This thread's share of a counter. Only differences mean anything.
 inline uint64_t counted_here(Counter counter) {
-  return PerThread<Counts>::mine().of[static_cast<int>(counter)].load(std::memory_order_relaxed);
+  return os::PerThread<Counts>::mine().of[static_cast<int>(counter)].load(
+      std::memory_order_relaxed);
 }
 
 }  // namespace sinter

@@ -4,7 +4,7 @@
 
 #include <atomic>
 
-namespace sinter {
+namespace sinter::os {
 
 /// One `T` for each running thread. A thread that ends leaves its `T`, as it is, to the next new
 /// thread. None is ever destroyed, so unlike a thread_local it is safe to use from the destructors
@@ -60,4 +60,4 @@ class PerThread {
   [[gnu::tls_model("initial-exec")]] static inline thread_local Slot* current = nullptr;
 };
 
-}  // namespace sinter
+}  // namespace sinter::os

@@ -1,4 +1,4 @@
-#include "support/counters.hpp"
+#include "profile/counters.hpp"
 
 #include <sinter/engine.hpp>
 
@@ -9,7 +9,7 @@ std::atomic<uint64_t> at_last_reset[kCounters];
 
 uint64_t total(int counter) {
   uint64_t sum = 0;
-  PerThread<Counts>::for_each([&](const Counts& counts) { sum += counts.of[counter].load(); });
+  os::PerThread<Counts>::for_each([&](const Counts& counts) { sum += counts.of[counter].load(); });
   return sum;
 }
 

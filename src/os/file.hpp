@@ -6,11 +6,12 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
+#include "os/descriptor.hpp"
 #include "support/bytes.hpp"
-#include "support/descriptor.hpp"
 
-namespace sinter::native {
+namespace sinter::os {
 
 /// An open file or directory.
 class File {
@@ -31,6 +32,18 @@ class File {
   /// Up to the end, which must come within 1 GiB.
   Bytes read() const;
   void write(ByteSpan bytes) const;
+  /// Sets its time of change to now, if that is allowed.
+  void touch() const;
+
+  struct Entry {
+    std::string name;
+    uint64_t size;
+    int64_t changed;  ///< in nanoseconds since 1970
+  };
+  /// What a folder holds. Links are not followed.
+  std::vector<Entry> list() const;
+  /// From a folder. Returns false if it had no such file.
+  bool remove(const std::string& name) const;
 
  private:
   File(int descriptor, const std::string& path, const File* folder);
@@ -43,10 +56,4 @@ class File {
 void publish(const std::string& path, ByteSpan bytes, mode_t mode = 0666,
              const File* folder = nullptr);
 
-/// A path that survives a change of the working directory.
-std::string absolute_path(const std::string& path);
-
-/// "cannot `action` `path`: " and what errno means.
-[[noreturn]] void fail_on(const char* action, const std::string& path);
-
-}  // namespace sinter::native
+}  // namespace sinter::os
