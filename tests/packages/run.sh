@@ -1,11 +1,14 @@
 #!/usr/bin/env bash
 # run.sh BUILD [WAY...] builds and runs app/ outside the checkout, in each way to get sinter.
-# The first four ways reuse the finished build in BUILD; the others build the library again.
+# The first five ways reuse the finished build in BUILD; the others build the library again.
 set -euo pipefail
 
-all_ways=(find-package pkg-config moved deb subdirectory fetch static clang)
+all_ways=(find-package pkg-config moved deb released subdirectory fetch static clang)
+released_commit=4b00c9f # 0.1
 root=$(cd "$(dirname "$0")/../.." && pwd)
 build=$(realpath "$1")
+# shellcheck source=tools/prerequisites.sh
+source "$root/tools/prerequisites.sh"
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cp -r "$root/tests/packages/app" "$scratch/app"
@@ -40,6 +43,12 @@ build_and_install() {
   rm -r sinter
 }
 
+install_until_exit() {
+  if apt_has sinter; then fail "a package named sinter is installed, and this would replace it"; fi
+  trap 'as_root dpkg --purge sinter' EXIT
+  as_root apt-get install -y --no-install-recommends "$1"
+}
+
 exports_only_its_own_names() {
   local library
   library=$(find "$1" -name libsinter.so)
@@ -66,8 +75,18 @@ try() {
     deb)
       cpack --config "$build/CPackConfig.cmake" -B "$PWD"
       dpkg-deb --field sinter_*.deb Depends | grep libc6
-      dpkg-deb --extract sinter_*.deb unpacked
-      run_from_prefix unpacked/usr
+      install_until_exit ./sinter_*.deb
+      run_with_cmake
+      PKG_CONFIG_PATH='' run_with_pkg_config /usr/lib
+      /usr/bin/sinter info | grep -E '^JIT +LLVM .* in /usr/lib/'
+      ;;
+    released)
+      cmake --install "$build" --prefix prefix
+      git -C "$root" archive "$released_commit" examples | tar -x
+      cmake -S "$root/tests/packages/released" -B built -DEXAMPLES="$PWD/examples" \
+        -DCMAKE_PREFIX_PATH="$PWD/prefix"
+      cmake --build built
+      ctest --test-dir built --output-on-failure --no-tests=error
       ;;
     subdirectory) run_with_cmake -DFROM_FOLDER="$root" ;;
     fetch) run_with_cmake -DFROM_GIT="file://$root" -DGIT_COMMIT="$(git -C "$root" rev-parse HEAD)" ;;
@@ -77,7 +96,8 @@ try() {
       run_from_prefix moved
       ;;
     clang)
-      export CC=clang-19 CXX=clang++-19
+      export CXX=${CLANG:-clang++}
+      export CC=${CXX/++/}
       build_and_install -DSINTER_WERROR=ON
       run_from_prefix prefix
       ;;
