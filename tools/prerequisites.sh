@@ -7,42 +7,42 @@
 # the version of LLVM.
 prerequisites() {
   cat <<'END'
-build    g++                  -               c++
-build    cmake                cmake           cmake
-build    ninja-build          ninja           ninja
-build    ccache               -               -
-build    libzstd-dev          zstd            <zstd.h>
-build    zlib1g-dev           zlib            <zlib.h>
-build    libtbb-dev           tbb-devel       <oneapi/tbb.h>
-build    libopenblas0-pthread libopenblas     -
-build    libzip-dev           libzip          <zip.h>
-build    nlohmann-json3-dev   nlohmann_json   <nlohmann/json.hpp>
-build    libcli11-dev         cli11           <CLI/CLI.hpp>
-build    libxxhash-dev        xxhash          <xxhash.h>
-build    libgtest-dev         gtest           <gtest/gtest.h>
-build    libgmock-dev         gmock           <gmock/gmock.h>
-build    libmpfr-dev          mpfr            <mpfr.h>
-build    libeigen3-dev        eigen           <eigen3/Eigen/Core>
-build    libfmt-dev           fmt             <fmt/format.h>
-build    python3              python          python3
-build    llvm-@-dev           llvmdev<23      -
-test     libdlpack-dev        dlpack          -
-test     libopenblas0-openmp  -               -
-test     libopenblas0-serial  -               -
-test     libopenmpi-dev       -               -
-test     pkgconf              pkg-config      pkg-config
-bench    libbenchmark-dev     benchmark       <benchmark/benchmark.h>
-clang    clang-@              clangxx         clang++
-clang    libclang-rt-@-dev    compiler-rt     -
-lint     git                  git             git
-lint     clang-format-19      clang-format-19 clang-format-19
-lint     clang-tidy-19        clang-tools=19  clang-tidy-19
-lint     mypy                 mypy            mypy
-lint     python3-mpmath       mpmath          -
-lint     shellcheck           shellcheck      shellcheck
-packages git                  git             git
-packages dpkg-dev             -               -
-packages file                 -               -
+build    g++                  -             c++
+build    cmake                cmake         cmake
+build    ninja-build          ninja         ninja
+build    ccache               -             -
+build    libzstd-dev          zstd          <zstd.h>
+build    zlib1g-dev           zlib          <zlib.h>
+build    libtbb-dev           tbb-devel     <oneapi/tbb.h>
+build    libopenblas0-pthread libopenblas   -
+build    libzip-dev           libzip        <zip.h>
+build    nlohmann-json3-dev   nlohmann_json <nlohmann/json.hpp>
+build    libcli11-dev         cli11         <CLI/CLI.hpp>
+build    libxxhash-dev        xxhash        <xxhash.h>
+build    libgtest-dev         gtest         <gtest/gtest.h>
+build    libgmock-dev         gmock         <gmock/gmock.h>
+build    libmpfr-dev          mpfr          <mpfr.h>
+build    libeigen3-dev        eigen         <eigen3/Eigen/Core>
+build    libfmt-dev           fmt           <fmt/format.h>
+build    python3              python        python3
+build    llvm-@-dev           llvmdev<23    -
+test     libdlpack-dev        dlpack        -
+test     libopenblas0-openmp  -             -
+test     libopenblas0-serial  -             -
+test     libopenmpi-dev       -             -
+test     pkgconf              pkg-config    pkg-config
+bench    libbenchmark-dev     benchmark     <benchmark/benchmark.h>
+clang    clang-@              clangxx       clang++
+clang    libclang-rt-@-dev    compiler-rt   -
+lint     git                  -             git
+lint     clang-format-19      -             clang-format-19
+lint     clang-tidy-19        -             clang-tidy-19
+lint     mypy                 -             mypy
+lint     python3-mpmath       -             -
+lint     shellcheck           -             shellcheck
+packages git                  git           git
+packages dpkg-dev             -             -
+packages file                 -             -
 END
 }
 
@@ -103,7 +103,7 @@ choose_llvm() {
 }
 
 conda_has() {
-  compgen -G "$CONDA_PREFIX/conda-meta/${1%%[<=]*}-[0-9]*" >/dev/null
+  compgen -G "$CONDA_PREFIX/conda-meta/${1%%<*}-[0-9]*" >/dev/null
 }
 
 is_found() {
@@ -189,7 +189,6 @@ need_ruff() {
   local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/sinter-ruff
   PATH=$PATH:$prefix/bin
   if command -v ruff >/dev/null; then return; fi
-  if [[ $provider == conda ]]; then install_packages ruff && return; fi
   command -v micromamba >/dev/null || fail "install ruff, or micromamba to take it from conda-forge"
   echo "dev: installing ruff in $prefix" >&2
   micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge ruff >&2

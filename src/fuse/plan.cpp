@@ -30,8 +30,9 @@ bool is_read_in_place(const Forest& forest, int input, int output) {
 }
 
 std::vector<int> destinations_in(const Shaped& problem, const Group& group) {
-  std::vector<int> nodes = group.stored;
-  std::erase_if(nodes, [&](int node) { return problem.nodes[node].role != Role::Destination; });
+  std::vector<int> nodes;
+  for (const int node : group.stored)
+    if (problem.nodes[node].role == Role::Destination) nodes.push_back(node);
   return nodes;
 }
 

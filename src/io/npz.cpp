@@ -37,7 +37,7 @@ TensorMap load(const Path& path, const io::Selection& selection) {
     if (left_out.empty()) return tensors;
     SINTER_CHECK(has_arrays, IoError, "it is a zip archive with no .npy arrays; it has {}",
                  io::some_of(left_out));
-    warn("load_npz: '{}': left out what is no array of plain numbers: {}", path.string(),
+    warn("load_npz: '{}': left out what a tensor cannot hold: {}", path.string(),
          io::some_of(left_out));
     return tensors;
   });

@@ -22,7 +22,7 @@ class BoundedSum {
       terms_[at].most += most;
       return;
     }
-    std::copy_backward(terms_ + at, terms_ + count_, terms_ + count_ + 1);
+    for (size_t i = count_; i > at; --i) terms_[i] = terms_[i - 1];
     terms_[at] = {stride, most, 0, 0};
     ++count_;
   }

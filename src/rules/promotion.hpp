@@ -53,7 +53,8 @@ class Promotion {
  private:
   using Tier = std::optional<DType>;
   void join(Tier& tier, DType dtype) const {
-    tier = !tier || *tier == dtype ? dtype : promote(op_, *tier, dtype);
+    const DType so_far = tier.value_or(dtype);
+    tier = so_far == dtype ? dtype : promote(op_, so_far, dtype);
   }
   Tier combine(Tier higher, Tier lower) const;
 

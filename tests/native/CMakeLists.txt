@@ -9,6 +9,8 @@ foreach(program probe models)
   add_executable(native_${program} programs/${program}.cpp)
   sinter_compile_options(native_${program})
   target_link_libraries(native_${program} PRIVATE sinter Threads::Threads ${CMAKE_DL_LIBS})
+  # The older kind of run path, which conda's compilers write, would overrule LD_LIBRARY_PATH.
+  target_link_options(native_${program} PRIVATE LINKER:--enable-new-dtags)
 endforeach()
 
 add_library(native_fake_jit MODULE programs/fake_jit.cpp)
