@@ -16,6 +16,8 @@ set(environment
     OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
     OMPI_MCA_btl_vader_single_copy_mechanism=none
     OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_mpi_yield_when_idle=1
+    # Open MPI 5 has other names for two of those.
+    PRTE_MCA_if_include=lo PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
     # Open MPI does not free what it sets up.
     LSAN_OPTIONS=detect_leaks=0)
 foreach(ranks 1 2 4)
