@@ -53,8 +53,7 @@ class Promotion {
  private:
   using Tier = std::optional<DType>;
   void join(Tier& tier, DType dtype) const {
-    const DType so_far = tier.value_or(dtype);
-    tier = so_far == dtype ? dtype : promote(op_, so_far, dtype);
+    tier = !tier || *tier == dtype ? dtype : promote(op_, *tier, dtype);
   }
   Tier combine(Tier higher, Tier lower) const;
 
