@@ -7,6 +7,7 @@
 #include <sinter/io.hpp>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "os/input_file.hpp"
 

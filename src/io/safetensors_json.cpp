@@ -1,4 +1,3 @@
-#include <cstdio>
 #include <nlohmann/json.hpp>
 #include <set>
 
@@ -173,7 +172,7 @@ class IndexBuilder final : public Builder {
   }
 
   bool parse_error(size_t position, const std::string&, const Json::exception&) override {
-    fail<IoError>("the index is not valid JSON, at byte {}", position);
+    fail<IoError>("the index is not valid JSON in UTF-8, at byte {}", position);
   }
 
  private:
@@ -194,20 +193,6 @@ class IndexBuilder final : public Builder {
   std::string section_, name_;
 };
 
-// Windows tools may save text as UTF-16. JSON has an escape for each of its units.
-std::string without_utf16(std::string_view json) {
-  const bool is_little = json.starts_with("\xff\xfe");
-  if (!is_little && !json.starts_with("\xfe\xff")) return std::string(json);
-  std::string ascii;
-  for (size_t i = 2; i + 1 < json.size(); i += 2) {
-    const unsigned unit = uint8_t(json[i + is_little]) << 8 | uint8_t(json[i + !is_little]);
-    char text[8];
-    std::snprintf(text, sizeof text, unit < 0x80 ? "%c" : "\\u%04x", unit);
-    ascii += text;
-  }
-  return ascii;
-}
-
 }  // namespace
 
 SafetensorsHeader parse_safetensors_header(std::string_view json) {
@@ -218,7 +203,7 @@ SafetensorsHeader parse_safetensors_header(std::string_view json) {
 
 SafetensorsIndex parse_safetensors_index(std::string_view json) {
   IndexBuilder builder;
-  builder.parse(without_utf16(json));
+  builder.parse(json);
   SINTER_CHECK(builder.has_map, IoError,
                "it has no 'weight_map'; name a .safetensors file, or the .safetensors.index.json "
                "of a sharded checkpoint");

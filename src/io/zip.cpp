@@ -10,9 +10,8 @@
 #include <cstdio>
 #include <exception>
 #include <memory>
-#include <vector>
 
-#include "os/output.hpp"
+#include "io/rewindable_output.hpp"
 #include "os/shared_library.hpp"
 #include "support/log.hpp"
 
@@ -21,17 +20,16 @@ namespace {
 
 // Distributions number the same interface differently.
 os::SharedLibrary open_libzip() {
-  std::vector<std::string> files;
-  for (const char* version : {"5", "4", ""})
-    files.push_back(os::on_programs_path(os::library_name("zip", version)));
-  std::ranges::stable_partition(files, [](auto& file) { return file.find('/') != file.npos; });
-  for (const std::string& file : files) {
-    if (os::SharedLibrary library{file}) {
+  std::string problems;
+  for (const char* version : {"5", "4", ""}) {
+    os::SharedLibrary library(os::on_programs_path(os::library_name("zip", version)));
+    if (library) {
       log_event("loaded {}", library.path());
       return library;
     }
+    problems += (problems.empty() ? "" : "; ") + library.problem();
   }
-  log_event("no libzip: {}", os::SharedLibrary(files.front()).problem());
+  log_event("no libzip: {}", problems);
   fail<IoError>(
       ".npz files need libzip, which is not installed (Debian: libzip5 or libzip4, conda-forge: "
       "libzip)");
@@ -142,44 +140,6 @@ class MemberInput final : public Input {
   }
 
   Owned<zip_file_t> file_;
-};
-
-// libzip goes back to fill in a member's sizes, and then on to the end. For an output that cannot
-// seek, each member therefore waits here until it is whole.
-class RewindableOutput {
- public:
-  explicit RewindableOutput(const Path& path) : output_(path) {}
-
-  void write(std::string_view bytes) {
-    if (output_.can_seek()) return output_.write(bytes);
-    held_.replace(position_ - sent_, bytes.size(), bytes);
-    position_ += bytes.size();
-  }
-
-  uint64_t seek(int64_t offset, int whence) {
-    if (output_.can_seek()) return output_.seek(offset, whence);
-    const uint64_t end = sent_ + held_.size();
-    const uint64_t to = (whence == SEEK_SET ? 0 : whence == SEEK_CUR ? position_ : end) + offset;
-    SINTER_CHECK(to >= sent_ && to <= end, IoError, "cannot seek in it; save to a regular file");
-    if (position_ < end && to == end) send();
-    return position_ = to;
-  }
-
-  void commit() {
-    send();
-    output_.commit();
-  }
-
- private:
-  void send() {
-    output_.write(held_);
-    sent_ += held_.size();
-    held_.clear();
-  }
-
-  os::Output output_;
-  std::string held_;
-  uint64_t sent_ = 0, position_ = 0;
 };
 
 // Lets libzip write to an output, which it sees as an empty file.

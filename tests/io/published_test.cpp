@@ -217,16 +217,8 @@ TEST_F(Checkpoints, ATensorThatTheIndexLacksIsNamedInAWarning) {
 }
 
 TEST_F(Checkpoints, AnIndexMayBeSavedByAWindowsEditor) {
-  const std::u16string text =
-      u"\ufeff{\"weight_map\": {\r\n\"a\": \"one.safetensors\", \"b\": \"twö.safetensors\",\r\n"
-      u"\"c\": \"one.safetensors\"}}\r\n";
-  std::string little, big;
-  for (const char16_t unit : text) {
-    little += {static_cast<char>(unit), static_cast<char>(unit >> 8)};
-    big += {static_cast<char>(unit >> 8), static_cast<char>(unit)};
-  }
-  for (const std::string& bytes : {"\xef\xbb\xbf"s + kIndex + "\r\n", little, big})
-    expect_same(load_safetensors(file_with(bytes)), tensors);
+  expect_same(load_safetensors(file_with("\xef\xbb\xbf"s + kIndex + "\r\n")), tensors);
+  EXPECT_THAT([&] { load_safetensors(file_with("\xff\xfe{\0}\0\r\0\n\0"s)); }, refuses("in UTF-8"));
 }
 
 TEST_F(Checkpoints, SafetensorsMayHaveTheNameOfAnIndex) {
