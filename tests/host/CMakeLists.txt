@@ -30,6 +30,8 @@ endif()
 
 add_library(host_other_blas MODULE other_blas.cpp)
 sinter_compile_options(host_other_blas)
+# A real one has no sanitizer, which would check the C++ types of its Fortran arguments.
+target_compile_options(host_other_blas PRIVATE -fno-sanitize=all)
 add_dependencies(test_host host_other_blas)
 target_compile_definitions(test_host PRIVATE OTHER_BLAS="$<TARGET_FILE:host_other_blas>")
 if(SINTER_WITH_BLAS)
