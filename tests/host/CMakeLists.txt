@@ -13,7 +13,7 @@ endfunction()
 
 sinter_host_probe(host_probe sinter)
 target_compile_definitions(test_host PRIVATE PROBE="$<TARGET_FILE:host_probe>"
-                           SANITIZERS="${SINTER_SANITIZE}")
+                           SANITIZERS="${SINTER_SANITIZE}" HAS_POOL=$<BOOL:${TBB_FOUND}>)
 if(TARGET sinter_cli)
   add_dependencies(test_host sinter_cli)
   target_compile_definitions(test_host PRIVATE COMMAND="$<TARGET_FILE:sinter_cli>")

@@ -5,34 +5,34 @@
 namespace sinter::test {
 namespace {
 
+// Without a pool, no worker is left to be counted.
+constexpr int kLeastWorkers = HAS_POOL;
+
 class Pinning : public Sandbox {
  protected:
   void SetUp() override {
     if (std::string_view(SANITIZERS) == "thread") GTEST_SKIP() << "TSan has a thread of its own";
-    const Outcome free = probe("work");
-    threads = free["threads"];
-    has_pool = free["unpinned"] > 1;
+    threads = probe("work")["threads"];
     if (threads == 1) GTEST_SKIP() << "needs two CPUs";
   }
 
   static std::string on_one_cpu() { return format("taskset -c {}", sched_getcpu()); }
 
   int threads = 0;
-  bool has_pool = false;  // without one, no worker is left to be counted
 };
 
 TEST_F(Pinning, TheMainThreadLeavesTheOtherCpusToWorkers) {
   const Outcome pinned = probe("pin work");
   EXPECT_EQ(pinned["threads"], threads);
   EXPECT_EQ(pinned["own_cpus"], 1);
-  EXPECT_GE(pinned["unpinned"], has_pool);
+  EXPECT_GE(pinned["unpinned"], kLeastWorkers);
 }
 
 TEST_F(Pinning, TheFirstThreadToAskDoesNotSpeakForTheProcess) {
   const Outcome pinned = probe("work-on-a-pinned-thread");
   EXPECT_EQ(pinned["threads"], threads);
   EXPECT_EQ(pinned["own_cpus"], 1);
-  EXPECT_GE(pinned["unpinned"], 1 + has_pool);
+  EXPECT_GE(pinned["unpinned"], 1 + kLeastWorkers);
 }
 
 TEST_F(Pinning, AProcessThatStartsOnOneCpuStaysThere) {
@@ -47,7 +47,7 @@ TEST_F(Pinning, OpenMpsBindingLeavesTheOtherCpusToWorkers) {
     for (const char* steps : {"work openmp", "openmp work"}) {
       const Outcome bound = shell(format("{} '{}' {}", setting, OPENMP_PROBE, steps));
       EXPECT_EQ(bound["threads"], threads) << setting << ' ' << steps;
-      EXPECT_GE(bound["unpinned"], has_pool) << setting << ' ' << steps;
+      EXPECT_GE(bound["unpinned"], kLeastWorkers) << setting << ' ' << steps;
     }
     EXPECT_EQ(
         shell(format("{} {} '{}' openmp work", setting, on_one_cpu(), OPENMP_PROBE))["threads"], 1);
