@@ -179,9 +179,8 @@ cmake_arguments() {
   esac
 }
 
-# clang_command NAME prints the command for clang or clang++.
 clang_command() {
-  if [[ $provider == apt && -n $llvm ]]; then echo "$1-$llvm"; else echo "$1"; fi
+  if [[ $provider == apt && -n $llvm ]]; then echo "clang++-$llvm"; else echo clang++; fi
 }
 
 # Debian 12 has no ruff.

@@ -76,8 +76,8 @@ class Shards {
     }
   }
 
-  std::string
-      folder_;  // as it was given: a download cache may make the index and each shard a link
+  // As it was given: a download cache may make the index and each shard a link.
+  std::string folder_;
   Names indexed_;
   std::map<std::string, std::vector<std::string>> names_in_;
 };

@@ -167,9 +167,9 @@ void DiskCache::add(const std::string& name, ByteSpan bytes) const {
 
 std::vector<Item> DiskCache::list() const {
   std::vector<Item> items;
-  for (const File::Entry& entry : folder_.list())
-    if (const std::optional<Item::Kind> kind = kind_of(entry.name))
-      items.push_back({entry.name, *kind, in_blocks(entry.size), entry.changed});
+  const auto is_ours = [](std::string_view name) { return kind_of(name).has_value(); };
+  for (const File::Entry& entry : folder_.list(is_ours))
+    items.push_back({entry.name, *kind_of(entry.name), in_blocks(entry.size), entry.changed});
   std::ranges::sort(items, std::greater(), &Item::last_used);
   return items;
 }

@@ -19,6 +19,8 @@ struct Mount {
   int version;
   std::string top;  // the cgroup that is at `folder`; those around it are hidden
   std::string folder;
+
+  bool operator==(const Mount&) const = default;
 };
 
 bool names_cpu(std::string_view controllers) {
@@ -43,8 +45,9 @@ std::vector<Mount> mounts_in(const std::string& root) {
     const std::vector<std::string> fields = split_at(line, ' ');
     if (fields.size() < 10) continue;
     const std::string& type = fields[fields.size() - 3];
-    if (type == "cgroup2" || (type == "cgroup" && names_cpu(fields.back())))
-      mounts.push_back({type == "cgroup" ? 1 : 2, unescaped(fields[3]), unescaped(fields[4])});
+    if (type != "cgroup2" && !(type == "cgroup" && names_cpu(fields.back()))) continue;
+    const Mount mount{type == "cgroup" ? 1 : 2, unescaped(fields[3]), unescaped(fields[4])};
+    if (std::ranges::count(mounts, mount) == 0) mounts.push_back(mount);
   }
   return mounts;
 }
@@ -76,14 +79,16 @@ int quota_in(const std::string& folder, int version) {
 }  // namespace
 
 std::optional<int> cpu_quota(const std::string& root) {
+  const std::string in_version_1 = own_cgroup(root, 1), in_version_2 = own_cgroup(root, 2);
   int least = kNoQuota;
   for (const Mount& mount : mounts_in(root)) {
-    const std::string own = own_cgroup(root, mount.version) + "/";
+    const std::string own = (mount.version == 1 ? in_version_1 : in_version_2) + "/";
     const std::string top = mount.top == "/" ? "" : mount.top;
     if (!own.starts_with(top + "/") || own.starts_with("/../")) continue;
     std::string folder = root + mount.folder;
+    least = std::min(least, quota_in(folder, mount.version));
     for (const std::string& step : split_at(own.substr(top.size()), '/'))
-      least = std::min(least, quota_in(folder += "/" + step, mount.version));
+      if (!step.empty()) least = std::min(least, quota_in(folder += "/" + step, mount.version));
   }
   return least == kNoQuota ? std::nullopt : std::optional(least);
 }

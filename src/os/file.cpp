@@ -84,14 +84,15 @@ void File::write(ByteSpan bytes) const {
 
 void File::touch() const { futimens(descriptor(), nullptr); }
 
-std::vector<File::Entry> File::list() const {
+std::vector<File::Entry> File::list(bool (*wanted)(std::string_view name)) const {
   dirent** names = nullptr;
   const int count = scandirat(descriptor(), ".", &names, nullptr, nullptr);
   if (count < 0) fail_on("list", path_);
   std::vector<Entry> entries;
   for (dirent* name : std::span(names, count)) {
     struct stat status{};
-    if (fstatat(descriptor(), name->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0)
+    if (wanted(name->d_name) &&
+        fstatat(descriptor(), name->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0)
       entries.push_back({name->d_name, static_cast<uint64_t>(status.st_size),
                          status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec});
     std::free(name);

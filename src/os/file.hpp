@@ -6,6 +6,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "os/descriptor.hpp"
@@ -40,8 +41,8 @@ class File {
     uint64_t size;
     int64_t changed;  ///< in nanoseconds since 1970
   };
-  /// What a folder holds. Links are not followed.
-  std::vector<Entry> list() const;
+  /// Those files of a folder whose names are `wanted`. Links are not followed.
+  std::vector<Entry> list(bool (*wanted)(std::string_view name)) const;
   /// From a folder. Returns false if it had no such file.
   bool remove(const std::string& name) const;
 

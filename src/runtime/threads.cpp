@@ -117,7 +117,8 @@ void runtime::run_workers(int count, void (*work)(void*, int), void* context) {
   struct Arena {
     std::unique_ptr<tbb::task_arena> arena;
   };
-  const int width = obtainable_threads(std::min(num_threads(), os::cpu_count()));
+  static const int cpus = os::cpu_count();
+  const int width = obtainable_threads(std::min(num_threads(), cpus));
   if (width == 1) {
     for (int worker = 0; worker < count; ++worker) work(context, worker);
     return;

@@ -1,7 +1,6 @@
 sinter_test(graph sinter)
 
 # Calls from inside the user's own parallel loops.
-find_package(TBB CONFIG QUIET)
 if(TBB_FOUND AND NOT SINTER_SANITIZE MATCHES thread)
   target_link_libraries(test_graph PRIVATE TBB::tbb)
   set_source_files_properties(threads_test.cpp PROPERTIES COMPILE_DEFINITIONS SINTER_HAVE_TBB)

@@ -26,7 +26,7 @@ struct State {
   Stage stage = Stage::Untried;
   std::atomic<bool> available{false};  // it is loaded, and there is a workspace for a turn
   Library library{};
-  std::string problem = "it needs about 250 MiB of address space to spare";  // unless loaded
+  std::string problem;  // why loading failed
   Workspace* free = nullptr;
   int turns = 0, forks_waiting = 0;
   // Turns go in order, or a thread that multiplies in a loop could keep a scarce one to itself.
@@ -126,7 +126,8 @@ std::string describe() {
   State& state = the_state();
   if (available()) return state.library.description;
   const Lock lock(state.mutex);
-  fail<Error>("{}", state.problem);
+  SINTER_CHECK(state.problem.empty(), Error, "{}", state.problem);
+  fail<Error>("it needs about 250 MiB of address space to spare");
 }
 
 void need_lapack(const char* op) {
